@@ -15,7 +15,8 @@ local M = {}
 ---@field access string
 ---@field storage string
 ---@field axes string
----@field lanes integer Of a buffer's vector type.
+---@field lanes integer Of a buffer's vector type, or of a scalar that is a vector.
+---@field array boolean A scalar of the type `floats`.
 ---@field element kiln.Type What the op stores.
 ---@field stored kiln.Type What memory holds, which linked code may change.
 ---@field compute kiln.Type

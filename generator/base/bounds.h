@@ -15,6 +15,9 @@ enum {
     /* Of an op with its scratch, or of a pipeline. */
     LIMIT_ARGUMENTS = 200,
     LIMIT_STEPS = 10000,
+    /* Of pipelines that are steps of one another. */
+    LIMIT_PIPELINE_DEPTH = 16,
+    LIMIT_VECTOR_ITEMS = 64,
     /* Of one op: as written, and over all precisions, storages and types. */
     LIMIT_LISTED_VARIANTS = 500,
     LIMIT_VARIANTS = 20000,

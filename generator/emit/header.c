@@ -39,6 +39,10 @@ static void put_op(const library *lib, const instance *in, text *out)
         text_put(out, ": ");
         put_comment_text(out, in->op->doc, " * ");
     }
+    for (size_t i = 0; i < table->dim_count; i++) {
+        text_put(out, "\n * Varies: ");
+        put_comment_text(out, dim_text(lib->pool, table, i), " *   ");
+    }
     for (size_t i = 0; i < table->requirement_count; i++) {
         text_put(out, "\n * Requires: ");
         put_comment_text(out, table->requirements[i].text, " *   ");
@@ -49,7 +53,9 @@ static void put_op(const library *lib, const instance *in, text *out)
     for (size_t i = 0; i < table->arg_count; i++) {
         if (!fields[i]) continue;
         put_field_doc(out, &in->args.items[i], &table->args[i], fields[i]);
-        text_format(out, "    %s %s;\n", host_field_of(&table->args[i]).type, fields[i]);
+        text_format(out, "    %s %s", host_field_of(&table->args[i]).type, fields[i]);
+        if (kiln_arg_is_vector(&table->args[i])) text_format(out, "[%d]", table->args[i].lanes);
+        text_put(out, ";\n");
         empty = false;
     }
     if (empty) text_put(out, "    char unused;\n");

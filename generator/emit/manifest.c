@@ -211,10 +211,8 @@ static void put_arg(const arg *a, const kiln_arg *described, const char *field, 
 {
     put_text(out, "name", a->name);
     put_text(out, "field", field);
-    put_text(out, "type",
-             a->object                     ? a->object
-             : a->kind == KILN_KIND_SCALAR ? names_types.names[described->type]
-                                           : names_kinds.names[a->kind]);
+    put_text(out, "type", arg_type_name(out->pool, a));
+    if (arg_is_vector(a)) text_format(out, ", \"length\": %d", a->lanes);
     for (size_t i = 0; a->object && i < a->type_count; i++)
         text_format(out, "%s\"%s\"%s", i ? ", " : ", \"of\": [",
                     a->types[i] == TYPE_FLT ? "FLT" : names_types.names[a->types[i]],
@@ -245,6 +243,34 @@ static void put_table(const library *lib, const instance *in, text *out)
     text_format(out, ",\n  \"layouts\": [%s]%s", text_string(&w.layouts.items), backend ? "}" : "");
 }
 
+static void put_dims(const kiln_op_table *table, text *out)
+{
+    for (size_t i = 0; i < table->dim_count; i++) {
+        const kiln_dim *dim = &table->dims[i];
+        text_put(out, i ? ", {" : ",\n  \"dims\": [{");
+        put_text(out, "name", dim->name);
+        text_format(out, ", \"min\": %lld, \"max\": %lld", (long long)dim->min,
+                    (long long)dim->max);
+        if (dim->multiple) text_format(out, ", \"multiple\": %lld", (long long)dim->multiple);
+        put_text(out, "input", table->args[dim->value].name);
+        if (dim->axis) text_format(out, ", \"axis\": %d", dim->axis);
+        text_put(out, i + 1 < table->dim_count ? "}" : "}]");
+    }
+}
+
+/* Every plan has the same. */
+static void put_state(const kiln_op_table *table, text *out)
+{
+    size_t count = 0;
+    for (size_t i = 0; table->variant_count && i < table->variants->scratch_count; i++) {
+        const kiln_arg *a = &table->variants->scratch[i];
+        if (!(a->flags & KILN_ARG_STATE)) continue;
+        text_put(out, count++ ? ", " : ",\n  \"state\": [");
+        text_quote_json(out, a->name);
+    }
+    text_put(out, count ? "]" : "");
+}
+
 static void put_op(const library *lib, const compile_op *first, text *out)
 {
     const instance *in = first->instance;
@@ -273,6 +299,8 @@ static void put_op(const library *lib, const compile_op *first, text *out)
         text_quote_json(&op, in->table.requirements[i].text);
     }
     text_put(&op, "]");
+    put_dims(&in->table, &op);
+    put_state(&in->table, &op);
     for (const compile_op *each = first; each; each = each->next)
         put_table(lib, each->instance, &op);
     text_put(&op, "}");

@@ -79,6 +79,11 @@ static void put_table(const gen *g, const instance *in, const char *title, text 
                     names_join(out->pool, &names_classes, v->classes, ", "),
                     names_join(out->pool, &names_precisions, v->precisions, ", "),
                     names_storages.names[v->storage]);
+        for (size_t j = 0; j < in->table.dim_count; j++)
+            text_format(out, "// dim: %s\n", dim_text(out->pool, &in->table, j));
+        for (size_t j = 0; j < v->scratch_count; j++)
+            if (v->scratch[j].flags & KILN_ARG_STATE)
+                text_format(out, "// state: %s\n", v->scratch[j].name);
         if (*v->params) text_format(out, "// params: %s\n", v->params);
         const kiln_sets sets = kiln_variant_sets(&in->table, v);
         if (sets.features)

@@ -99,26 +99,43 @@ void put_number(text *out, kiln_type type, const void *data)
     put_typed(out, type, data, true);
 }
 
+static void put_scalar(text *out, kiln_type type, const void *data, bool json)
+{
+    const bool quoted = json && type_is_real(type) && !isfinite(*(const float *)data);
+    text_put(out, quoted ? "\"" : "");
+    put_typed(out, type, data, false);
+    text_put(out, quoted ? "\"" : "");
+}
+
 void put_default(text *out, const kiln_arg *a, bool json)
 {
-    if (a->kind == KILN_KIND_INTS) {
-        const kiln_ints *list = a->data;
-        text_put(out, "[");
-        for (int i = 0; i < list->count; i++)
-            text_format(out, "%s%d", i ? ", " : "", list->items[i]);
-        text_put(out, "]");
-        return;
+    const kiln_ints *list = a->kind == KILN_KIND_INTS ? a->data : NULL;
+    const bool has_items = list || kiln_arg_is_vector(a);
+    const kiln_type type = list ? KILN_I32 : (kiln_type)a->type;
+    const char *item = list ? (const void *)list->items : a->data;
+    text_put(out, has_items ? "[" : "");
+    for (int i = 0; i < (list ? list->count : a->lanes); i++, item += names_type_size(type)) {
+        text_put(out, i ? ", " : "");
+        put_scalar(out, type, item, json);
     }
-    const bool quoted = json && type_is_real(a->type) && !isfinite(*(const float *)a->data);
-    text_put(out, quoted ? "\"" : "");
-    put_typed(out, (kiln_type)a->type, a->data, false);
-    text_put(out, quoted ? "\"" : "");
+    text_put(out, has_items ? "]" : "");
 }
 
 const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *variant, size_t value)
 {
     return value < table->arg_count ? &table->args[value]
                                     : &variant->scratch[value - table->arg_count];
+}
+
+const char *dim_text(arena *pool, const kiln_op_table *table, size_t index)
+{
+    const kiln_dim *dim = &table->dims[index];
+    text out = {.pool = pool};
+    text_put(&out, dim->name);
+    if (dim->axis) text_format(&out, " = %s.shape[%d]", table->args[dim->value].name, dim->axis);
+    text_format(&out, ", from %lld to %lld", (long long)dim->min, (long long)dim->max);
+    if (dim->multiple) text_format(&out, " by %lld", (long long)dim->multiple);
+    return out.bytes;
 }
 
 const char *access_name(unsigned flags)
@@ -135,6 +152,7 @@ typedef struct decoder {
     const kiln_op_table *table;
     const kiln_variant *variant;
     const uint8_t *at;
+    const dim_list *dims;
     text out;
 } decoder;
 
@@ -205,6 +223,10 @@ static void decode(decoder *d, bool nested, bool real)
         d->at = next;
         return;
     }
+    if (op == KILN_OP_DIM) {
+        text_put(&d->out, d->dims->items[bits].name);
+        return;
+    }
     if (op == KILN_OP_DEVICE) {
         text_format(&d->out, "device.%s", names_figures.names[bits]);
         return;
@@ -238,7 +260,7 @@ static void decode(decoder *d, bool nested, bool real)
 static const char *typed_text(arena *pool, const instance *in, const kiln_variant *variant,
                               kiln_code code, bool real)
 {
-    decoder d = {&in->table, variant, in->table.code + code, {.pool = pool}};
+    decoder d = {&in->table, variant, in->table.code + code, in->dim_names, {.pool = pool}};
     const char *label = map_get(&in->labels, &code, sizeof code);
     /* A constant or a single property says more than a name would. */
     if (label && *d.at > KILN_OP_STRIDE) return label;

@@ -23,6 +23,7 @@ const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *vari
 const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code);
 /* The same for its cost, or NULL. */
 const char *cost_text(arena *pool, const instance *in, const kiln_variant *variant);
+const char *dim_text(arena *pool, const kiln_op_table *table, size_t index);
 const char *access_name(unsigned flags);
 void put_source(text *out, const kiln_source *source);
 

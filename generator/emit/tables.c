@@ -202,10 +202,15 @@ static void put_dispatch(writer *w, const kiln_dispatch *d, bool as_spirv, text 
     text_put(out, "}");
 }
 
+/* A vector's has no braces. */
 static void put_initializer(text *out, const kiln_arg *a)
 {
     if (a->kind == KILN_KIND_SCALAR) {
-        put_number(out, (kiln_type)a->type, a->data);
+        const kiln_type type = (kiln_type)a->type;
+        for (int i = 0; i < a->lanes; i++) {
+            text_put(out, i ? ", " : "");
+            put_number(out, type, (const char *)a->data + (ptrdiff_t)i * names_type_size(type));
+        }
         return;
     }
     const kiln_ints *list = a->data;
@@ -372,6 +377,21 @@ static const char *write_parts(writer *w, const kiln_op_table *table)
     return define(w, "kiln_part", "parts", &body, true);
 }
 
+static const char *write_dims(writer *w, const kiln_op_table *table)
+{
+    text body = {.pool = w->pool};
+    for (const kiln_dim *dim = table->dims; dim && dim < table->dims + table->dim_count; dim++) {
+        open_item(&body);
+        put_text(&body, "name", dim->name);
+        put_integer(&body, "min", (uint64_t)dim->min);
+        put_integer(&body, "max", (uint64_t)dim->max);
+        put_integer(&body, "multiple", (uint64_t)dim->multiple);
+        put_integer(&body, "value", dim->value);
+        text_format(&body, ", .axis = %d}", dim->axis);
+    }
+    return define(w, "kiln_dim", "dims", &body, true);
+}
+
 static void put_table(writer *w, const instance *in, const char *prefix, text *out)
 {
     const kiln_op_table *table = &in->table;
@@ -406,10 +426,11 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_array(out, "parts", "part_count", write_parts(w, table), table->part_count);
     put_integer(out, "parts_when", table->parts_when);
     put_field(out, "costs", write_costs(w, table));
+    put_array(out, "dims", "dim_count", write_dims(w, table), table->dim_count);
     text_put(out, "}");
 }
 
-/* An input's view as far as the spec fixes it. Nothing where that is not at all. */
+/* An input's view as far as the spec fixes it, if that is wholly or but for dims. */
 static void put_fixed_view(const instance *in, size_t index, const char *field, text *out)
 {
     const kiln_arg *a = &in->table.args[index];
@@ -420,7 +441,7 @@ static void put_fixed_view(const instance *in, size_t index, const char *field, 
     const bool fixed = instance_fixed_shape(in, index, &rank, shape);
     if (fixed && !tensor)
         text_format(out, "%s.%s.length = %lld", out->size ? ", " : "", field, (long long)shape[0]);
-    for (int i = 0; fixed && tensor && i < rank; i++) {
+    for (int i = 0; (fixed || a->rank) && tensor && i < rank; i++) {
         if (!i) text_format(out, "%s.%s.rank = %d", out->size ? ", " : "", field, rank);
         text_format(out, ", .%s.shape[%d] = %lld", field, i, (long long)shape[i]);
     }
@@ -449,8 +470,11 @@ static void write_op(writer *w, const instance *in)
                 fields[i], host_field_of(a).size);
         if (fields[i]) put_fixed_view(in, i, fields[i], &defaults);
         if (!a->data || !fields[i]) continue;
-        text_format(&defaults, "%s.%s = ", defaults.size ? ", " : "", fields[i]);
+        const bool is_array = kiln_arg_is_vector(a);
+        text_format(&defaults, "%s.%s = %s", defaults.size ? ", " : "", fields[i],
+                    is_array ? "{" : "");
         put_initializer(&defaults, a);
+        text_put(&defaults, is_array ? "}" : "");
     }
     text_format(w->out, "\n%s_args %s_defaults(void)\n{\n    return (%s_args){%s};\n}\n", name,
                 name, name, defaults.size ? defaults.bytes : "0");

@@ -1,56 +1,23 @@
 /* Builds expression trees, folding constants, identities and known facts. */
-#include "expr/expr.h"
+#include "expr/sizes.h"
+#include "expr/tree.h"
 
-static const expr *finish(const scope *in, expr made)
+/* NOLINTBEGIN(misc-no-recursion): the parser bounds the depth of an expression. */
+
+/* A node that reads a value. What a fact says it stands for may be older than other facts. */
+static const expr *property(const scope *in, expr made)
 {
-    uint64_t parts[5] = {(uint64_t)made.op << 1 | made.real, (uint64_t)made.value};
-    made.weight = made.depth = 1;
-    for (int i = 0; i < 3 && made.operands[i]; i++) {
-        parts[2 + i] = made.operands[i]->hash;
-        made.weight += made.operands[i]->weight;
-        if (made.operands[i]->depth >= made.depth) made.depth = made.operands[i]->depth + 1;
-    }
-    made.hash = kiln_hash(0, parts, sizeof parts);
-    for (size_t i = 0; i < in->facts.count; i++) {
-        if (in->facts.items[i].subject != made.hash) continue;
-        const int64_t value = in->facts.items[i].value;
-        if (in->used_fact && !made.real) *in->used_fact = true;
-        return made.real ? expr_real(in, kiln_code_real(value)) : expr_integer(in, value);
-    }
-    return arena_copy(in->pool, &made, sizeof made);
+    const expr *found = tree_node(in, made);
+    return found->op == made.op && found->value == made.value ? found : expr_refold(in, found);
 }
 
-static const expr *constant(const scope *in, bool real, int64_t value)
-{
-    const uint64_t parts[] = {KILN_OP_LONG << 1 | real, (uint64_t)value};
-    expr *made = arena_raw(in->pool, sizeof *made);
-    *made = (expr){.op = KILN_OP_LONG,
-                   .real = real,
-                   .boolean = !real && (value == 0 || value == 1),
-                   .value = value,
-                   .hash = kiln_hash(0, parts, sizeof parts),
-                   .weight = 1,
-                   .depth = 1};
-    return made;
-}
-
-const expr *expr_integer(const scope *in, int64_t value)
-{
-    return constant(in, false, value);
-}
-
-const expr *expr_real(const scope *in, double value)
-{
-    return constant(in, true, kiln_code_bits(value));
-}
-
-/* The product of the sizes from `axis` to the last, if each is known. */
+/* The product of the sizes from `axis` to the last, if each is fixed or follows from the dims. */
 static const expr *known_product(const scope *in, int value, int axis)
 {
     const expr *product = expr_integer(in, 1);
-    for (; axis < 0 && expr_known(product); axis++)
+    for (; axis < 0 && product->is_size; axis++)
         product = expr_apply(in, KILN_OP_MULTIPLY, product, expr_size(in, value, axis));
-    return expr_known(product) ? product : NULL;
+    return product->is_size ? product : NULL;
 }
 
 static bool is_dense(const scope *in, int value)
@@ -70,6 +37,7 @@ static const expr *implied(const scope *in, kiln_opcode op, int value)
     case KILN_OP_RANK:
         return a->kind == KILN_KIND_TENSOR ? NULL : expr_integer(in, shaped ? a->max_rank : 0);
     case KILN_OP_COUNT:
+        if (arg_is_vector(a)) return expr_integer(in, a->lanes);
         if (a->kind == KILN_KIND_INTS || !expr_is(expr_leaf(in, KILN_OP_PRESENT, value), 1))
             return NULL;
         return known_product(in, value, -KILN_MAX_RANK);
@@ -82,12 +50,13 @@ static const expr *implied(const scope *in, kiln_opcode op, int value)
         const expr *channels = expr_size(in, value, -1);
         if (flag && (!is_dense(in, value) || (expr_known(channels) && channels->value % 4)))
             return expr_integer(in, 0);
-        if (!in->formats || !expr_known(channels) ||
+        const int64_t factor = channels->is_size ? sizes_power_of_two(channels) : 1;
+        if (!in->formats || !(expr_known(channels) || factor >= (flag ? 4 : KILN_MAX_ALIGNMENT)) ||
             !expr_is(expr_leaf(in, KILN_OP_CONTIGUOUS, value), 1) ||
             !expr_is(expr_leaf(in, KILN_OP_ALIGNMENT, value), KILN_MAX_ALIGNMENT))
             return NULL;
         const uint64_t size = (uint64_t)names_type_size((kiln_type)in->formats[value].type);
-        const uint64_t bytes = ((uint64_t)channels->value * size) | KILN_MAX_ALIGNMENT;
+        const uint64_t bytes = ((uint64_t)factor * size) | KILN_MAX_ALIGNMENT;
         return expr_integer(in, flag ? 1 : (int64_t)(bytes & (0 - bytes)));
     }
     default: return NULL;
@@ -102,15 +71,26 @@ const expr *expr_leaf(const scope *in, kiln_opcode op, int immediate)
         made.real = type_is_real(in->values->items[immediate].types[0]);
         made.boolean = in->values->items[immediate].types[0] == KILN_BOOL;
     }
-    const expr *leaf = finish(in, made);
-    const expr *known =
-        op > KILN_OP_SCALAR && !expr_known(leaf) ? implied(in, op, immediate) : NULL;
+    const expr *leaf = expr_reads_value(&made) ? property(in, made) : tree_node(in, made);
+    const expr *known = op > KILN_OP_SCALAR && !leaf->is_size ? implied(in, op, immediate) : NULL;
     return known ? known : leaf;
 }
 
 const expr *expr_figure(const scope *in, kiln_figure figure)
 {
-    return finish(in, (expr){.op = KILN_OP_DEVICE, .value = figure});
+    return tree_node(in, (expr){.op = KILN_OP_DEVICE, .value = figure});
+}
+
+/* The runtime has no items for a computed list. `beyond` fails there as any list would. */
+static const expr *computed_item(const scope *in, int value, const expr *count, const expr *beyond)
+{
+    const expr *index = beyond->operands[0], *item = beyond;
+    index = expr_select(in, expr_with(in, KILN_OP_LESS, index, 0),
+                        expr_apply(in, KILN_OP_ADD, index, count), index);
+    for (int64_t i = count->value; i--;)
+        item = expr_select(in, expr_with(in, KILN_OP_EQUAL, index, i),
+                           expr_indexed(in, KILN_OP_ITEM, value, expr_integer(in, i)), item);
+    return item;
 }
 
 const expr *expr_indexed(const scope *in, kiln_opcode op, int value, const expr *index)
@@ -126,8 +106,12 @@ const expr *expr_indexed(const scope *in, kiln_opcode op, int value, const expr 
     if (missing || (op != KILN_OP_ITEM && !arg_has_elements(a)))
         return expr_integer(in, op == KILN_OP_SIZE);
 
-    const expr *made = finish(in, (expr){.op = op, .value = value, .operands = {index}});
-    if (op != KILN_OP_STRIDE || !from_last || expr_known(made)) return made;
+    const bool real = op == KILN_OP_ITEM && arg_is_vector(a) && type_is_real(a->types[0]);
+    const expr *made =
+        property(in, (expr){.op = op, .real = real, .value = value, .operands = {index}});
+    if (op == KILN_OP_ITEM && a->computed && !expr_known(index))
+        return computed_item(in, value, count, made);
+    if (op != KILN_OP_STRIDE || !from_last || made->is_size) return made;
     if (index->value == -1 && expr_is(expr_leaf(in, KILN_OP_ALIGNED, value), 1))
         return expr_integer(in, 1);
     if (!expr_is(expr_leaf(in, KILN_OP_CONTIGUOUS, value), 1)) return made;
@@ -219,12 +203,26 @@ const expr *expr_apply(const scope *in, kiln_opcode op, const expr *a, const exp
         kiln_code_apply(op, a->value, unary ? 0 : b->value, &result))
         return made.real ? expr_real(in, kiln_code_real(result)) : expr_integer(in, result);
     const expr *same = unary ? NULL : identity(in, op, a, b);
-    return same ? same : finish(in, made);
+    if (!same && !unary && a->dims | b->dims && a->is_size && b->is_size)
+        same = sizes_apply(in, op, a, b);
+    return same ? same : tree_node(in, made);
 }
 
 const expr *expr_with(const scope *in, kiln_opcode op, const expr *a, int64_t b)
 {
     return expr_apply(in, op, a, expr_integer(in, b));
+}
+
+/* As in `n == 1 ? 1 : n`, which is what broadcasting a size that varies comes to. */
+static bool agree_where(const scope *in, const expr *condition, const expr *yes, const expr *no)
+{
+    enum { LARGEST = 32 };
+    if (condition->op != KILN_OP_EQUAL || !condition->is_size || !yes->is_size || !no->is_size ||
+        yes->weight + no->weight > LARGEST || !expr_known(condition->operands[1]))
+        return false;
+    fact equal = {.subject = condition->operands[0]->hash, .value = condition->operands[1]->value};
+    const scope there = {.pool = in->pool, .facts = {&equal, 1, 1}};
+    return expr_refold(&there, yes)->hash == expr_refold(&there, no)->hash;
 }
 
 const expr *expr_select(const scope *in, const expr *condition, const expr *yes, const expr *no)
@@ -238,10 +236,12 @@ const expr *expr_select(const scope *in, const expr *condition, const expr *yes,
     if (expr_known(condition)) return condition->value ? yes : no;
     if (yes->hash == no->hash) return yes;
     if (condition->boolean && expr_is(yes, 1) && expr_is(no, 0)) return condition;
-    return finish(in, (expr){.op = KILN_OP_SELECT,
-                             .real = yes->real,
-                             .boolean = yes->boolean && no->boolean,
-                             .operands = {condition, yes, no}});
+    if (condition->is_size && (condition->low > 0 || condition->high < 0)) return yes;
+    if (agree_where(in, condition, yes, no)) return no;
+    return tree_node(in, (expr){.op = KILN_OP_SELECT,
+                                .real = yes->real,
+                                .boolean = yes->boolean && no->boolean,
+                                .operands = {condition, yes, no}});
 }
 
 const expr *expr_loop(const scope *in, kiln_opcode op, int index, const expr *count,
@@ -249,10 +249,10 @@ const expr *expr_loop(const scope *in, kiln_opcode op, int index, const expr *co
 {
     if (!count || !body) return NULL;
     if (expr_is(body, op == KILN_OP_PRODUCT)) return body;
-    return finish(in, (expr){.op = op,
-                             .boolean = op == KILN_OP_PRODUCT && body->boolean,
-                             .value = index,
-                             .operands = {count, body}});
+    return tree_node(in, (expr){.op = op,
+                                .boolean = op == KILN_OP_PRODUCT && body->boolean,
+                                .value = index,
+                                .operands = {count, body}});
 }
 
 const expr *expr_not(const scope *in, const expr *a)
@@ -275,15 +275,30 @@ const expr *expr_or(const scope *in, const expr *a, const expr *b)
     return expr_select(in, a, expr_integer(in, 1), expr_truth(in, b));
 }
 
-const expr *expr_refold(const scope *in, const expr *e)
+static const expr *rebuild(const scope *in, const expr *e, const int *numbers, bool copying)
 {
-    if (!e || expr_known(e)) return e;
-    const expr *whole = finish(in, *e);
-    if (expr_known(whole)) return whole;
+    if (!e || expr_known(e)) return e && copying ? arena_copy(in->pool, e, sizeof *e) : e;
     expr made = *e;
+    if (numbers && expr_reads_value(e)) made.value = numbers[e->value];
+    const expr *whole = tree_node(in, made);
+    /* A fact may also narrow the range of a size. */
+    if (!e->operands[0] || expr_known(whole) ||
+        (e->is_size && (whole->low != e->low || whole->high != e->high)))
+        return whole;
     const expr **operands = made.operands;
-    for (int i = 0; i < 3; i++) operands[i] = expr_refold(in, operands[i]);
+    for (int i = 0; i < 3; i++) operands[i] = rebuild(in, operands[i], numbers, copying);
     if (e->op == KILN_OP_SELECT) return expr_select(in, operands[0], operands[1], operands[2]);
     return e->op >= KILN_OP_TO_REAL ? expr_apply(in, e->op, operands[0], operands[1])
-                                    : finish(in, made);
+                                    : tree_node(in, made);
 }
+
+const expr *expr_refold(const scope *in, const expr *e)
+{
+    return rebuild(in, e, NULL, false);
+}
+
+const expr *expr_copy(const scope *in, const expr *e, const int *numbers)
+{
+    return rebuild(&(scope){.pool = in->pool}, e, numbers, true);
+}
+/* NOLINTEND(misc-no-recursion) */

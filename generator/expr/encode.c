@@ -45,6 +45,6 @@ kiln_code expr_encode(text *code, map *seen, const expr *e)
 void expr_mark_reads(const expr *e, bool *reads)
 {
     if (!e) return;
-    if (e->op >= KILN_OP_SCALAR && e->op <= KILN_OP_INVALID_AFTER) reads[e->value] = true;
+    if (expr_reads_value(e)) reads[e->value] = true;
     for (int i = 0; i < 3; i++) expr_mark_reads(e->operands[i], reads);
 }

@@ -7,16 +7,23 @@
 typedef struct expr {
     kiln_opcode op; /* Every constant is KILN_OP_LONG. */
     bool real, boolean;
+    uint8_t dims; /* A bit for each that it reads. */
+    /* A size: a whole number that follows from the dims alone, and lies from `low` to `high`. Sizes
+     * are kept in one form, so most that are always equal have one hash. */
+    bool is_size;
+    int64_t low, high;
     int64_t value; /* The constant, or the immediate byte. */
     const struct expr *operands[3];
     uint64_t hash; /* Equal for equal trees. */
     size_t weight, depth;
     origin refused_at; /* Where it is written, if its operands are constants that it refuses. */
 } expr;
+typedef LIST(const expr *) expr_list;
 
 typedef struct fact {
     uint64_t subject; /* An expression's hash. */
     int64_t value;
+    const expr *stands_for; /* If it is no constant. Then `value` is this one's hash. */
 } fact;
 typedef LIST(fact) fact_list;
 
@@ -41,6 +48,7 @@ typedef struct scope {
     const arg_list *own;
     const int *own_values;
     const node *let, *params;
+    const dim_list *dims;
     const kiln_format *formats; /* NULL outside a variant, where the device is not known either. */
     fact_list facts;
     loop_index indices[KILN_MAX_INDICES];
@@ -56,6 +64,9 @@ typedef struct scope {
 /* Every builder passes a NULL operand on as NULL, so only the last result needs a check. */
 const expr *expr_integer(const scope *in, int64_t value);
 const expr *expr_real(const scope *in, double value);
+/* The same size, known to lie in that range. */
+const expr *expr_within(const scope *in, const expr *size, int64_t low, int64_t high);
+const expr *expr_dim(const scope *in, int number, int64_t low, int64_t high);
 const expr *expr_leaf(const scope *in, kiln_opcode op, int immediate);
 const expr *expr_figure(const scope *in, kiln_figure figure);
 /* KILN_OP_ITEM, _SIZE, _STRIDE or _INVALID_ of a value. */
@@ -75,12 +86,21 @@ const expr *expr_and(const scope *in, const expr *a, const expr *b);
 const expr *expr_or(const scope *in, const expr *a, const expr *b);
 /* The same expression, folded against this scope's facts too. It needs none of its names. */
 const expr *expr_refold(const scope *in, const expr *e);
+/* A copy in the scope's memory, with no facts applied. With `numbers`, each value v becomes
+ * numbers[v]. */
+const expr *expr_copy(const scope *in, const expr *e, const int *numbers);
 
 /* Whether an opcode of kiln_code_apply reads its operands as reals. */
 static inline bool expr_takes_reals(kiln_opcode op)
 {
     return op == KILN_OP_FLOOR || (op >= KILN_OP_REAL_ADD && op <= KILN_OP_REAL_LESS_EQUAL) ||
-           op >= KILN_OP_REAL_LOG2;
+           op == KILN_OP_REAL_LOG2 || op == KILN_OP_REAL_POW;
+}
+
+/* Whether its immediate is the number of a value. */
+static inline bool expr_reads_value(const expr *e)
+{
+    return e->op >= KILN_OP_SCALAR && e->op <= KILN_OP_INVALID_AFTER;
 }
 
 static inline bool expr_known(const expr *e)
@@ -95,6 +115,9 @@ static inline bool expr_is(const expr *e, int64_t value)
 
 /* Facts go into a list of the scope's own, so copies made earlier do not see them. */
 void scope_know(scope *in, const expr *subject, int64_t value);
+/* The same for a property that is always some other expression, or for a size that has a narrower
+ * range. NULL teaches nothing. */
+void scope_equate(scope *in, const expr *subject, const expr *same);
 /* Learns what follows from the condition being true. */
 void scope_assume(scope *in, const expr *condition);
 /* The value of that name, or -1. */
@@ -109,10 +132,9 @@ const expr *expr_parse_integer(const scope *in, const node *written);
 
 /* `value.NAME`, or NULL if the value has no such property. With `index`, `value.NAME[index]`. */
 const expr *expr_property(const scope *in, int value, const char *name, const expr *index);
+/* The axis or the scalar that the dim is. */
+const expr *expr_dim_source(const scope *in, const dim_spec *dim);
 const char *expr_property_hint(arena *pool, const char *wrong);
-/* The negative axis that a name such as `height` stands for. 0: not an axis. Less than
- * -KILN_MAX_RANK: an axis that the argument lacks. */
-int expr_named_axis(const arg *a, const char *name);
 const expr *expr_same_shape(const scope *in, int a, int b);
 const expr *expr_broadcasts(const scope *in, int a, int b);
 

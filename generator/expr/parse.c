@@ -91,6 +91,12 @@ static void note_object(parser *p, int value)
 {
     const arg *a = &p->in.values->items[value];
     if (!p->in.terms || a->kind == KILN_KIND_SCALAR) return;
+    if (a->computed) {
+        for (int i = 0; i < ((const kiln_ints *)a->data)->count; i++)
+            note_term(p, arena_format(p->in.pool, "%s[%d]", a->name, i),
+                      expr_indexed(&p->in, KILN_OP_ITEM, value, expr_integer(&p->in, i)), -1);
+        return;
+    }
     note_term(p, arena_format(p->in.pool, a->kind == KILN_KIND_INTS ? "%s" : "%s.shape", a->name),
               NULL, value);
 }
@@ -281,11 +287,14 @@ static const expr *parse_value(parser *p, int value, size_t start)
 {
     const scope *in = &p->in;
     const arg *a = &in->values->items[value];
-    if (a->kind == KILN_KIND_INTS && accept(p, "["))
+    if (arg_is_list(a) && accept(p, "["))
         return note_value(p, start, expr_indexed(in, KILN_OP_ITEM, value, parse_index(p)), value);
     /* A broadcast operand that a pipeline bound to a number still has a tensor's properties. */
-    const bool has_properties = a->kind != KILN_KIND_SCALAR || a->broadcast;
+    const bool has_properties = a->kind != KILN_KIND_SCALAR || a->broadcast || arg_is_list(a);
     if (!has_properties || !accept(p, ".")) {
+        if (arg_is_vector(a))
+            return fail(p, start, "'%s' is a vector; name an item, such as %s[0]", a->name,
+                        a->name);
         if (a->kind == KILN_KIND_SCALAR)
             return note_value(p, start, expr_leaf(in, KILN_OP_SCALAR, value), -1);
         return fail(p, start, "'%s' is not a number; use a property, such as %s.%s", a->name,
@@ -367,6 +376,8 @@ static const expr *parse_name(parser *p, size_t start)
         if (!strcmp(p->in.indices[i].name, name)) return p->in.indices[i].value;
     const int value = scope_find(&p->in, name);
     if (value >= 0) return parse_value(p, value, start);
+    const dim_spec *dim = p->in.dims ? dim_find(p->in.dims, name) : NULL;
+    if (dim) return note_value(p, start, expr_dim_source(&p->in, dim), -1);
 
     const node *named = node_get(p->in.params, name);
     if (!named) named = node_get(p->in.let, name);

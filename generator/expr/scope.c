@@ -1,14 +1,32 @@
 /* Names, facts and the properties of values. */
 #include "expr/expr.h"
 
-void scope_know(scope *in, const expr *subject, int64_t value)
+static void add_fact(scope *in, fact added)
 {
-    if (expr_known(subject)) return;
     fact *items = NEW(in->pool, fact, in->facts.count + 1);
     if (in->facts.count) memcpy(items, in->facts.items, in->facts.count * sizeof *items);
-    items[in->facts.count++] = (fact){subject->hash, value};
+    items[in->facts.count++] = added;
     in->facts.items = items;
     in->facts.capacity = in->facts.count;
+}
+
+void scope_know(scope *in, const expr *subject, int64_t value)
+{
+    if (!expr_known(subject)) add_fact(in, (fact){subject->hash, value, NULL});
+}
+
+void scope_equate(scope *in, const expr *subject, const expr *same)
+{
+    if (expr_known(same))
+        scope_know(in, subject, same->value);
+    else if (same && (expr_reads_value(subject) || subject->hash == same->hash))
+        add_fact(in, (fact){subject->hash, (int64_t)same->hash, same});
+}
+
+/* Whether the first is a property that is better known as the second. */
+static bool is_given_by(const expr *subject, const expr *size)
+{
+    return expr_known(size) || (size->is_size && expr_reads_value(subject));
 }
 
 void scope_assume(scope *in, const expr *condition)
@@ -17,10 +35,10 @@ void scope_assume(scope *in, const expr *condition)
     if (condition->op == KILN_OP_SELECT && expr_is(operands[2], 0)) {
         scope_assume(in, operands[0]);
         scope_assume(in, operands[1]);
-    } else if (condition->op == KILN_OP_EQUAL && expr_known(operands[1])) {
-        scope_know(in, operands[0], operands[1]->value);
-    } else if (condition->op == KILN_OP_EQUAL && expr_known(operands[0])) {
-        scope_know(in, operands[1], operands[0]->value);
+    } else if (condition->op == KILN_OP_EQUAL && is_given_by(operands[0], operands[1])) {
+        scope_equate(in, operands[0], operands[1]);
+    } else if (condition->op == KILN_OP_EQUAL && is_given_by(operands[1], operands[0])) {
+        scope_equate(in, operands[1], operands[0]);
     } else if (condition->boolean) {
         scope_know(in, condition, 1);
     }
@@ -37,24 +55,13 @@ const char *scope_hint(const scope *in, const char *wrong)
     hint meant = {.pool = in->pool, .wrong = wrong};
     const arg_list *args = in->own ? in->own : in->values;
     for (size_t i = 0; i < args->count; i++) hint_offer(&meant, args->items[i].name);
+    for (size_t i = 0; in->dims && i < in->dims->count; i++)
+        hint_offer(&meant, in->dims->items[i].name);
     const node *const named[] = {in->let, in->params};
     for (size_t i = 0; i < COUNT_OF(named); i++)
         for (size_t j = 0; named[i] && j < named[i]->count; j++)
             hint_offer(&meant, named[i]->keys[j]->value.text);
     return hint_text(&meant);
-}
-
-int expr_named_axis(const arg *a, const char *name)
-{
-    enum { LACKED = -KILN_MAX_RANK - 1 };
-    if (a->kind == KILN_KIND_BUFFER) return strcmp(name, "length") ? 0 : -1;
-    if (!strcmp(name, "width")) return -2;
-    if (!strcmp(name, "height")) return -3;
-    if (a->kind == KILN_KIND_TEXTURE) return strcmp(name, "depth") ? 0 : -1;
-    if (!strcmp(name, "channels")) return -1;
-    if (!strcmp(name, "depth")) return a->axes == AXES_BDHWC ? -4 : LACKED;
-    if (strcmp(name, "batch") != 0) return 0;
-    return a->axes == AXES_BDHWC ? -5 : a->axes == AXES_BHWC ? -4 : LACKED;
 }
 
 static const struct {
@@ -75,7 +82,7 @@ static const struct {
 const expr *expr_property(const scope *in, int value, const char *name, const expr *index)
 {
     const arg *a = &in->values->items[value];
-    if (a->kind == KILN_KIND_INTS) {
+    if (arg_is_list(a)) {
         const bool length = !index && (!strcmp(name, "length") || !strcmp(name, "count"));
         return length ? expr_leaf(in, KILN_OP_COUNT, value) : NULL;
     }
@@ -94,10 +101,16 @@ const expr *expr_property(const scope *in, int value, const char *name, const ex
         return expr_with(in, KILN_OP_CEIL_DIVIDE, expr_size(in, value, -1), 4);
     if (!strcmp(name, "element_size") && in->formats)
         return expr_integer(in, names_type_size((kiln_type)in->formats[value].type));
-    const int axis = expr_named_axis(a, name);
+    const int axis = arg_named_axis(a, name);
     if (a->kind == KILN_KIND_TEXTURE && axis == -1)
         return expr_with(in, KILN_OP_DIVIDE, expr_size(in, value, -1), 4);
     return axis ? expr_size(in, value, axis) : NULL;
+}
+
+const expr *expr_dim_source(const scope *in, const dim_spec *dim)
+{
+    const int value = scope_find(in, dim->input);
+    return dim->axis ? expr_size(in, value, dim->axis) : expr_leaf(in, KILN_OP_SCALAR, value);
 }
 
 const char *expr_property_hint(arena *pool, const char *wrong)

@@ -17,6 +17,7 @@ void build_open(build *b, gen *g, instance *in, const variant_spec *variant, con
                       .values = &b->values,
                       .let = in->op->let,
                       .params = in->op->params,
+                      .dims = &in->op->dims,
                       .formats = b->goal.formats,
                       .facts = in->facts,
                       .expand = expand,

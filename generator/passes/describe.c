@@ -46,6 +46,8 @@ static bool describe(build *b)
         rules_plain_arg(b->g, a, &args[i]);
         if (arg_has_elements(a) && arg_is_made(a))
             ok &= rules_of_value(in, &b->root, (int)i, &args[i], reads[i]);
+        else if (arg_has_elements(a) && ok && in->table.dim_count)
+            ok = rules_of_input(in, &b->root, (int)i, &args[i]);
     }
     ok = ok && order_outputs(b, args, reads) && requirements_read(b, true, &requirements);
     ok = ok && (in->is_node || parts_check_rules(&b->root, in->op));
@@ -54,6 +56,9 @@ static bool describe(build *b)
     in->table.requirement_count = (uint16_t)requirements.count;
     in->facts.count = in->facts.capacity = b->root.facts.count;
     in->facts.items = arena_copy(&b->g->pool, b->root.facts.items, in->facts.count * sizeof(fact));
+    for (size_t i = 0; i < in->facts.count; i++)
+        in->facts.items[i].stands_for =
+            expr_copy(&(scope){.pool = &b->g->pool}, in->facts.items[i].stands_for, NULL);
     return ok;
 }
 

@@ -18,5 +18,7 @@ host_field host_field_of(const kiln_arg *a)
         [KILN_KIND_INTS] = FIELD(kiln_ints),     [KILN_KIND_BUFFER] = FIELD(kiln_buffer),
         [KILN_KIND_TENSOR] = FIELD(kiln_tensor), [KILN_KIND_TEXTURE] = FIELD(kiln_texture),
         [KILN_KIND_CUSTOM] = FIELD(cl_mem),      [KILN_KIND_WEIGHTS] = FIELD(kiln_weights)};
-    return a->kind == KILN_KIND_SCALAR ? scalars[a->type] : others[a->kind];
+    host_field field = a->kind == KILN_KIND_SCALAR ? scalars[a->type] : others[a->kind];
+    if (kiln_arg_is_vector(a)) field.size *= a->lanes;
+    return field;
 }

@@ -5,7 +5,7 @@
 #include "kiln_table.h"
 
 typedef struct host_field {
-    const char *type;
+    const char *type;       /* Of a vector: that of its items. */
     size_t size, alignment; /* On this machine, for tables that run from memory. */
 } host_field;
 

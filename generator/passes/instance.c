@@ -84,10 +84,10 @@ bool instance_fixed_shape(const instance *in, size_t index, int *rank, int64_t s
     const expr *count = expr_leaf(&known, KILN_OP_RANK, (int)index);
     bool fixed = expr_known(count);
     *rank = fixed ? (int)count->value : 0;
-    for (int i = 0; fixed && i < *rank; i++) {
+    for (int i = 0; i < *rank; i++) {
         const expr *size = expr_size(&known, (int)index, i - *rank);
-        fixed = expr_known(size);
-        shape[i] = size->value;
+        fixed &= expr_known(size);
+        shape[i] = expr_known(size) ? size->value : 0;
     }
     arena_free(&pool);
     return fixed;

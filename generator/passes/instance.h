@@ -24,6 +24,9 @@ typedef struct instance {
     const char *name;
     arg_list args; /* The op's own come first. */
     fact_list facts;
+    /* Of a pipeline and its nodes: for each dim, the size that counts its multiples. */
+    expr_list dims;
+    const dim_list *dim_names;
     targets wanted;
     bool is_node;
     const void *form;      /* The same for nodes that differ only in their facts. */
@@ -62,7 +65,7 @@ kiln_code instance_label(instance *in, kiln_code code, const char *written);
 /* Completes the table, once it is described and has its variants. Lays out the args struct unless
  * it is a node. */
 void instance_finish(gen *g, instance *in);
-/* False unless that argument's rank and every size are known. */
+/* False unless that argument's rank and every size are known. What is not is zero. */
 bool instance_fixed_shape(const instance *in, size_t index, int *rank,
                           int64_t shape[KILN_MAX_RANK]);
 /* Whether it holds only Kiln's own ops. */

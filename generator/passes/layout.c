@@ -30,7 +30,8 @@ const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *
         const symbol *known = b->current.symbols.items[i];
         if (!known->uniform || known->uniform->hash != e->hash || known->lane != lane) continue;
         /* Two sizes that are equal in this step may differ in the next that has the kernel. */
-        if (!expr_known(e) || !strcmp(known->written, written)) return known->name;
+        const bool by_chance = expr_known(e) || (e->is_size && b->current.shared);
+        if (!by_chance || !strcmp(known->written, written)) return known->name;
     }
     text stem = {.pool = &b->pool};
     text_put(&stem, "args_");
@@ -103,9 +104,12 @@ static void push_parameter(build *b, kiln_slot slot, lua_Integer index)
 static kiln_code encode(build *b, const symbol *s)
 {
     /* A scalar that only fills its own lane can change without a new validation. */
-    const kiln_code code = s->uniform->op == KILN_OP_SCALAR
-                               ? expr_encode(&b->in->code, &b->in->encoded, s->uniform)
-                               : instance_encode(b->in, s->uniform);
+    const expr *e = s->uniform;
+    const bool is_plain =
+        e->op == KILN_OP_SCALAR || (e->op == KILN_OP_ITEM && expr_known(e->operands[0]) &&
+                                    arg_is_vector(&b->values.items[e->value]));
+    const kiln_code code =
+        is_plain ? expr_encode(&b->in->code, &b->in->encoded, e) : instance_encode(b->in, e);
     return instance_label(b->in, code, s->written);
 }
 

@@ -124,6 +124,8 @@ static int native_value(lua_State *lua)
                 (size_t)index >= b->in->op->args.count && (size_t)index < b->in->args.count);
     if (a->kind == KILN_KIND_SCALAR)
         set_type(lua, b, a->types[0] == TYPE_FLT ? KILN_F32 : a->types[0]);
+    set_integer(lua, "lanes", a->lanes);
+    set_boolean(lua, "array", arg_is_vector(a) && node_get(a->keys, "length"));
     if (!a->object) return 1;
     if (arg_has_elements(a) && b->variant) {
         set_type(lua, b, b->goal.types[index]);
@@ -131,7 +133,6 @@ static int native_value(lua_State *lua)
     }
     set_string(lua, "axes", names_axes.names[a->axes]);
     set_string(lua, "quantised", a->quantised ? a->quantised->name : NULL);
-    set_integer(lua, "lanes", a->lanes);
     lua_newtable(lua);
     for (size_t i = 0; a->keys && i < a->keys->count; i++) {
         if (!strcmp(a->keys->keys[i]->value.text, "data")) continue;

@@ -1,15 +1,10 @@
 #include "passes/parts.h"
 
+#include "expr/sizes.h"
+#include "passes/placement.h"
+
 /* Fast kernels move 16 bytes, or a slice, at a time. */
 enum { VECTOR_BYTES = 16, SLICE = 4 };
-
-static const expr *parse_stride(const scope *in, const view_rule *rule, int axis)
-{
-    scope inner = *in;
-    inner.indices[0] = (loop_index){"i", expr_integer(in, axis)};
-    inner.index_count = 1;
-    return expr_parse_integer(&inner, rule->strides);
-}
 
 bool parts_check_rules(const scope *in, const spec *op)
 {
@@ -17,7 +12,8 @@ bool parts_check_rules(const scope *in, const spec *op)
     for (size_t i = 0; i < op->views.count; i++) {
         const view_rule *rule = &op->views.items[i];
         ok &= (!rule->when || expr_parse(in, rule->when)) &&
-              (!rule->offset || expr_parse_integer(in, rule->offset)) && parse_stride(in, rule, -1);
+              (!rule->offset || expr_parse_integer(in, rule->offset)) &&
+              placement_stride(in, rule, -1);
     }
     return ok;
 }
@@ -35,18 +31,33 @@ static const expr *common_power(const scope *in, const expr *a, const expr *b)
                       expr_apply(in, KILN_OP_SUBTRACT, expr_integer(in, 0), bits));
 }
 
-/* Gives the strides, and whether they are those of a contiguous tensor. An axis of size 1 has that
- * stride, as in any view. `*rows` gains the bits of those that step from row to row. */
-static const expr *read_strides(const scope *in, const view_rule *rule, part *out,
-                                const expr **rows)
+/* A number with the same lowest bit, or for a size that varies, with the lowest that it may have.
+ */
+static const expr *low_bits(const scope *in, const expr *e)
 {
-    const expr *packed = expr_integer(in, 1), *contiguous = packed, *zero = expr_integer(in, 0);
+    return e->is_size && e->dims ? expr_integer(in, sizes_power_of_two(e)) : e;
+}
+
+/* The largest power of two that divides both so many elements' bytes and `limit`. */
+static const expr *alignment_of(const scope *in, const expr *count, int element_size,
+                                const expr *limit)
+{
+    return common_power(in, expr_with(in, KILN_OP_MULTIPLY, low_bits(in, count), element_size),
+                        limit);
+}
+
+/* Gives the strides, and whether they are those of a contiguous tensor. An axis of size 1 has that
+ * stride, as in any view, unless the size varies and its stride is steady. */
+static const expr *settle_strides(const scope *in, const placement *read, part *out)
+{
+    const expr *packed = expr_integer(in, 1), *contiguous = packed;
     for (int i = 0; i < KILN_MAX_RANK; i++) {
-        const expr *size = expr_size(in, rule->part, -1 - i);
-        const expr *single = expr_with(in, KILN_OP_EQUAL, size, 1);
-        const expr *stride = expr_is(single, 1) ? packed : parse_stride(in, rule, -1 - i);
-        out->strides[i] = expr_select(in, single, packed, stride);
-        if (i) *rows = expr_apply(in, KILN_OP_BIT_OR, *rows, expr_select(in, single, zero, stride));
+        const expr *size = expr_size(in, out->value, -1 - i);
+        const expr *stride = read->strides[i] ? read->strides[i] : packed;
+        out->strides[i] =
+            read->steady && size->is_size
+                ? stride
+                : expr_select(in, expr_with(in, KILN_OP_EQUAL, size, 1), packed, stride);
         contiguous =
             expr_and(in, contiguous, expr_apply(in, KILN_OP_EQUAL, out->strides[i], packed));
         packed = expr_apply(in, KILN_OP_MULTIPLY, packed, size);
@@ -54,44 +65,65 @@ static const expr *read_strides(const scope *in, const view_rule *rule, part *ou
     return contiguous;
 }
 
+/* The bits of the offset, and of the strides that step from row to row. Any multiple of `spared`
+ * is left out. */
+static const expr *row_bits(const scope *in, const placement *read, int value, const expr *spared)
+{
+    const expr *zero = expr_integer(in, 0), *bits = zero;
+    for (int i = 0; i < KILN_MAX_RANK; i++) {
+        const expr *step = i ? read->strides[i] : read->offset;
+        if (!step || expr_is(expr_apply(in, KILN_OP_REMAINDER, step, spared), 0)) continue;
+        const expr *size = expr_size(in, value, -1 - i), *own = low_bits(in, step);
+        if (i && !size->is_size)
+            own = expr_select(in, expr_with(in, KILN_OP_EQUAL, size, 1), zero, own);
+        bits = expr_is(bits, 0) ? own : expr_apply(in, KILN_OP_BIT_OR, bits, own);
+    }
+    return bits;
+}
+
 /* True unless one of the part's numbers cannot be computed, which sends prepare to the dispatch. */
 static const expr *computable(const scope *in, const part *place)
 {
-    const expr *all = place->offset;
+    const expr *all = low_bits(in, place->offset);
     for (int i = 0; i < KILN_MAX_RANK; i++)
-        all = expr_apply(in, KILN_OP_BIT_OR, all, place->strides[i]);
+        all = expr_apply(in, KILN_OP_BIT_OR, all, low_bits(in, place->strides[i]));
     return expr_with(in, KILN_OP_LESS_EQUAL, all, INT64_MAX);
 }
 
 /* What is known where the part's rows are as `parts_read` demands, and nothing else is. */
-static known_layout layout_of_rows(const expr *channels, const expr *alignment, bool narrow)
+static known_layout layout_of_rows(const scope *in, const expr *channels, const expr *alignment,
+                                   bool narrow)
 {
-    known_layout out = {.contiguous = LAYOUT_UNKNOWN};
-    for (int i = 0; i < KILN_MAX_RANK; i++) out.strides[i] = i || narrow ? LAYOUT_UNKNOWN : 1;
+    known_layout out = {.strides = {narrow ? NULL : expr_integer(in, 1)},
+                        .contiguous = LAYOUT_UNKNOWN};
     out.alignment = out.row_alignment = narrow ? LAYOUT_UNKNOWN : if_known(alignment);
-    out.aligned = expr_known(channels) ? channels->value % SLICE == 0 : LAYOUT_UNKNOWN;
+    out.aligned = if_known(expr_not(in, expr_with(in, KILN_OP_REMAINDER, channels, SLICE)));
     return out;
 }
 
-bool parts_read(const scope *in, const view_rule *rule, int element_size, part_reading *out)
+bool parts_read(const scope *in, const view_rule *rule, expr_list dims, int element_size,
+                part_reading *out)
 {
+    placement read;
+    if (!placement_read(in, rule, dims, &read)) return false;
     part *place = &out->place;
-    *place =
-        (part){rule->part, rule->whole,
-               .offset = rule->offset ? expr_parse_integer(in, rule->offset) : expr_integer(in, 0)};
-    const expr *rows = place->offset, *contiguous = read_strides(in, rule, place, &rows);
-    const expr *when =
-        rule->when ? expr_truth(in, expr_parse(in, rule->when)) : expr_integer(in, 1);
-    if (!rows || !contiguous || !when) return false;
+    *place = (part){rule->part, rule->whole, .offset = read.offset};
+    const expr *contiguous = settle_strides(in, &read, place), *when = read.when;
 
     const expr *base = expr_leaf(in, KILN_OP_ALIGNMENT, rule->whole);
-    const expr *first =
-        common_power(in, expr_with(in, KILN_OP_MULTIPLY, place->offset, element_size), base);
-    const expr *each = common_power(in, expr_with(in, KILN_OP_MULTIPLY, rows, element_size), base);
+    const expr *first = alignment_of(in, place->offset, element_size, base);
+    const expr *each = alignment_of(in, row_bits(in, &read, rule->part, NULL), element_size, base);
     const expr *channels = expr_size(in, rule->part, -1);
-    const int most = SLICE * element_size > VECTOR_BYTES ? SLICE * element_size : VECTOR_BYTES;
-    const expr *wanted = common_power(in, expr_with(in, KILN_OP_MULTIPLY, channels, element_size),
-                                      expr_integer(in, most));
+    const expr *most =
+        expr_integer(in, SLICE * element_size > VECTOR_BYTES ? SLICE * element_size : VECTOR_BYTES);
+    const expr *wanted = alignment_of(in, channels, element_size, most);
+    /* Rows whose length varies are good at any multiple of it, or else must suit every length. */
+    const expr *aligns =
+        channels->is_size && channels->dims
+            ? expr_apply(
+                  in, KILN_OP_LESS_EQUAL, most,
+                  alignment_of(in, row_bits(in, &read, rule->part, channels), element_size, base))
+            : expr_apply(in, KILN_OP_LESS_EQUAL, wanted, each);
     /* Kernels move a row of less than a slice by single elements, wherever those lie. */
     const bool narrow = expr_known(channels) && channels->value < SLICE;
     /* At prepare, a host pointer that is aligned to less makes no view `aligned`. */
@@ -100,17 +132,19 @@ bool parts_read(const scope *in, const view_rule *rule, int element_size, part_r
                         expr_apply(in, KILN_OP_LESS_EQUAL, expr_integer(in, VECTOR_BYTES), base));
     if (!narrow)
         when = expr_and(in, when,
-                        expr_and(in, expr_with(in, KILN_OP_EQUAL, place->strides[0], 1),
-                                 expr_apply(in, KILN_OP_LESS_EQUAL, wanted, each)));
+                        expr_and(in, expr_with(in, KILN_OP_EQUAL, place->strides[0], 1), aligns));
     out->when = expr_and(in, when, computable(in, place));
     out->keeps_rows = narrow || expr_is(place->strides[0], 1);
 
-    out->if_taken = out->either_way = layout_of_rows(channels, wanted, narrow);
+    out->if_taken = out->either_way = layout_of_rows(in, channels, wanted, narrow);
     for (int i = 0; i < KILN_MAX_RANK; i++)
-        if (expr_known(place->strides[i])) out->if_taken.strides[i] = place->strides[i]->value;
+        if (place->strides[i]->is_size) out->if_taken.strides[i] = place->strides[i];
     if (expr_known(first)) out->if_taken.alignment = first->value;
     if (expr_known(each)) out->if_taken.row_alignment = each->value;
     out->if_taken.contiguous = if_known(contiguous);
+    /* At a size of 1 it may look contiguous, without the strides that kernels take that to mean. */
+    if (read.steady && !expr_is(contiguous, 1))
+        out->if_taken.contiguous = out->either_way.contiguous = false;
     return true;
 }
 
@@ -122,8 +156,8 @@ static void know(scope *in, const expr *subject, int64_t value)
 void parts_know_layout(scope *in, int value, const known_layout *layout)
 {
     for (int i = 0; i < KILN_MAX_RANK; i++)
-        know(in, expr_indexed(in, KILN_OP_STRIDE, value, expr_integer(in, -1 - i)),
-             layout->strides[i]);
+        scope_equate(in, expr_indexed(in, KILN_OP_STRIDE, value, expr_integer(in, -1 - i)),
+                     layout->strides[i]);
     know(in, expr_leaf(in, KILN_OP_ALIGNED, value), layout->aligned);
     know(in, expr_leaf(in, KILN_OP_ROW_ALIGNMENT, value), layout->row_alignment);
     know(in, expr_leaf(in, KILN_OP_ALIGNMENT, value), layout->alignment);

@@ -8,8 +8,8 @@
 
 /* As much of a dense tensor's layout as is known at build time. */
 typedef struct known_layout {
-    int64_t strides[KILN_MAX_RANK];   /* From the last axis. */
-    int64_t alignment, row_alignment; /* At least. */
+    const expr *strides[KILN_MAX_RANK]; /* From the last axis. Each is a size, or NULL. */
+    int64_t alignment, row_alignment;   /* At least. */
     int64_t contiguous, aligned;
 } known_layout;
 
@@ -28,7 +28,8 @@ typedef struct part_reading {
 } part_reading;
 
 /* Reads the rule for elements of that many bytes. False after a fault. */
-bool parts_read(const scope *in, const view_rule *rule, int element_size, part_reading *out);
+bool parts_read(const scope *in, const view_rule *rule, expr_list dims, int element_size,
+                part_reading *out);
 /* Reports what is wrong in the op's rules, though no pipeline may use them. */
 bool parts_check_rules(const scope *in, const spec *op);
 void parts_know_layout(scope *in, int value, const known_layout *layout);

@@ -16,6 +16,16 @@ static bool reads_output(const build *b, const expr *condition)
     return false;
 }
 
+static void put_size(const expr *size, text *out)
+{
+    if (expr_known(size))
+        text_format(out, "%lld", (long long)size->value);
+    else if (size->is_size)
+        text_format(out, "%lld..%lld", (long long)size->low, (long long)size->high);
+    else
+        text_put(out, "?");
+}
+
 static void describe_shape(const scope *in, int value, text *out)
 {
     const bool list = in->values->items[value].kind == KILN_KIND_INTS;
@@ -25,7 +35,7 @@ static void describe_shape(const scope *in, int value, text *out)
         const expr *item =
             expr_indexed(in, list ? KILN_OP_ITEM : KILN_OP_SIZE, value, expr_integer(in, i));
         text_put(out, i ? ", " : "");
-        text_format(out, expr_known(item) ? "%lld" : "?", (long long)item->value);
+        put_size(item, out);
     }
     text_put(out, expr_known(count) ? ")" : "");
 }
@@ -34,14 +44,14 @@ static bool never_holds(const gatherer *r, const char *shown, origin at)
 {
     text values = {.pool = &r->b->pool};
     for (const term *t = r->terms.items; t && t < r->terms.items + r->terms.count; t++) {
-        if (t->value && !expr_known(t->value)) continue;
+        if (t->value && !expr_known(t->value) && !t->value->is_size) continue;
         text_format(&values, "%s%s is ", values.size ? ", " : ": ", t->text);
         if (!t->value)
             describe_shape(&r->b->root, t->object, &values);
         else if (t->value->real)
             text_format(&values, "%g", kiln_code_real(t->value->value));
         else
-            text_format(&values, "%lld", (long long)t->value->value);
+            put_size(t->value, &values);
     }
     /* In a pipeline the mistake is the step's, and the op only states the rule. */
     sources *all = &r->b->g->all;
@@ -161,26 +171,58 @@ static bool add_broadcasts(gatherer *r)
     return true;
 }
 
-/* A pipeline's whole number that stands for a tensor must fit that tensor's type. */
+static bool add_within(gatherer *r, const expr *number, const char *name, const int64_t range[2],
+                       const char *shown, origin at)
+{
+    const scope *in = &r->b->root;
+    PUSH(&r->b->pool, r->terms, (term){name, number, -1});
+    return add(r,
+               expr_and(in, expr_apply(in, KILN_OP_LESS_EQUAL, expr_integer(in, range[0]), number),
+                        expr_with(in, KILN_OP_LESS_EQUAL, number, range[1])),
+               shown, at);
+}
+
+/* A pipeline's whole number must fit the type that a step computes it for, or that of the tensor
+ * that it stands for. */
 static bool add_range(gatherer *r, int value)
 {
     const scope *in = &r->b->root;
     const arg *a = &in->values->items[value];
-    const kiln_type from = (kiln_type)a->types[0], to = a->used_as;
+    const kiln_type own = a->kind == KILN_KIND_INTS ? KILN_I32 : (kiln_type)a->types[0];
+    const kiln_type from = a->computed ? KILN_I64 : own, to = a->computed ? own : a->used_as;
     if (type_is_real(to) || to == KILN_BOOL || from == KILN_BOOL) return true;
     const int from_bits = 8 * names_type_size(from) - type_is_signed(from);
     const int bits = 8 * names_type_size(to) - type_is_signed(to);
     if (from_bits <= bits && (type_is_signed(to) || !type_is_signed(from))) return true;
 
     const int64_t most = bits < 63 ? (INT64_C(1) << bits) - 1 : INT64_MAX;
-    const int64_t least = type_is_signed(from) && type_is_signed(to) ? -most - 1 : 0;
-    const expr *number = expr_leaf(in, KILN_OP_SCALAR, value);
-    PUSH(&r->b->pool, r->terms, (term){a->name, number, value});
-    return add(r,
-               expr_and(in, expr_apply(in, KILN_OP_LESS_EQUAL, expr_integer(in, least), number),
-                        expr_with(in, KILN_OP_LESS_EQUAL, number, most)),
-               arena_format(in->pool, "%s fits the type %s", a->name, names_types.names[to]),
-               a->at);
+    const int64_t range[] = {type_is_signed(from) && type_is_signed(to) ? -most - 1 : 0, most};
+    const char *shown =
+        arena_format(in->pool, "%s fits the type %s", a->name, names_types.names[to]);
+    if (!arg_is_list(a))
+        return add_within(r, expr_leaf(in, KILN_OP_SCALAR, value), a->name, range, shown, a->at);
+    bool ok = true;
+    for (int64_t i = 0; ok && i < expr_leaf(in, KILN_OP_COUNT, value)->value; i++)
+        ok = add_within(r, expr_indexed(in, KILN_OP_ITEM, value, expr_integer(in, i)),
+                        arena_format(in->pool, "%s[%d]", a->name, (int)i), range, shown, a->at);
+    return ok;
+}
+
+/* The runtime checks the dims of a whole pipeline, but not those of one that is a step. */
+static bool add_dim(gatherer *r, const dim_spec *dim)
+{
+    const scope *in = &r->b->root;
+    const expr *size = expr_dim_source(in, dim);
+    if (!add_within(r, size, dim->name, (const int64_t[]){dim->min, dim->max},
+                    arena_format(in->pool, "%s is from %lld to %lld", dim->name,
+                                 (long long)dim->min, (long long)dim->max),
+                    dim->at))
+        return false;
+    PUSH(&r->b->pool, r->terms, (term){dim->name, size, -1});
+    return add(
+        r, expr_not(in, expr_with(in, KILN_OP_REMAINDER, size, dim->multiple)),
+        arena_format(in->pool, "%s is a multiple of %lld", dim->name, (long long)dim->multiple),
+        dim->at);
 }
 
 static bool add_written(gatherer *r, const node *item)
@@ -238,8 +280,10 @@ bool requirements_read(build *b, bool after_outputs, requirement_list *out)
     for (size_t i = 0; i < op->args.count; i++, r.terms.count = 0)
         if (arg_has_elements(&b->values.items[i]) && !arg_is_made(&b->values.items[i]))
             ok &= add_declared(&r, (int)i);
-        else if (b->values.items[i].used_as && !after_outputs)
+        else if ((b->values.items[i].used_as || b->values.items[i].computed) && !after_outputs)
             ok &= add_range(&r, (int)i);
+    for (size_t i = 0; b->in->is_node && !after_outputs && i < op->dims.count; i++)
+        ok &= add_dim(&r, &op->dims.items[i]);
     for (size_t i = 0; i < node_count(op->require); i++, r.terms.count = 0)
         ok &= add_written(&r, node_item(op->require, i));
     return ok;

@@ -103,18 +103,19 @@ static bool insert_result(resolver *r, int argument_count, const token *t, const
     return ok;
 }
 
-/* Resolves the arguments after the parenthesis at *at, and leaves *at on the closing one. */
+/* Resolves the arguments after the bracket at *at, and leaves *at on the closing one. */
 static bool read_arguments(resolver *r, size_t *at, token_lists *arguments)
 {
     sources *all = &r->b->g->all;
     const size_t open = *at;
     size_t start = after(r, open), last = open;
+    const char opening = *r->tokens[open].text, closing = opening == '(' ? ')' : ']';
     int depth = 0;
     for (size_t i = start; i < r->end; last = i, i = after(r, i)) {
         const token *t = &r->tokens[i];
         if (t->kind != TOKEN_SYMBOL) continue;
         depth += strchr("([{", *t->text) ? 1 : strchr(")]}", *t->text) ? -1 : 0;
-        if (depth < 0 ? *t->text != ')' : !depth && *t->text == ';') break;
+        if (depth < 0 ? *t->text != closing : !depth && *t->text == ';') break;
         if (depth > 0 || (!depth && *t->text != ',')) continue;
         if (start == i && (arguments->count || !depth))
             return fault(all, origin_of(r, t), "an argument is missing here");
@@ -126,7 +127,7 @@ static bool read_arguments(resolver *r, size_t *at, token_lists *arguments)
         *at = i;
         if (depth) return true;
     }
-    return fault(all, origin_of(r, &r->tokens[open]), "this '(' is never closed");
+    return fault(all, origin_of(r, &r->tokens[open]), "this '%c' is never closed", opening);
 }
 
 /* `name` is at the object's name. Returns the index after the call, 0 after a fault, or `name` if
@@ -163,6 +164,26 @@ static size_t resolve_selector(resolver *r, const token *start, size_t name, con
     return insert_result(r, 4, start, &r->tokens[selector]) ? at + 1 : 0;
 }
 
+/* `name` is at a vector's name, before a '['. Returns the index after the ']', or 0. */
+static size_t resolve_item(resolver *r, const token *start, size_t name, const arg *vector)
+{
+    build *b = r->b;
+    size_t at = after(r, name);
+    token_lists index = {0};
+    if (!read_arguments(r, &at, &index)) return 0;
+    if (index.count != 1 || is_at(r, after(r, at), "="))
+        return fault(&b->g->all, origin_of(r, &r->tokens[name]),
+                     "an item of '%s' takes one index, and cannot be assigned", spelling(r, name));
+    text written = {.pool = &b->pool};
+    print_plain(index.items->items, index.items->count, &written);
+    lua_State *lua = build_push(b, "item");
+    if (!lua) return 0;
+    lua_pushstring(lua, vector->name);
+    lua_pushstring(lua, resolve_fragment(b, index.items));
+    lua_pushstring(lua, text_string(&written));
+    return insert_result(r, 3, start, &r->tokens[name]) ? at + 1 : 0;
+}
+
 /* `at` is at `args`. Returns the index after the use, or 0 after a fault. */
 static size_t resolve_use(resolver *r, size_t at)
 {
@@ -185,6 +206,8 @@ static size_t resolve_use(resolver *r, size_t at)
         const size_t next = resolve_selector(r, start, place, &b->values.items[value]);
         if (next != place) return next;
     }
+    if (value >= 0 && arg_is_vector(&b->values.items[value]) && is_at(r, after(r, place), "["))
+        return resolve_item(r, start, place, &b->values.items[value]);
     if (is_at(r, after(r, place), "=") &&
         !(value >= 0 && b->values.items[value].kind == KILN_KIND_CUSTOM)) {
         fault(&b->g->all, origin_of(r, &r->tokens[place]),

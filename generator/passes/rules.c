@@ -1,7 +1,5 @@
 #include "passes/rules.h"
 
-static const char *const axis_keys[] = {"length", "channels", "width", "height", "depth", "batch"};
-
 /* Where the sizes come from, before single axes are overridden. */
 typedef struct shape_rule {
     const scope *in;
@@ -112,17 +110,17 @@ static const expr *rule_rank(const shape_rule *rule)
     const scope *in = rule->in;
     if (rule->a->kind != KILN_KIND_TENSOR) return expr_integer(in, rule->a->max_rank);
     const expr *rank = base_rank(rule);
-    for (size_t i = 0; i < COUNT_OF(axis_keys); i++) {
-        const node *written = node_get(rule->a->keys, axis_keys[i]);
+    for (size_t i = 0; i < COUNT_OF(arg_axis_keys); i++) {
+        const node *written = node_get(rule->a->keys, arg_axis_keys[i]);
         if (!written) continue;
-        const int axis = expr_named_axis(rule->a, axis_keys[i]);
+        const int axis = arg_named_axis(rule->a, arg_axis_keys[i]);
         if (axis < -KILN_MAX_RANK) {
             fault(in->all, written->at, "with 'axes: %s' there is no %s",
-                  names_axes.names[rule->a->axes], axis_keys[i]);
+                  names_axes.names[rule->a->axes], arg_axis_keys[i]);
             return NULL;
         }
         const expr *grown = expr_with(in, KILN_OP_MAX, rank, -axis);
-        const expr *is_one = expr_with(in, KILN_OP_EQUAL, written_size(rule, axis_keys[i]), 1);
+        const expr *is_one = expr_with(in, KILN_OP_EQUAL, written_size(rule, arg_axis_keys[i]), 1);
         rank = rule->models.count ? expr_select(in, is_one, rank, grown) : is_one ? grown : NULL;
     }
     return rank;
@@ -196,12 +194,12 @@ static const expr *rule_size(const shape_rule *rule, const expr *axis, const exp
     inner.index_count = 1;
     shape_rule nested = *rule;
     nested.in = &inner;
-    for (size_t i = 0; i < COUNT_OF(axis_keys); i++) {
-        if (!node_get(rule->a->keys, axis_keys[i])) continue;
+    for (size_t i = 0; i < COUNT_OF(arg_axis_keys); i++) {
+        if (!node_get(rule->a->keys, arg_axis_keys[i])) continue;
         const expr *here =
-            expr_with(in, KILN_OP_EQUAL, from_last, expr_named_axis(rule->a, axis_keys[i]));
+            expr_with(in, KILN_OP_EQUAL, from_last, arg_named_axis(rule->a, arg_axis_keys[i]));
         if (!expr_is(here, 0))
-            size = expr_select(in, here, written_size(&nested, axis_keys[i]), size);
+            size = expr_select(in, here, written_size(&nested, arg_axis_keys[i]), size);
     }
     return size;
 }
@@ -209,8 +207,8 @@ static const expr *rule_size(const shape_rule *rule, const expr *axis, const exp
 static bool has_rule(const shape_rule *rule)
 {
     bool any = rule->models.count || rule->written || rule->list >= 0 || rule->a->data;
-    for (size_t i = 0; i < COUNT_OF(axis_keys); i++)
-        any |= node_get(rule->a->keys, axis_keys[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(arg_axis_keys); i++)
+        any |= node_get(rule->a->keys, arg_axis_keys[i]) != NULL;
     return any || node_get(rule->a->keys, "rank");
 }
 
@@ -229,7 +227,7 @@ static bool check_data(const scope *in, int value)
                  (long long)count->value, (long long)given);
 }
 
-/* With a known rank each size is worked out alone, so that the constant ones become facts. */
+/* With a known rank each size is worked out alone, so that those that are known become facts. */
 static const expr *rule_shape(const shape_rule *rule, scope *in, int value, const expr *rank,
                               bool certain)
 {
@@ -240,8 +238,8 @@ static const expr *rule_shape(const shape_rule *rule, scope *in, int value, cons
         const expr *size = rule_size(rule, expr_integer(in, i), rank);
         if (!size) return NULL;
         shape = shape ? expr_select(in, expr_with(in, KILN_OP_EQUAL, index, i), size, shape) : size;
-        if (certain && expr_known(size))
-            scope_know(in, expr_size(in, value, (int)(i - rank->value)), size->value);
+        if (certain && size->is_size)
+            scope_equate(in, expr_size(in, value, (int)(i - rank->value)), size);
     }
     return shape ? shape : expr_integer(in, 1);
 }
@@ -286,7 +284,7 @@ static bool rule_invalid(instance *owner, const shape_rule *rule, int value, kil
             const expr *amounts[2];
             if (!rules_margins(in, border->items[i], amounts)) return false;
             const expr *here = expr_with(in, KILN_OP_EQUAL, axis,
-                                         expr_named_axis(rule->a, border->keys[i]->value.text));
+                                         arg_named_axis(rule->a, border->keys[i]->value.text));
             margin = expr_apply(in, KILN_OP_ADD, margin,
                                 expr_select(in, here, amounts[side], expr_integer(in, 0)));
         }
@@ -342,4 +340,34 @@ bool rules_of_value(instance *owner, scope *in, int value, kiln_arg *out, bool *
                                               : a->bound;
     if (a->flags & KILN_ARG_OWNED && storage == KILN_STORAGE_DENSE) rules_know_owned(in, value);
     return (!a->data || check_data(in, value)) && rule_invalid(owner, &rule, value, out);
+}
+
+/* An optional input has no facts, since it may be absent. */
+static const expr *input_size(const scope *in, int value, int axis)
+{
+    const arg *a = &in->values->items[value];
+    const node *written = arg_written_size(a, axis), *like = node_get(a->keys, "like");
+    if (written) return expr_parse_integer(in, written);
+    const bool is_copy = like && a->flags & KILN_ARG_OPTIONAL && !node_get(a->keys, "shape");
+    return expr_size(in, is_copy ? scope_find(in, like->value.text) : value, axis);
+}
+
+bool rules_of_input(instance *owner, const scope *in, int value, kiln_arg *out)
+{
+    const node *written = node_get(in->values->items[value].keys, "shape");
+    const expr *rank =
+        written ? expr_integer(in, (int64_t)written->count) : expr_leaf(in, KILN_OP_RANK, value);
+    const expr *index = expr_leaf(in, KILN_OP_INDEX, 0), *shape = NULL;
+    const expr *from_last = expr_apply(in, KILN_OP_SUBTRACT, index, rank);
+    for (int axis = -1; axis >= -KILN_MAX_RANK; axis--) {
+        if (expr_known(rank) && -axis > rank->value) break;
+        const expr *size = input_size(in, value, axis);
+        if (!size) return false;
+        shape = shape ? expr_select(in, expr_with(in, KILN_OP_EQUAL, from_last, axis), size, shape)
+                      : size;
+    }
+    if (!shape || !shape->dims) return true;
+    out->rank = instance_encode(owner, rank);
+    out->shape = instance_encode(owner, shape);
+    return true;
 }

@@ -5,6 +5,9 @@
 /* A variant that is picked already will do on a further device if it costs this much more. */
 #define TOLERANCE 0.1
 
+/* Of the dims together. Past this, only some of their powers of two are tried. */
+enum { MOST_POINTS = 256 };
+
 typedef enum outcome { OPEN, PICKED, MISSING } outcome;
 
 /* A rival as one device sees it. */
@@ -18,6 +21,8 @@ typedef struct bid {
 typedef struct picker {
     arena pool;
     rival_list rivals;
+    expr_list dims;               /* That the rivals read, */
+    int64_t point[KILN_MAX_DIMS]; /* and what each is taken to be. */
     outcome *states;
     rival_builder *builder;
     void *context;
@@ -35,7 +40,8 @@ static scope knowing(picker *p, const sample_device *device)
 /* The cheapest first, and equals in their own order. */
 static bid *sorted_bids(picker *p, const sample_device *device)
 {
-    const scope in = knowing(p, device);
+    scope in = knowing(p, device);
+    for (size_t i = 0; i < p->dims.count; i++) scope_know(&in, p->dims.items[i], p->point[i]);
     bid *bids = NEW(&p->pool, bid, p->rivals.count);
     for (size_t i = 0; i < p->rivals.count; i++) {
         const rival *each = &p->rivals.items[i];
@@ -97,13 +103,64 @@ static void pick_spares(picker *p, const sample_device *typical)
     }
 }
 
-void shortlist(const class_defaults *policy, rival_list rivals, rival_builder *builder,
-               void *context)
+/* The power of two that is `leap` of them below the size, or else the dim's least. */
+static int64_t size_below(const expr *dim, int64_t size, int leap)
 {
+    int64_t power = 1;
+    while (2 * power < size) power *= 2;
+    power = size > 1 ? power >> (leap - 1) : 0;
+    return power > dim->low ? power : dim->low;
+}
+
+/* Goes down from the largest sizes, which matter most. False once it is back at those. */
+static bool next_point(picker *p, int leap)
+{
+    for (size_t i = 0; i < p->dims.count; i++) {
+        const expr *dim = p->dims.items[i];
+        const bool is_least = p->point[i] == dim->low;
+        p->point[i] = is_least ? dim->high : size_below(dim, p->point[i], leap);
+        if (!is_least) return true;
+    }
+    return false;
+}
+
+static int choose_leap(const picker *p)
+{
+    enum { WHOLE_RANGE = 32 };
+    for (int leap = 1;; leap++) {
+        int64_t points = 1;
+        for (size_t i = 0; i < p->dims.count; i++) {
+            const expr *dim = p->dims.items[i];
+            int count = 1;
+            for (int64_t size = dim->high; size > dim->low; size = size_below(dim, size, leap))
+                count++;
+            points *= count;
+        }
+        if (points <= MOST_POINTS || leap == WHOLE_RANGE) return leap;
+    }
+}
+
+void shortlist(const class_defaults *policy, expr_list dims, rival_list rivals,
+               rival_builder *builder, void *context)
+{
+    arena pool = {0};
     picker p = {.rivals = rivals, .builder = builder, .context = context};
-    p.states = NEW(&p.pool, outcome, rivals.count);
+    p.states = NEW(&pool, outcome, rivals.count);
+    unsigned read = 0;
+    for (size_t i = 0; i < rivals.count; i++)
+        read |= rivals.items[i].when->dims | rivals.items[i].cost->dims;
+    for (size_t i = 0; i < dims.count; i++) {
+        if (!(read & dims.items[i]->dims)) continue;
+        p.point[p.dims.count] = dims.items[i]->high;
+        PUSH(&pool, p.dims, dims.items[i]);
+    }
     const size_t count = policy->devices.count;
-    for (size_t i = 0; i < count; i++) pick_cheapest(&p, &policy->devices.items[i]);
+    const int leap = choose_leap(&p);
+    do {
+        for (size_t i = 0; i < count; i++) pick_cheapest(&p, &policy->devices.items[i]);
+        arena_free(&p.pool);
+    } while (next_point(&p, leap));
     pick_spares(&p, count ? &policy->devices.items[count - 1] : NULL);
     arena_free(&p.pool);
+    arena_free(&pool);
 }

@@ -247,7 +247,7 @@ static bool take_rivals(descent *d, const variant_spec *first, const variant_spe
     }
     const char *named = d->s->g->request->kept_variant;
     const bool spared = rivals.count && place > rivals.items[rivals.count - 1].place;
-    if (spared) shortlist(&d->s->g->classes[d->goal.device_class], rivals, take, d);
+    if (spared) shortlist(&d->s->g->classes[d->goal.device_class], d->s->in->dims, rivals, take, d);
     for (size_t i = 0; i < rivals.count; i++)
         if (!spared || (named && names_equal(named, rivals.items[i].variant->name)))
             take(d, rivals.items[i].variant);

@@ -57,8 +57,7 @@ static bool read_paddings(build *b, kiln_variant *out)
             if (!rules_margins(&b->root, axes->items[j], amounts)) return false;
             kiln_padding_rule *rule = NEW(&b->pool, kiln_padding_rule, 1);
             rule->value = (uint16_t)value;
-            rule->axis =
-                (int8_t)expr_named_axis(&b->values.items[value], axes->keys[j]->value.text);
+            rule->axis = (int8_t)arg_named_axis(&b->values.items[value], axes->keys[j]->value.text);
             rule->before = instance_encode(b->in, amounts[0]);
             rule->after = instance_encode(b->in, amounts[1]);
             PUSH(&b->pool, rules, *rule);

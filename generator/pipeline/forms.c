@@ -16,7 +16,7 @@ static int add_value(const placer *in, int number, const arg *declared, uint8_t 
     plan *p = in->p;
     const char *name = p->source->values.items[number].name;
     plan_value value = {.declared = *declared,
-                        .shape = {UNKNOWN, {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}},
+                        .shape = {.rank = UNKNOWN},
                         .source = {number, name, in->step, in->at},
                         .argument = NONE,
                         .converted_from = NONE};
@@ -53,7 +53,8 @@ static plan_step new_step(plan *p, const spec *op, const char *name, origin at)
                       .at = at,
                       .values = NEW(&p->pool, int, count),
                       .types = NEW(&p->pool, uint8_t, count),
-                      .literals = NEW(&p->pool, const void *, count)};
+                      .literals = NEW(&p->pool, const void *, count),
+                      .formulas = NEW(&p->pool, const computed *, count)};
     for (size_t i = 0; i < count; i++) {
         step.values[i] = NONE;
         step.types[i] = op->args.items[i].types[0];
@@ -67,11 +68,12 @@ static bool add_step(plan *p, plan_step step)
 {
     bool reads = false, varies = false;
     for (size_t i = 0; i < step.op->args.count; i++) {
+        varies |= step.formulas[i] != NULL;
         if (step.values[i] == NONE) continue;
         plan_value *value = &p->values.items[step.values[i]];
         const arg *a = &step.op->args.items[i];
         if (a->object && arg_is_made(a)) {
-            varies |= value->argument != NONE || value->is_part || p->source->has_in_place;
+            varies |= value->argument != NONE || value->is_part || plan_is_modified(p, value);
         } else {
             value->user_count++;
             reads = true;
@@ -100,7 +102,7 @@ static bool add_step(plan *p, plan_step step)
                          "%s gives its output '%s' no shape, so it cannot be a step; add 'like' or "
                          "'shape' to it",
                          step.op->name, a->name);
-        p->values.items[step.values[i]].shape = known_shape_of(shapes, (int)i);
+        p->values.items[step.values[i]].shape = known_shape_of(&p->pool, shapes, (int)i);
         p->values.items[step.values[i]].constant = step.constant;
     }
     return shapes != NULL;
@@ -129,6 +131,27 @@ bool plan_add_conversion(plan *p, int from, int to, origin at)
     return add_step(p, step);
 }
 
+static int add_data(const placer *in, int number, const arg *wanted, uint8_t type,
+                    uint32_t storages)
+{
+    plan *p = in->p;
+    const int made = add_value(in, number, &p->source->values.items[number].declared, type,
+                               choose_storage(in, storages, type));
+    plan_value *value = &p->values.items[made];
+    arg *a = &value->declared;
+    if (wanted->kind == KILN_KIND_BUFFER) {
+        int64_t count = 1;
+        for (int i = 0; i < a->data_rank; i++) count *= a->data_shape[i];
+        a->kind = KILN_KIND_BUFFER;
+        a->lanes = wanted->lanes;
+        a->data_rank = a->max_rank = 1;
+        a->data_shape[0] = count / a->lanes;
+    }
+    value->constant = true;
+    value->shape = known_shape_of_data(&p->pool, a);
+    return made;
+}
+
 /* Data takes any float type and any storage at prepare, with no step. */
 static int place_data(placer *in, int number, const arg *wanted, uint8_t type, uint32_t storages)
 {
@@ -144,23 +167,8 @@ static int place_data(placer *in, int number, const arg *wanted, uint8_t type, u
             value->declared.kind == wanted->kind && value->declared.lanes == wanted->lanes)
             return (int)i;
     }
-    const int made =
-        add_value(in, number, &data->declared, type, choose_storage(in, storages, type));
-    plan_value *value = &p->values.items[made];
-    arg *a = &value->declared;
-    if (wanted->kind == KILN_KIND_BUFFER) {
-        int64_t count = 1;
-        for (int i = 0; i < a->data_rank; i++) count *= a->data_shape[i];
-        a->kind = KILN_KIND_BUFFER;
-        a->lanes = wanted->lanes;
-        a->data_rank = a->max_rank = 1;
-        a->data_shape[0] = count / a->lanes;
-    }
-    value->converted_from = mark;
-    value->constant = true;
-    value->shape.rank = a->data_rank;
-    for (int i = 0; i < KILN_MAX_RANK; i++)
-        value->shape.sizes[i] = i < a->data_rank ? a->data_shape[a->data_rank - 1 - i] : 1;
+    const int made = add_data(in, number, wanted, type, storages);
+    p->values.items[made].converted_from = mark;
     return made;
 }
 
@@ -171,9 +179,12 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
     plan *p = in->p;
     const int from = p->placed[use->value];
     if (from == NONE) return place_data(in, use->value, wanted, type, storages);
-    if (!arg_has_elements(&p->values.items[from].declared) ||
-        has_form(p, &p->values.items[from], type, storages))
-        return from;
+    const bool suits = !arg_has_elements(&p->values.items[from].declared) ||
+                       has_form(p, &p->values.items[from], type, storages);
+    /* An update leaves the value's other forms out of date. */
+    for (size_t i = 0; wanted->flags & KILN_ARG_WRITE && i < p->values.count; i++)
+        if (p->values.items[i].converted_from == from) p->values.items[i].converted_from = NONE;
+    if (suits) return from;
     const arg source = p->values.items[from].declared;
     if (wanted->flags & KILN_ARG_WRITE) {
         fault(&in->g->all, use->at,
@@ -181,7 +192,7 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
               source.name);
         return NONE;
     }
-    for (size_t i = 0; i < p->values.count && !p->source->has_in_place; i++)
+    for (size_t i = 0; i < p->values.count; i++)
         if (p->values.items[i].converted_from == from &&
             has_form(p, &p->values.items[i], type, storages))
             return (int)i;
@@ -282,19 +293,72 @@ static bool convert_results(placer *in, const graph_step *written, const plan_st
     return true;
 }
 
+/* Numbers and lists, written out or as formulas. */
+static bool bind_numbers(plan *p, const graph_step *written, plan_step *step)
+{
+    for (size_t i = 0; i < written->op->args.count; i++) {
+        const graph_use *use = &written->uses[i];
+        const arg *a = &written->op->args.items[i];
+        const arg wanted = {.kind = a->object ? KILN_KIND_SCALAR : a->kind,
+                            .types = {step->types[i]},
+                            .lanes = a->lanes};
+        if (use->value != NONE) step->literals[i] = NULL;
+        if ((use->number || use->formula) && !formula_bind(p, use, &wanted, step, i)) return false;
+    }
+    return true;
+}
+
+/* The step is no part of the plan. It gives what it learns of shapes to the values, and leaves a
+ * check if it has requirements that may fail. */
+static bool place_entry(placer *in, const graph_step *written, plan_step *step)
+{
+    plan *p = in->p;
+    const size_t count = step->op->args.count, value_count = p->values.count;
+    for (size_t i = 0; i < count; i++) {
+        const int given = written->uses[i].value;
+        if (given == NONE) continue;
+        step->values[i] = p->placed[given] != NONE
+                              ? p->placed[given]
+                              : add_data(in, given, &step->op->args.items[i], step->types[i], ~1U);
+        step->types[i] = p->values.items[step->values[i]].declared.types[0];
+    }
+    int *bound = NEW(&p->pool, int, UINT8_MAX + 1), number = (int)p->steps.count;
+    PUSH(&p->pool, p->steps, *step);
+    instance *checks = node_instance(p, &(group){.steps = {&number, 1, 1}}, false, bound);
+    p->steps.count--;
+    p->values.count = value_count;
+    for (size_t i = 0; checks && i < count; i++) {
+        if (bound[i] >= (int)value_count) bound[i] = NONE;
+        if (bound[i] != NONE && arg_has_elements(&step->op->args.items[i]))
+            p->values.items[bound[i]].shape = known_shape_of(&p->pool, checks, (int)i);
+    }
+    if (checks && checks->table.requirement_count)
+        PUSH(&p->pool, p->checks, (plan_check){step->name, checks, bound});
+    return checks != NULL;
+}
+
+/* If the cast has nothing to do, its result is its input. */
+static bool skip_retype(plan *p, const graph_step *written)
+{
+    const int from = p->placed[written->uses[0].value];
+    const graph_use *result = &written->uses[written->op->output];
+    if (!has_form(p, &p->values.items[from], (uint8_t)result->type, ~0U)) return false;
+    p->placed[result->value] = from;
+    return true;
+}
+
 static bool place_step(placer *in, const graph_step *written)
 {
     const spec *op = written->op;
     in->step = written->name;
     in->at = written->at;
+    if (written->role == STEP_RETYPE && skip_retype(in->p, written)) return true;
     plan_step step = new_step(in->p, op, written->name, written->at);
-    if (!plan_choose_types(in->p, written, &step)) return false;
+    if (!plan_choose_types(in->p, written, &step) || !bind_numbers(in->p, written, &step))
+        return false;
+    if (written->role == STEP_ENTRY) return place_entry(in, written, &step);
     for (size_t i = 0; i < op->args.count; i++) {
         const graph_use *use = &written->uses[i];
-        const arg *a = &op->args.items[i];
-        arg number = {.kind = a->object ? KILN_KIND_SCALAR : a->kind, .types = {step.types[i]}};
-        if (use->number && !spec_load_data(&in->g->all, use->number, &number)) return false;
-        if (use->number || use->value != NONE) step.literals[i] = number.data;
         if (use->value != NONE && (step.values[i] = place_argument(in, &step, i, use)) == NONE)
             return false;
     }
@@ -322,26 +386,45 @@ static bool deliver(placer *in, size_t index)
     return plan_add_conversion(in->p, from, to, out->at);
 }
 
+static void mark_settled(plan *p)
+{
+    bool *updated = NEW(&p->pool, bool, p->values.count);
+    for (size_t i = p->steps.count; i--;) {
+        plan_step *step = &p->steps.items[i];
+        step->settled = true;
+        for (size_t j = 0; j < step->op->args.count; j++) {
+            if (step->values[j] == NONE) continue;
+            updated[step->values[j]] |= plan_step_updates(step, j);
+            step->settled &= !updated[step->values[j]];
+        }
+    }
+}
+
 bool plan_lay_out(plan *p)
 {
     const graph *source = p->source;
     placer in = {p, source->g, .delivered = NEW(&p->pool, bool, source->outputs.count)};
     p->placed = NEW(&p->pool, int, source->values.count);
+    p->numbers = NEW(&p->pool, const computed *, source->values.count);
     for (size_t i = 0; i < source->values.count; i++) {
         const graph_value *given = &source->values.items[i];
         p->placed[i] = NONE;
-        if (given->input == NONE) continue;
+        if (given->input == NONE && !given->is_state) continue;
         p->placed[i] = add_value(&in, (int)i, &given->declared, given->declared.types[0],
                                  given->declared.storage);
         plan_value *value = &p->values.items[p->placed[i]];
         value->argument = given->input;
         value->constant = (given->declared.flags & KILN_ARG_CONST) != 0;
-        if (arg_has_elements(&given->declared))
-            value->shape = known_shape_of(p->whole, given->input);
+        value->is_state = given->is_state;
+        if (given->is_state)
+            value->shape = known_shape_of_data(&p->pool, &given->declared);
+        else if (arg_has_elements(&given->declared))
+            value->shape = known_shape_of(&p->pool, p->whole, given->input);
     }
     for (size_t i = 0; i < source->steps.count; i++)
         if (!place_step(&in, &source->steps.items[i])) return false;
     for (size_t i = 0; i < source->outputs.count; i++)
         if (!in.delivered[i] && !deliver(&in, i)) return false;
+    mark_settled(p);
     return true;
 }

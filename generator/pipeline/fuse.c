@@ -17,8 +17,10 @@ static growth grows(const known_shape *base, const known_shape *other)
     if (other->rank != 0 && (other->rank == UNKNOWN || base->rank == UNKNOWN)) result = PERHAPS;
     if (base->rank != UNKNOWN && other->rank > base->rank) return SURELY;
     for (int i = 0; i < KILN_MAX_RANK; i++) {
-        if (other->sizes[i] == 1 || (base->sizes[i] != UNKNOWN && base->sizes[i] != 1)) continue;
-        if (base->sizes[i] == 1 && other->sizes[i] != UNKNOWN) return SURELY;
+        const expr *own = base->sizes[i], *size = other->sizes[i];
+        if (expr_is(size, 1) || same_size(own, size) || (own && (own->low > 1 || own->high < 1)))
+            continue;
+        if (expr_is(own, 1) && size) return SURELY;
         result = PERHAPS;
     }
     return result;
@@ -40,7 +42,7 @@ static bool is_result(const plan_step *step, size_t index)
 static bool updates_in_place(const plan_step *step)
 {
     for (size_t i = 0; i < step->op->args.count; i++)
-        if (is_result(step, i) && !arg_is_made(&step->op->args.items[i])) return true;
+        if (plan_step_updates(step, i)) return true;
     return false;
 }
 
@@ -51,14 +53,47 @@ static bool produces(const plan_step *step, int value)
     return false;
 }
 
+static bool comes_from(const plan *p, const group *made, int value)
+{
+    return value != NONE &&
+           (in_chain(made, value) || produces(&p->steps.items[made->steps.items[0]], value));
+}
+
+/* A value's shape is there only once its step has its place, so a formula that reads it counts. */
 static bool depends_on(const plan *p, const plan_step *step, const group *made)
 {
-    for (size_t i = 0; i < step->op->args.count; i++)
-        if (step->values[i] != NONE &&
-            (in_chain(made, step->values[i]) ||
-             produces(&p->steps.items[made->steps.items[0]], step->values[i])))
-            return true;
+    for (size_t i = 0; i < step->op->args.count; i++) {
+        const computed *formula = step->formulas[i];
+        for (size_t j = 0; formula && j < formula->reads.count; j++)
+            if (comes_from(p, made, p->placed[formula->reads.items[j]])) return true;
+        if (comes_from(p, made, step->values[i])) return true;
+    }
     return false;
+}
+
+static bool has_value(const plan_step *step, int value)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (step->values[i] == value) return true;
+    return false;
+}
+
+/* If so, the group cannot run after the step. */
+static bool updates_input(const plan *p, const plan_step *step, const group *made)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        for (size_t j = 0; plan_step_updates(step, i) && j < made->steps.count; j++)
+            if (has_value(&p->steps.items[made->steps.items[j]], step->values[i])) return true;
+    return false;
+}
+
+/* With one for each value that a formula reads. */
+static size_t argument_count(const plan_step *step)
+{
+    size_t count = step->op->args.count;
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (step->formulas[i]) count += step->formulas[i]->reads.count;
+    return count;
 }
 
 /* Linked code is expanded with FLT as float, which code that counts on halves does not survive. */
@@ -79,7 +114,7 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
     if (!(graph_storages(head->op, produced) & KILN_BIT(result->declared.storage))) return SURELY;
 
     growth worst = NEVER;
-    bool continues = false;
+    bool continues = false, joins = false;
     for (size_t i = 0; i < op->args.count; i++) {
         const arg *a = &op->args.items[i];
         const int value = step->values[i];
@@ -89,9 +124,11 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
             (graph_uses_selectors(&p->pool, op, a) || (op->let && a->axes != produced->axes)))
             return SURELY;
         if (chained ? !a->broadcast : value != NONE && produces(head, value)) return SURELY;
+        joins |= chained;
         continues |= value == made->chain.items[made->chain.count - 1];
         if (chained || is_output || !a->object ||
-            (value != NONE && !p->values.items[value].declared.object) || step->literals[i])
+            (value != NONE && !p->values.items[value].declared.object) || step->literals[i] ||
+            step->formulas[i])
             continue;
         ++*objects;
         const growth own =
@@ -102,6 +139,7 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
     }
     const plan_value *last = &p->values.items[made->chain.items[made->chain.count - 1]];
     *objects += last->user_count > 1 || last->argument != NONE || !continues;
+    if (!joins) return SURELY;
     /* Prepare compares only the last result's shape, so any growth must reach that one. */
     if (!continues && (worst != NEVER || !made->certain)) return SURELY;
     return *objects > MOST_LINKED_OBJECTS ? SURELY : worst;
@@ -116,13 +154,13 @@ static group longest_chain(plan *p, int start, size_t output, const bool *taken,
     PUSH(&p->pool, made.steps, start);
     PUSH(&p->pool, made.chain, head->values[output]);
     int objects = 0;
-    size_t args = head->op->args.count;
+    size_t args = argument_count(head);
     for (size_t i = (size_t)start + 1; i < p->steps.count && made.steps.count <= MOST_LINKS; i++) {
         const plan_step *step = &p->steps.items[i];
-        if (updates_in_place(step)) break;
+        if (updates_input(p, step, &made)) break;
         if (!depends_on(p, step, &made)) continue;
         const growth risk = taken[i] ? SURELY : link_growth(p, &made, produced, step, &objects);
-        if (risk == SURELY || (args += step->op->args.count) > LIMIT_ARGUMENTS / 2) break;
+        if (risk == SURELY || (args += argument_count(step)) > LIMIT_ARGUMENTS / 2) break;
         certain[made.steps.count] = made.certain = made.certain && risk == NEVER;
         PUSH(&p->pool, made.steps, (int)i);
         PUSH(&p->pool, made.chain, step->values[step->op->output]);

@@ -1,4 +1,5 @@
 /* Narrows an op to a step's types, storages, shapes and literals, and links other steps into it. */
+#include "base/bounds.h"
 #include "passes/describe.h"
 #include "passes/probe.h"
 #include "passes/rules.h"
@@ -13,33 +14,24 @@ typedef struct maker {
     bool with_layout;         /* False where only shapes matter, so that more steps are alike. */
     kiln_precision precision; /* That of the first step. */
     LIST(int) bound;          /* The plan's value for each argument. */
+    LIST(const computed *) formulas; /* And its formula, or NULL. */
     scope known;
 } maker;
-
-known_shape known_shape_of(const instance *in, int value)
-{
-    arena pool = {0};
-    const scope known = {.pool = &pool, .values = &in->args, .facts = in->facts};
-    const expr *rank = expr_leaf(&known, KILN_OP_RANK, value);
-    known_shape shape = {.rank = expr_known(rank) ? rank->value : UNKNOWN};
-    for (int i = 0; i < KILN_MAX_RANK; i++) {
-        const expr *size = expr_size(&known, value, -1 - i);
-        shape.sizes[i] = expr_known(size) ? size->value : UNKNOWN;
-    }
-    arena_free(&pool);
-    return shape;
-}
 
 static void know_literal(maker *m, int index, const arg *a)
 {
     scope *in = &m->known;
-    if (a->kind == KILN_KIND_SCALAR) {
+    for (int i = 0; a->kind == KILN_KIND_SCALAR && i < a->lanes; i++) {
+        const void *item = (const int32_t *)a->data + i; /* A vector's have 32 bits. */
         const int64_t value = type_is_real(a->types[0])
-                                  ? kiln_code_bits((double)*(const float *)a->data)
-                                  : data_integer((kiln_type)a->types[0], a->data);
-        scope_know(in, expr_leaf(in, KILN_OP_SCALAR, index), value);
-        return;
+                                  ? kiln_code_bits((double)*(const float *)item)
+                                  : data_integer((kiln_type)a->types[0], item);
+        scope_know(in,
+                   a->lanes > 1 ? expr_indexed(in, KILN_OP_ITEM, index, expr_integer(in, i))
+                                : expr_leaf(in, KILN_OP_SCALAR, index),
+                   value);
     }
+    if (a->kind == KILN_KIND_SCALAR) return;
     const kiln_ints *list = a->data;
     scope_know(in, expr_leaf(in, KILN_OP_COUNT, index), list->count);
     for (int i = 0; i < list->count; i++)
@@ -69,11 +61,7 @@ static void know_value(maker *m, int index, const arg *a, const plan_value *valu
     scope *in = &m->known;
     if (!(value->declared.flags & KILN_ARG_OPTIONAL) && !arg_is_made(a))
         scope_know(in, expr_leaf(in, KILN_OP_PRESENT, index), 1);
-    if (with_shape && value->shape.rank != UNKNOWN)
-        scope_know(in, expr_leaf(in, KILN_OP_RANK, index), value->shape.rank);
-    for (int i = 0; with_shape && i < KILN_MAX_RANK; i++)
-        if (value->shape.sizes[i] != UNKNOWN)
-            scope_know(in, expr_size(in, index, -1 - i), value->shape.sizes[i]);
+    if (with_shape) known_shape_teach(&value->shape, in, index);
     if (m->with_layout && value->declared.storage == KILN_STORAGE_DENSE)
         node_know_layout(m->p, value, m->in->conditions_only, in, index);
 }
@@ -85,17 +73,26 @@ static uint8_t memory_type(const maker *m, const plan_value *value)
     return m->precision == m->p->precision ? type : (uint8_t)type_stored(type, m->p->precision);
 }
 
+static int append(maker *m, arg a, int number, const computed *formula)
+{
+    PUSH(&m->p->pool, m->in->args, a);
+    PUSH(&m->p->pool, m->bound, number);
+    PUSH(&m->p->pool, m->formulas, formula);
+    return (int)m->in->args.count - 1;
+}
+
 /* Adds the step's argument to the instance, bound to `number`, and gives its index. */
 static int add_arg(maker *m, const plan_step *step, size_t own, const char *name, int number)
 {
     arg a = step->op->args.items[own];
     const plan_value *value = number == NONE ? NULL : &m->p->values.items[number];
     const bool made = a.object && arg_is_made(&a);
+    const computed *formula = step->formulas[own];
     a.name = name;
     a.same_type_as = -1;
     a.types[0] = step->types[own];
     a.type_count = a.type_count > 0;
-    if (a.broadcast && (step->literals[own] || (value && !value->declared.object))) {
+    if (a.broadcast && (step->literals[own] || formula || (value && !value->declared.object))) {
         const uint8_t type = value                      ? value->declared.types[0]
                              : type_is_real(a.types[0]) ? KILN_F32
                                                         : a.types[0];
@@ -115,10 +112,12 @@ static int add_arg(maker *m, const plan_step *step, size_t own, const char *name
         if (m->with_layout && (made ? step->constant : value->constant)) a.flags |= KILN_ARG_CONST;
         if (m->with_layout) a.bound = value->declared.storage;
     }
-    const int index = (int)m->in->args.count;
-    PUSH(&m->p->pool, m->in->args, a);
-    PUSH(&m->p->pool, m->bound, number);
-    if (!a.object && a.data) know_literal(m, index, &a);
+    a.computed = formula != NULL;
+    if (formula && a.kind == KILN_KIND_INTS)
+        a.data = arena_copy(&m->g->pool, &(kiln_ints){.count = (int)formula->items.count},
+                            sizeof(kiln_ints));
+    const int index = append(m, a, number, formula);
+    if (!a.object && a.data && !formula) know_literal(m, index, &a);
     if (value && arg_has_elements(&a)) know_value(m, index, &a, value, !made);
     if (!value && a.flags & KILN_ARG_OPTIONAL) {
         scope_know(&m->known, expr_leaf(&m->known, KILN_OP_PRESENT, index), 0);
@@ -152,10 +151,45 @@ static int add_store(maker *m, const group *steps, size_t position)
                       .max_rank = KILN_MAX_RANK,
                       .axes = AXES_BDHWC,
                       .bound = value->declared.storage};
-    PUSH(&m->p->pool, m->in->args, kept);
-    PUSH(&m->p->pool, m->bound, number);
-    know_value(m, (int)m->in->args.count - 1, &kept, value, true);
-    return (int)m->in->args.count - 1;
+    const int index = append(m, kept, number, NULL);
+    know_value(m, index, &kept, value, true);
+    return index;
+}
+
+/* An argument for a value that only formulas read. */
+static int add_read(maker *m, int number)
+{
+    const plan_value *value = &m->p->values.items[number];
+    const arg *model = &value->declared;
+    const arg read = {.name = arena_format(&m->g->pool, "kiln_with%zu", m->in->args.count),
+                      .at = model->at,
+                      .object = model->object,
+                      .kind = model->kind,
+                      .flags = model->flags & KILN_ARG_OPTIONAL,
+                      .types = {memory_type(m, value)},
+                      .type_count = model->type_count,
+                      .same_type_as = -1,
+                      .lanes = model->lanes,
+                      .max_rank = model->kind == KILN_KIND_TENSOR ? KILN_MAX_RANK : model->max_rank,
+                      .storage = model->storage,
+                      .bound = model->storage};
+    return append(m, read, number, NULL);
+}
+
+/* In the node's code, each formula takes the place of its argument. */
+static void know_formulas(maker *m)
+{
+    const size_t count = m->formulas.count;
+    int *numbers = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const computed *formula = m->formulas.items[i];
+        for (size_t j = 0; formula && j < formula->reads.count; j++) {
+            const int read = formula->reads.items[j];
+            if (!numbers) numbers = NEW(&m->p->pool, int, m->p->source->values.count);
+            if (!numbers[read]) numbers[read] = add_read(m, m->p->placed[read]);
+        }
+        if (formula) formula_teach(formula, numbers, &m->known, (int)i);
+    }
 }
 
 static void add_link(maker *m, const group *steps, size_t position)
@@ -204,6 +238,7 @@ static void narrow(maker *m, const group *steps)
         in->produced_store = add_store(m, steps, 0);
     }
     for (size_t i = 1; i < steps->steps.count; i++) add_link(m, steps, i);
+    know_formulas(m);
     in->facts = m->known.facts;
 }
 
@@ -221,7 +256,12 @@ static text identity(const maker *m)
     text_add(&key, head, sizeof head);
     for (size_t i = 0; i < in->args.count; i++) {
         const arg *a = &in->args.items[i];
-        const int form[] = {(int)a->kind, a->flags, a->types[0], (int)a->bound,
+        const int form[] = {(int)a->kind,
+                            a->flags,
+                            a->types[0],
+                            (int)a->bound,
+                            a->lanes,
+                            a->computed,
                             m->bound.items[i] == NONE};
         text_add(&key, form, sizeof form);
     }
@@ -234,7 +274,8 @@ static text identity(const maker *m)
     }
     m->in->form = map_intern(&m->g->interned, key.bytes, key.size);
     parts_add_identity(&m->head->parts, m->head->parts_when, &key);
-    text_add(&key, in->facts.items, in->facts.count * sizeof *in->facts.items);
+    for (size_t i = 0; i < in->facts.count; i++)
+        text_add(&key, &in->facts.items[i], offsetof(fact, stands_for));
     return key;
 }
 
@@ -280,6 +321,8 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
     const plan_step *head = &p->steps.items[steps->steps.items[0]];
     instance draft = {.op = head->op,
                       .name = head->op->name,
+                      .dims = p->whole->dims,
+                      .dim_names = p->whole->dim_names,
                       .is_node = true,
                       .conditions_only = p->surveying && head->op->standard,
                       .linked = -1,
@@ -292,6 +335,12 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
                head->in_f32 ? KILN_PRECISION_F32 : p->precision,
                .known = {.pool = &p->pool, .values = &draft.args}};
     narrow(&m, steps);
+    if (draft.args.count > LIMIT_ARGUMENTS) {
+        fault(&m.g->all, head->at,
+              "with the values that its expressions read, this passes the limit of %d arguments",
+              LIMIT_ARGUMENTS);
+        return NULL;
+    }
     if (bindings) memcpy(bindings, m.bound.items, m.bound.count * sizeof *bindings);
     const text key = identity(&m);
     instance *in = map_get(p->instances, key.bytes, key.size);

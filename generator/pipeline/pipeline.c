@@ -6,12 +6,14 @@
 #include "passes/rules.h"
 #include "passes/verify.h"
 #include "pipeline/plan.h"
+#include "pipeline/read.h"
 
 typedef struct assembler {
     plan *p;
     gen *g;
     uint16_t *numbers; /* For each of the plan's values, its number in the table. */
     LIST(kiln_node) nodes;
+    bool *awaited;            /* For each of the plan's values: its step has no node yet. */
     const plan_step *refused; /* A step with no kernel in this plan, */
     const char *refusal;      /* and why. */
     bool is_wrong;            /* It has none because its code is wrong. */
@@ -24,7 +26,18 @@ static bool may_alias(const plan *p, const plan_step *step)
         if (step->values[i] != NONE && arg_is_made(&step->op->args.items[i]) &&
             p->values.items[step->values[i]].is_part)
             return false;
-    return step->op->view && !step->parts.count && !p->source->has_in_place;
+    return step->op->view && !step->parts.count && step->settled;
+}
+
+static const uint16_t *bindings_of(const assembler *a, const instance *in, const int *bound)
+{
+    uint16_t bindings[UINT8_MAX + 1];
+    for (size_t i = 0; i < in->args.count; i++) {
+        bindings[i] = bound[i] == NONE ? KILN_NO_VALUE : a->numbers[bound[i]];
+        if (in->described[i].flags & KILN_ARG_SHAPING && bound[i] != NONE)
+            a->p->whole->shaping[bindings[i]] = true;
+    }
+    return GEN_INTERN(a->g, bindings, in->args.count);
 }
 
 static bool add_node(assembler *a, const group *steps, bool with_variants)
@@ -42,20 +55,13 @@ static bool add_node(assembler *a, const group *steps, bool with_variants)
         /* Floats spread only to ops that work in f32. */
         if (head->keeps_halves) p->try_again = *head->keeps_halves = true;
     }
-    uint16_t bindings[UINT8_MAX + 1];
-    for (size_t i = 0; i < in->args.count; i++) {
-        bindings[i] = bound[i] == NONE ? KILN_NO_VALUE : a->numbers[bound[i]];
-        if (in->described[i].flags & KILN_ARG_SHAPING && bound[i] != NONE)
-            p->whole->shaping[bindings[i]] = true;
-    }
     text names = {.pool = &p->pool};
     for (size_t i = 0; i < steps->steps.count; i++)
         text_join(&names, " + ", p->steps.items[steps->steps.items[i]].name);
     PUSH(&a->g->pool, a->nodes,
-         (kiln_node){gen_intern_name(a->g, text_string(&names)), &in->table,
-                     GEN_INTERN(a->g, bindings, in->args.count),
-                     (uint16_t)(steps->steps.count > 1 ? steps->steps.count : 0),
-                     may_alias(p, head)});
+         (kiln_node){
+             gen_intern_name(a->g, text_string(&names)), &in->table, bindings_of(a, in, bound),
+             (uint16_t)(steps->steps.count > 1 ? steps->steps.count : 0), may_alias(p, head)});
     return true;
 }
 
@@ -67,6 +73,65 @@ static bool add_group(assembler *a, const group *steps)
     return add_node(a, steps, !plan_step_never_runs(&a->p->steps.items[steps->steps.items[0]]));
 }
 
+static void mark_awaited(assembler *a, const group *steps, bool awaited)
+{
+    for (size_t i = 0; i < steps->steps.count; i++) {
+        const plan_step *step = &a->p->steps.items[steps->steps.items[i]];
+        for (size_t j = 0; j < step->op->args.count; j++)
+            if (step->values[j] != NONE && arg_is_made(&step->op->args.items[j]))
+                a->awaited[step->values[j]] = awaited;
+    }
+}
+
+/* A check is a node whose one variant suits all, and has no dispatch. */
+static void add_check(assembler *a, const plan_check *check)
+{
+    instance *in = check->node;
+    const kiln_variant idle = {.name = "default",
+                               .params = "",
+                               .classes = KILN_BIT(KILN_CLASS_END) - KILN_BIT(1),
+                               .precisions = KILN_BIT(KILN_PRECISION_END) - KILN_BIT(1),
+                               .storage = KILN_STORAGE_DENSE,
+                               .formats = NEW(&a->g->pool, kiln_format, in->args.count)};
+    in->table.variants = arena_copy(&a->g->pool, &idle, sizeof idle);
+    in->table.variant_count = 1;
+    PUSH(&a->g->pool, a->nodes,
+         (kiln_node){.steps = gen_intern_name(a->g, check->name),
+                     .table = &in->table,
+                     .bindings = bindings_of(a, in, check->values)});
+}
+
+/* Each comes as soon as its values have their shapes, and so before the steps that count on it. */
+static void add_due_checks(assembler *a)
+{
+    plan *p = a->p;
+    size_t kept = 0;
+    for (size_t i = 0; i < p->checks.count; i++) {
+        const plan_check check = p->checks.items[i];
+        bool waits = false;
+        for (size_t j = 0; j < check.node->args.count; j++)
+            waits |= check.values[j] != NONE && a->awaited[check.values[j]];
+        if (waits)
+            p->checks.items[kept++] = check;
+        else
+            add_check(a, &check);
+    }
+    p->checks.count = kept;
+}
+
+static bool add_groups(assembler *a, const group_list *groups)
+{
+    a->awaited = NEW(&a->p->pool, bool, a->p->values.count);
+    for (size_t i = 0; i < groups->count; i++) mark_awaited(a, &groups->items[i], true);
+    for (size_t i = 0; i < groups->count; i++) {
+        add_due_checks(a);
+        if (!add_group(a, &groups->items[i])) return false;
+        mark_awaited(a, &groups->items[i], false);
+    }
+    add_due_checks(a);
+    return true;
+}
+
 static void describe_scratch(plan *p, const plan_value *value, kiln_arg *out)
 {
     arg declared = value->declared;
@@ -75,9 +140,10 @@ static void describe_scratch(plan *p, const plan_value *value, kiln_arg *out)
     if (declared.kind == KILN_KIND_TENSOR) declared.max_rank = KILN_MAX_RANK;
     if (!is_data)
         declared.flags = KILN_ARG_OWNED | KILN_ARG_READ | KILN_ARG_WRITE |
-                         (value->constant ? KILN_ARG_CONST : 0);
+                         (value->constant ? KILN_ARG_CONST : 0) |
+                         (value->is_state ? KILN_ARG_STATE : 0);
     rules_plain_arg(p->source->g, &declared, out);
-    if (!is_data) return;
+    if (!is_data && !value->is_state) return;
 
     const scope in = {.pool = &p->pool};
     const expr *shape = expr_integer(&in, 1), *axis = expr_leaf(&in, KILN_OP_INDEX, 0);
@@ -131,10 +197,9 @@ static bool assemble(plan *p, kiln_variant *out)
 {
     assembler a = {.p = p, .g = p->source->g};
     group_list groups = {0};
-    if (!plan_lay_out(p) || !plan_take_views(p) || !plan_fuse(p, &groups) || !add_values(&a, out))
+    if (!plan_lay_out(p) || !plan_take_views(p) || !plan_fuse(p, &groups) || !add_values(&a, out) ||
+        !add_groups(&a, &groups))
         return false;
-    for (size_t i = 0; i < groups.count; i++)
-        if (!add_group(&a, &groups.items[i])) return false;
     if (p->try_again || a.is_wrong) return true;
     const uint32_t asked = a.g->request->storages;
     if (a.refused && p->storage != KILN_STORAGE_DENSE &&
@@ -199,6 +264,30 @@ static bool report_mistakes(gen *g, const spec *pipeline, const plan_list *plans
     return true;
 }
 
+/* From here on, each dim stands for the axis or the scalar that gives it. */
+static void describe_dims(const graph *source, instance *in)
+{
+    arena *pool = &source->g->pool;
+    const dim_list *written = in->dim_names = &source->pipeline->dims;
+    kiln_dim *dims = written->count ? NEW(pool, kiln_dim, written->count) : NULL;
+    scope known = {.pool = pool, .values = &in->args};
+    for (size_t i = 0; i < written->count; i++) {
+        const dim_spec *dim = &written->items[i];
+        dims[i] = (kiln_dim){.name = dim->name,
+                             .min = dim->min,
+                             .max = dim->max,
+                             .multiple = dim->multiple > 1 ? dim->multiple : 0,
+                             .value = (uint16_t)arg_find(&in->args, dim->input),
+                             .axis = (int8_t)dim->axis};
+        in->shaping[dims[i].value] = true;
+        scope_equate(&known, expr_dim_source(&known, dim), graph_dim_size(source, &known, i));
+    }
+    in->facts = known.facts;
+    in->dims = source->dims;
+    in->table.dims = dims;
+    in->table.dim_count = (uint8_t)written->count;
+}
+
 /* The args struct has the inputs, then the outputs, then the weights. */
 static instance *create_whole(const graph *source)
 {
@@ -233,6 +322,7 @@ static instance *create_whole(const graph *source)
                                        path_name(source->weights.path))});
     in->table.weights_size = source->weights.size;
     in->table.weights_hash = source->weights.hash;
+    describe_dims(source, in);
     return instance_describe(g, in) ? in : NULL;
 }
 

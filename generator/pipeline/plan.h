@@ -10,8 +10,15 @@
 /* As much of a shape as is known at build time. */
 typedef struct known_shape {
     int64_t rank;
-    int64_t sizes[KILN_MAX_RANK]; /* From the last axis, and 1 before the first. */
+    /* From the last axis, and 1 before the first. NULL unless fixed, or given by the dims. */
+    const expr *sizes[KILN_MAX_RANK];
 } known_shape;
+
+/* What a formula comes to. Its expressions read the graph's values. */
+typedef struct computed {
+    expr_list items; /* One for a scalar. */
+    LIST(int) reads;
+} computed;
 
 /* How a value lies in another's memory. The two differ where prepare has the last word. */
 typedef struct strided_view {
@@ -24,7 +31,7 @@ typedef struct plan_value {
     known_shape shape;
     value_source source;
     int argument; /* Its number in the pipeline's table, or NONE for scratch. */
-    bool constant;
+    bool constant, is_state;
     int converted_from; /* Or NONE. */
     int user_count;
     bool widened;             /* It is a float, though the op that made it says FLT. */
@@ -41,6 +48,8 @@ typedef struct plan_step {
     int *values;
     uint8_t *types;
     const void **literals;
+    const computed **formulas;
+    bool settled;           /* No later step updates one of its values in place. */
     bool constant;          /* It runs once. */
     bool in_f32;            /* FLT is float for it, though the plan is one of halves. */
     bool *keeps_halves;     /* If its inputs alone made it so: its place in the plan's list. */
@@ -48,6 +57,13 @@ typedef struct plan_step {
     part_list parts;        /* If it has any it needs no dispatch, */
     const expr *parts_when; /* where this holds. */
 } plan_step;
+
+/* Requirements of an inner pipeline that are left for validate. */
+typedef struct plan_check {
+    const char *name;
+    instance *node;
+    int *values;
+} plan_check;
 
 typedef struct plan {
     const graph *source;
@@ -66,6 +82,8 @@ typedef struct plan {
     int *placed;                  /* For each of the graph's values, the plan's; NONE for data. */
     LIST(plan_value) values;
     LIST(plan_step) steps;
+    LIST(plan_check) checks;
+    const computed **numbers; /* For each of the graph's values that has a formula, once used. */
 } plan;
 
 /* Steps that run as one dispatch: a producer, then the elementwise steps linked into it. */
@@ -90,6 +108,22 @@ static inline bool plan_step_never_runs(const plan_step *step)
     return expr_is(step->parts_when, 1);
 }
 
+static inline bool plan_is_modified(const plan *p, const plan_value *value)
+{
+    return p->source->values.items[value->source.number].modified;
+}
+
+static inline bool plan_step_updates(const plan_step *step, size_t index)
+{
+    const arg *a = &step->op->args.items[index];
+    return step->values[index] != NONE && a->flags & KILN_ARG_WRITE && !arg_is_made(a);
+}
+
+static inline bool same_size(const expr *a, const expr *b)
+{
+    return a && b && a->hash == b->hash;
+}
+
 /* Fills in the step's `types` and `in_f32`, from the values placed so far. False after a fault. */
 bool plan_choose_types(plan *p, const graph_step *written, plan_step *out);
 /* Gives each value its type, storage and known shape. False after a fault. */
@@ -108,6 +142,16 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
 bool node_takes_view(plan *p, int step, int value, const strided_view *view);
 /* Tells the scope how the value lies, which is its argument of that index. */
 void node_know_layout(const plan *p, const plan_value *value, bool likely, scope *in, int index);
-known_shape known_shape_of(const instance *in, int value);
+known_shape known_shape_of(arena *pool, const instance *in, int value);
+/* Tells the scope the shape of its value of that index. */
+void known_shape_teach(const known_shape *shape, scope *in, int index);
+known_shape known_shape_of_data(arena *pool, const arg *data);
+
+/* Gives the step the use's literal or formula, for an argument like `wanted`. A formula that is
+ * constant becomes a literal. False after a fault. */
+bool formula_bind(plan *p, const graph_use *use, const arg *wanted, plan_step *step, size_t index);
+/* Tells the scope the number or list of that index. `numbers` gives the scope's for each value of
+ * the graph that it reads. */
+void formula_teach(const computed *given, const int *numbers, scope *in, int index);
 
 #endif

@@ -41,14 +41,13 @@ static bool has_rules(const spec *op, direction way)
     return false;
 }
 
-/* Whether it is a dense tensor that is there, has elements, and keeps them for the whole run. */
-static bool may_share(const plan *p, const plan_value *value)
+/* Whether it is a dense tensor that is there, and has elements. */
+static bool may_share(const plan_value *value)
 {
     for (int i = 0; i < KILN_MAX_RANK; i++)
-        if (!value->shape.sizes[i]) return false;
+        if (expr_is(value->shape.sizes[i], 0)) return false;
     return value->declared.storage == KILN_STORAGE_DENSE &&
-           !(value->declared.flags & KILN_ARG_OPTIONAL) &&
-           !p->source->values.items[value->source.number].modified;
+           !(value->declared.flags & KILN_ARG_OPTIONAL);
 }
 
 /* Elements in the same order need no strides, if the whole lies as scratch does. */
@@ -72,9 +71,9 @@ static bool take_with_strides(viewer *v, const scope *sure, const scope *likely,
                               const view_rule *rule, int element_size, candidate *out)
 {
     part_reading hoped, real;
-    v->failed |= !parts_read(likely, rule, element_size, &hoped);
+    v->failed |= !parts_read(likely, rule, v->p->whole->dims, element_size, &hoped);
     if (v->failed || !hoped.keeps_rows || expr_is(hoped.when, 0)) return false;
-    v->failed |= !parts_read(sure, rule, element_size, &real);
+    v->failed |= !parts_read(sure, rule, v->p->whole->dims, element_size, &real);
     if (v->failed || expr_is(real.when, 0)) return false;
     const strided_view view = {expr_is(real.when, 1) ? real.if_taken : real.either_way,
                                hoped.if_taken};
@@ -90,7 +89,10 @@ static bool read_rule(viewer *v, const plan_step *step, const view_rule *rule, c
     const plan_value *value = &p->values.items[step->values[rule->part]];
     const plan_value *whole = &p->values.items[step->values[rule->whole]];
     const kiln_type type = type_stored(whole->declared.types[0], p->precision);
-    if (!may_share(p, value) || !may_share(p, whole) || whole->constant ||
+    /* A caller's constant is read only at prepare. */
+    if (!may_share(value) || !may_share(whole) || !step->settled || value->is_state ||
+        plan_is_modified(p, value) ||
+        (whole->constant && (step->constant || whole->argument != NONE)) ||
         type != type_stored(value->declared.types[0], p->precision))
         return false;
     build b;
@@ -143,6 +145,13 @@ static bool reader_agrees(viewer *v, int reader, int value, int depth)
     return node_takes_view(v->p, reader, value, view);
 }
 
+static bool look_alike(const known_shape *a, const known_shape *b)
+{
+    for (int i = 0; i < KILN_MAX_RANK; i++)
+        if ((a->sizes[i] || b->sizes[i]) && !same_size(a->sizes[i], b->sizes[i])) return false;
+    return a->rank == b->rank;
+}
+
 /* The value that elementwise steps make this one from. They may be fused into its producer. */
 static int chain_start(const viewer *v, int value)
 {
@@ -153,8 +162,7 @@ static int chain_start(const viewer *v, int value)
         for (size_t i = 0; step->op->elementwise && i < step->op->args.count; i++) {
             const int operand = step->values[i];
             if (operand > latest && operand != value && v->around[operand].producer != NONE &&
-                !memcmp(&p->values.items[operand].shape, &p->values.items[value].shape,
-                        sizeof(known_shape)))
+                look_alike(&p->values.items[operand].shape, &p->values.items[value].shape))
                 latest = operand;
         }
         if (latest == NONE) return value;
@@ -283,7 +291,8 @@ static void spare_last_copy(viewer *v, int number)
         const plan_value *value = &p->values.items[index];
         candidate taken;
         if (direction_of(step->op, rule) != INPUTS_IN_RESULT || value->is_part ||
-            value->argument != NONE || value->constant || v->around[index].readers.count > 1 ||
+            value->argument != NONE || value->constant || value->is_state ||
+            v->around[index].readers.count > 1 ||
             p->steps.items[v->around[index].producer].parts.count ||
             !read_rule(v, step, rule, &taken))
             continue;

@@ -1,7 +1,5 @@
 #include "pipeline/weights.h"
 
-#include "base/files.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -27,10 +25,10 @@ static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
            fault(&g->all, at, "cannot read '%s': %s", out->path, strerror(errno));
 }
 
-bool weights_open(gen *g, const node *name, weights_file *out)
+bool weights_open(gen *g, const spec *pipeline, weights_file *out)
 {
-    out->path = path_join(&g->pool, path_folder(&g->pool, source_at(&g->all, name->at)->path),
-                          name->value.text);
+    const node *name = pipeline->weights;
+    out->path = spec_weights_path(&g->all, pipeline);
     FILE *file = fopen(out->path, "rb");
     if (!file) return fault(&g->all, name->at, "cannot read '%s': %s", out->path, strerror(errno));
     source_depend(&g->all, out->path);

@@ -13,7 +13,7 @@ typedef struct weights_file {
 } weights_file;
 
 /* Reads the header, and hashes the file. */
-bool weights_open(gen *g, const node *name, weights_file *out);
+bool weights_open(gen *g, const spec *pipeline, weights_file *out);
 /* Describes a tensor that the file has. False after a fault at `at`. */
 bool weights_tensor(gen *g, const weights_file *file, const char *name, origin at, arg *out);
 /* False, with a warning, if the argument is a weight that becomes infinite as halves. */

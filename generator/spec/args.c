@@ -26,6 +26,15 @@ const char *arg_hint(arena *pool, const arg_list *args, const char *wrong)
     return hint_text(&meant);
 }
 
+const char *arg_type_name(arena *pool, const arg *a)
+{
+    if (a->kind != KILN_KIND_SCALAR) return a->object ? a->object : names_kinds.names[a->kind];
+    const char *item = names_types.names[type_stored(a->types[0], KILN_PRECISION_F32)];
+    if (a->lanes == 1) return item;
+    return node_get(a->keys, "length") ? arena_format(pool, "%ss", item)
+                                       : arena_format(pool, "%s%d", item, a->lanes);
+}
+
 static const char *allowed_keys(arena *pool, const arg *a, const object_type *object)
 {
     static const char *const by_kind[KILN_KIND_END] = {
@@ -36,6 +45,35 @@ static const char *allowed_keys(arena *pool, const arg *a, const object_type *ob
         [KILN_KIND_TEXTURE] = OBJECT_KEYS "width height depth ",
         [KILN_KIND_CUSTOM] = "type doc access "};
     return object ? arena_format(pool, "%s%s", by_kind[a->kind], object->keys) : "type doc default";
+}
+
+/* A name such as float3. False if it is none. */
+static bool read_vector(arena *pool, const char *name, arg *a)
+{
+    static const uint8_t types[] = {KILN_F32, KILN_I32, KILN_U32}, widths[] = {2, 3, 4, 8, 16};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (size_t j = 0; j < COUNT_OF(widths); j++) {
+            if (strcmp(name, arena_format(pool, "%s%d", names_types.names[types[i]], widths[j])) !=
+                0)
+                continue;
+            a->types[a->type_count++] = types[i];
+            a->lanes = widths[j];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool load_floats(sources *all, const node *type, arg *a)
+{
+    const node *written = node_get(a->keys, "length");
+    int64_t length = 0;
+    if (!written || !node_as_integer(written, &length) || length < 2 || length > LIMIT_VECTOR_ITEMS)
+        return fault(all, written ? written->at : type->at, "floats need a 'length' from 2 to %d",
+                     LIMIT_VECTOR_ITEMS);
+    a->types[a->type_count++] = KILN_F32;
+    a->lanes = (uint8_t)length;
+    return node_check_keys(all, a->keys, "type doc default length");
 }
 
 static bool load_kind(const registry *specs, const node *type, arg *a)
@@ -55,12 +93,15 @@ static bool load_kind(const registry *specs, const node *type, arg *a)
         a->kind = KILN_KIND_INTS;
     } else if (names_find(&names_types, name) > 0) {
         a->types[a->type_count++] = (uint8_t)names_find(&names_types, name);
-    } else {
+    } else if (!strcmp(name, "floats")) {
+        return load_floats(all, type, a);
+    } else if (!read_vector(all->pool, name, a)) {
         hint meant = {.pool = all->pool, .wrong = name};
         for (int i = 0; i < names_types.count; i++) hint_offer(&meant, names_types.names[i]);
         for (size_t i = 0; i < specs->known->objects.count; i++)
             hint_offer(&meant, specs->known->objects.items[i].name);
         hint_offer(&meant, "ints");
+        hint_offer(&meant, "floats");
         return fault(all, type->at, "unknown type '%s'%s", name, hint_text(&meant));
     }
     node_check_keys(all, a->keys, allowed_keys(all->pool, a, object));
@@ -222,11 +263,41 @@ static void add_quantisation(sources *all, arg_list *args, size_t index)
         PUSH(all->pool, *args, point);
 }
 
+/* It outlasts every change of the inputs, so its shape is plain numbers. */
+static bool load_state(sources *all, arg *a)
+{
+    const bool is_tensor = a->kind == KILN_KIND_TENSOR;
+    if (!is_tensor && a->kind != KILN_KIND_BUFFER)
+        return fault(all, a->at, "state is a tensor or a buffer");
+    if (!node_check_keys(all, a->keys,
+                         is_tensor ? "type doc of shape axes storage" : "type doc of length"))
+        return false;
+    const node *shape = node_get(a->keys, is_tensor ? "shape" : "length");
+    if (!shape || node_count(shape) > (is_tensor ? KILN_MAX_RANK : 1))
+        return fault(all, shape ? shape->at : a->at, "the state '%s' needs %s", a->name,
+                     is_tensor ? "a 'shape' of at most 5 axes" : "a 'length'");
+    a->flags = KILN_ARG_READ | KILN_ARG_WRITE;
+    int64_t count = 1;
+    for (a->data_rank = 0; (size_t)a->data_rank < node_count(shape); a->data_rank++) {
+        const node *written = node_item(shape, (size_t)a->data_rank);
+        int64_t *size = &a->data_shape[a->data_rank];
+        if (!node_as_integer(written, size) || *size < 1)
+            return fault(all, written->at,
+                         "state lasts from run to run, so its sizes are plain positive numbers");
+        if (!kiln_code_multiply(count, *size, &count) || count > INT32_MAX)
+            return fault(all, shape->at, "the state '%s' passes the limit of %d elements", a->name,
+                         INT32_MAX);
+    }
+    return true;
+}
+
 static void load_declaration(const registry *specs, const node *value, arg_role role, arg *a)
 {
     sources *all = specs->all;
     if (value->kind == NODE_SCALAR && !node_is_null(value))
         value = node_with(all->pool, NULL, "type", value);
+    if (role == ROLE_STATE && value->kind == NODE_MAP && !node_get(value, "type"))
+        value = node_with(all->pool, value, "type", node_scalar(all->pool, "tensor", value->at));
     const node *type = node_get(value, "type");
     if (!type) {
         fault(all, a->at, "'%s' needs a type, as in {type: float} or {type: tensor}", a->name);
@@ -237,6 +308,7 @@ static void load_declaration(const registry *specs, const node *value, arg_role 
     if (!load_kind(specs, type, a)) return;
     if (a->object) load_flags(all, a, role);
     if (arg_has_elements(a)) load_layout(all, a);
+    if (role == ROLE_STATE) load_state(all, a);
     if (role == ROLE_SCRATCH && !arg_has_elements(a))
         fault(all, type->at, "scratch must be a tensor, a buffer or a texture");
 }
@@ -248,15 +320,16 @@ void spec_load_args(registry *specs, const node *written, arg_role role, axes_fo
     if (!written || !node_expect(all, written, NODE_MAP, "a set of arguments")) return;
     const size_t first = out->count;
     const int faults = all->fault_count;
-    if (first + written->count > LIMIT_ARGUMENTS) {
-        fault(all, written->at, "more than the limit of %d arguments", LIMIT_ARGUMENTS);
+    const size_t most = role == ROLE_STATE ? LIMIT_NAMES : LIMIT_ARGUMENTS;
+    if (first + written->count > most) {
+        fault(all, written->at, "more than the limit of %zu arguments", most);
         return;
     }
     for (size_t i = 0; i < written->count; i++) {
         const node *name = written->keys[i];
         arg a = {
             .name = name->value.text, .at = name->at, .same_type_as = -1, .lanes = 1, .axes = axes};
-        if (role != ROLE_PIPELINE_INPUT) spec_check_name(all, name, "argument");
+        if (role == ROLE_ARGUMENT || role == ROLE_SCRATCH) spec_check_name(all, name, "argument");
         if (arg_find(out, a.name) >= 0) fault(all, a.at, "'%s' is already an argument", a.name);
         load_declaration(specs, written->items[i], role, &a);
         PUSH(all->pool, *out, a);
@@ -270,7 +343,7 @@ void spec_load_args(registry *specs, const node *written, arg_role role, axes_fo
         const node *data = node_get(a->keys, a->object ? "data" : "default");
         if (data && (a->type_count || a->kind == KILN_KIND_INTS)) spec_load_data(all, data, a);
         if (data && a->object) spec_check_halves(all, data, a);
-        if (a->quantised && role != ROLE_SCRATCH) add_quantisation(all, out, i);
+        if (a->quantised && role < ROLE_SCRATCH) add_quantisation(all, out, i);
     }
 }
 

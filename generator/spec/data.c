@@ -110,6 +110,11 @@ bool spec_load_data(sources *all, const node *value, arg *out)
             return fault(all, row->at, "'data' has more than %d axes", KILN_MAX_RANK);
         out->data_shape[out->data_rank++] = (int64_t)row->count;
     }
+    if (arg_is_vector(out)) {
+        if (value->kind != NODE_LIST || value->count != out->lanes)
+            return fault(all, value->at, "expected a list of %d numbers", out->lanes);
+        out->data_shape[out->data_rank++] = out->lanes;
+    }
     text bytes = {.pool = all->pool};
     if (!add_nested(all, value, 0, out, &bytes)) return false;
     out->data = bytes.bytes;

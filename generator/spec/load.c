@@ -1,5 +1,6 @@
 /* Loads the top-level keys of ops and pipelines. */
 #include "base/bounds.h"
+#include "base/files.h"
 #include "spec/spec.h"
 
 #define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
@@ -117,31 +118,97 @@ bool spec_asks_for_f32(sources *all, const node *keys)
                  "'precision' can only be f32; leave it out to follow the context's");
 }
 
-static void load_pipeline(registry *specs, spec *out)
+const char *spec_weights_path(sources *all, const spec *pipeline)
+{
+    const node *name = pipeline->weights;
+    return path_join(all->pool, path_folder(all->pool, source_at(all, name->at)->path),
+                     name->value.text);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): at most LIMIT_PIPELINE_DEPTH deep. */
+
+static bool check_nesting(const registry *specs, const node *name, const registry_entry *entry)
+{
+    text circle = {.pool = specs->all->pool};
+    for (size_t i = 0; i < specs->nesting.count; i++)
+        if (circle.size || specs->nesting.items[i] == entry->name->value.text)
+            text_format(&circle, "%s -> ", specs->nesting.items[i]);
+    if (circle.size)
+        return fault(specs->all, name->at, "a pipeline cannot be a step of itself: %s%s",
+                     circle.bytes, name->value.text);
+    return specs->nesting.count + (entry->loaded ? entry->loaded->depth : 0) <
+               LIMIT_PIPELINE_DEPTH ||
+           fault(specs->all, name->at, "pipelines are nested deeper than the limit of %d",
+                 LIMIT_PIPELINE_DEPTH);
+}
+
+static bool inherit_weights(sources *all, spec *out, const spec *inner, origin at)
+{
+    if (!out->weights) out->weights = inner->weights;
+    if (!inner->weights || out->weights == inner->weights) return true;
+    const char *own = spec_weights_path(all, out), *other = spec_weights_path(all, inner);
+    return path_same(own, other) ||
+           fault(all, at, "a pipeline has one weights file, but '%s' has '%s' and '%s' has '%s'",
+                 out->name, own, inner->name, other);
+}
+
+/* If the step is a pipeline, takes what that passes outward. False if it cannot be had. */
+static bool load_inner(registry *specs, spec *out, const node *step)
+{
+    const node *name = node_get(step, "op");
+    const registry_entry *entry = registry_find(specs, name);
+    if (!entry || !node_get(entry->written, "pipeline")) return entry != NULL;
+    const bool failed = entry->loading && !entry->loaded;
+    if (!check_nesting(specs, name, entry)) return false;
+    if (failed) return fault(specs->all, name->at, "'%s' has a mistake", name->value.text);
+    const spec *inner = spec_load(specs, name);
+    if (!inner) return false;
+    if (node_get(step, "params"))
+        return fault(specs->all, node_key_at(step, "params"),
+                     "'%s' is a pipeline, which has no params", inner->name);
+    if (inner->depth >= out->depth) out->depth = inner->depth + 1;
+    out->step_count += inner->step_count;
+    spec_inherit_dims(specs->all, out, inner, node_get(step, "with"));
+    return inherit_weights(specs->all, out, inner, name->at);
+}
+
+static void load_steps(registry *specs, spec *out, const node *steps)
 {
     sources *all = specs->all;
-    node_check_keys(all, out->keys,
-                    "kiln pipeline doc precision inputs require weights steps outputs");
-    out->in_f32 = spec_asks_for_f32(all, out->keys);
-    spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BHWC,
-                   &out->args);
-    node_text(all, out->keys, "weights");
-    const node *steps = node_get(out->keys, "steps"), *outputs = node_get(out->keys, "outputs");
-    if (!outputs || (outputs->kind != NODE_SCALAR && !outputs->count))
-        fault(all, out->at, "a pipeline needs 'outputs'");
-    if (!steps || !node_expect(all, steps, NODE_LIST, "'steps'")) return;
-    if (steps->count > LIMIT_STEPS) {
-        fault(all, steps->at, "more than the limit of %d steps", LIMIT_STEPS);
-        return;
-    }
-    for (size_t i = 0; i < steps->count; i++) {
+    const int faults = all->fault_count;
+    out->step_count = steps->count;
+    PUSH(all->pool, specs->nesting, out->name);
+    for (size_t i = 0; i < steps->count && out->step_count <= LIMIT_STEPS; i++) {
         const node *step = steps->items[i];
         if (!node_expect(all, step, NODE_MAP, "a step")) continue;
-        node_check_keys(all, step, "op with name doc precision");
+        node_check_keys(all, step, "op with name doc precision params");
         node_text(all, step, "name");
         node_expect(all, node_get(step, "with"), NODE_MAP, "'with'");
         if (!node_get(step, "op")) fault(all, step->at, "a step needs an 'op'");
+        if (all->fault_count == faults) load_inner(specs, out, step);
     }
+    specs->nesting.count--;
+    if (out->step_count > LIMIT_STEPS)
+        fault(all, steps->at, "more than the limit of %d steps", LIMIT_STEPS);
+}
+
+static void load_pipeline(registry *specs, spec *out)
+{
+    sources *all = specs->all;
+    const int faults = all->fault_count;
+    node_check_keys(all, out->keys,
+                    "kiln pipeline doc precision dims inputs require weights state steps outputs");
+    out->in_f32 = spec_asks_for_f32(all, out->keys);
+    spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BHWC,
+                   &out->args);
+    spec_load_args(specs, node_get(out->keys, "state"), ROLE_STATE, AXES_BHWC, &out->state);
+    spec_load_dims(all, out);
+    if (node_text(all, out->keys, "weights")) out->weights = node_get(out->keys, "weights");
+    const node *steps = node_get(out->keys, "steps"), *outputs = node_get(out->keys, "outputs");
+    if (!outputs || (outputs->kind != NODE_SCALAR && !outputs->count))
+        fault(all, out->at, "a pipeline needs 'outputs'");
+    if (steps && node_expect(all, steps, NODE_LIST, "'steps'")) load_steps(specs, out, steps);
+    if (all->fault_count == faults) spec_place_dims(all, out);
 }
 
 const spec *spec_load(registry *specs, const node *name)
@@ -166,3 +233,4 @@ const spec *spec_load(registry *specs, const node *name)
     if (all->fault_count == faults) entry->loaded = out;
     return entry->loaded;
 }
+/* NOLINTEND(misc-no-recursion) */

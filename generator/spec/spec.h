@@ -47,6 +47,7 @@ typedef struct arg {
     kiln_storage storage; /* Zero: the op's. */
     kiln_storage bound;   /* In a pipeline's node, what that turned out to be. */
     bool broadcast;
+    bool computed;     /* A number or a list that a step gives as an expression. */
     kiln_type used_as; /* Of a number that a step binds to a tensor: that tensor's type. */
 
     const void *data; /* As in kiln_arg. */
@@ -89,6 +90,16 @@ typedef struct view_rule {
     const node *when, *offset, *strides; /* The first two may be NULL. */
 } view_rule;
 
+/* As kiln_dim. */
+typedef struct dim_spec {
+    const char *name;
+    origin at;
+    int64_t min, max, multiple;
+    const char *input;
+    int axis; /* Zero: the input is a scalar. */
+} dim_spec;
+typedef LIST(dim_spec) dim_list;
+
 typedef struct spec {
     const char *name, *doc;
     origin at;
@@ -100,6 +111,12 @@ typedef struct spec {
     uint32_t storages;
     variant_list variants;
     LIST(view_rule) views;
+
+    /* Of a pipeline. The first two include what those among its steps pass to it. */
+    dim_list dims;
+    const node *weights;
+    arg_list state;
+    size_t step_count, depth; /* With those inlined. */
 
     /* Of an elementwise op. Its input is argument 0. */
     const node *elementwise;
@@ -124,6 +141,8 @@ typedef struct registry {
     map by_name;
     const node *elementwise; /* The kernels that run elementwise code alone. */
     int depth;
+    LIST(const char *) nesting; /* The pipelines that are being loaded. */
+    map with_params;
     /* If set, may change each op once it is loaded. */
     void (*amend)(void *context, spec *op);
     void *context;
@@ -146,10 +165,19 @@ const spec *spec_load(registry *specs, const node *name);
 /* The loaders of its parts report faults through specs->all. */
 void spec_load_variants(registry *specs, spec *out);
 void spec_load_views(sources *all, spec *out);
+void spec_load_dims(sources *all, spec *out);
+/* Gives `out` the dims of a pipeline that is its step, where they are axes of its own inputs. */
+void spec_inherit_dims(sources *all, spec *out, const spec *inner, const node *with);
+/* Finds the input that gives each dim, once all are there. */
+void spec_place_dims(sources *all, spec *out);
+/* NULL if there is none. */
+const dim_spec *dim_find(const dim_list *dims, const char *name);
+/* The op with a step's `params` in place of its own. NULL after a fault. */
+const spec *spec_with_params(registry *specs, const spec *op, const node *params);
 /* Whether one of these, a variant's `replaces` or `retired_params`, is `name`. */
 bool spec_names_hold(const node *names, const char *name);
 
-typedef enum arg_role { ROLE_ARGUMENT, ROLE_PIPELINE_INPUT, ROLE_SCRATCH } arg_role;
+typedef enum arg_role { ROLE_ARGUMENT, ROLE_PIPELINE_INPUT, ROLE_SCRATCH, ROLE_STATE } arg_role;
 /* Appends a map of arguments. `like` and `of` may name those of `out`, which may hold some. */
 void spec_load_args(registry *specs, const node *written, arg_role role, axes_form axes,
                     arg_list *out);
@@ -165,16 +193,39 @@ bool spec_name_is_reserved(const char *name);
 /* Whether compilers or everyday headers define it. The list is fixed, since field names follow it.
  */
 bool spec_name_is_macro(const char *name);
+/* Of a pipeline that has weights. */
+const char *spec_weights_path(sources *all, const spec *pipeline);
 /* Whether a pipeline or a step has `precision: f32`. Any other value is a fault. */
 bool spec_asks_for_f32(sources *all, const node *keys);
 /* -1 if there is none. */
 int arg_find(const arg_list *args, const char *name);
+/* The type as a spec writes it. */
+const char *arg_type_name(arena *pool, const arg *a);
 const char *arg_hint(arena *pool, const arg_list *args, const char *wrong);
+extern const char *const arg_axis_keys[6];
+/* Of those, the one by which the declaration gives the size of a negative axis, or NULL. */
+const char *arg_axis_key(const arg *a, int axis);
+/* That size, or the one in its `shape`, or NULL. */
+const node *arg_written_size(const arg *a, int axis);
+/* The negative axis that a name such as `height` stands for. 0: not an axis. Less than
+ * -KILN_MAX_RANK: an axis that the argument lacks. */
+int arg_named_axis(const arg *a, const char *name);
 
 static inline bool arg_has_elements(const arg *a)
 {
     return a->kind == KILN_KIND_BUFFER || a->kind == KILN_KIND_TENSOR ||
            a->kind == KILN_KIND_TEXTURE;
+}
+
+static inline bool arg_is_vector(const arg *a)
+{
+    return a->kind == KILN_KIND_SCALAR && a->lanes > 1;
+}
+
+/* Whether expressions read it by items. */
+static inline bool arg_is_list(const arg *a)
+{
+    return a->kind == KILN_KIND_INTS || arg_is_vector(a);
 }
 
 /* Its shape comes from the op, not from the caller. */

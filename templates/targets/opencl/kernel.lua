@@ -147,6 +147,13 @@ function M.value(index, name)
   return self.handle
 end
 
+---The code for `args.name[index]`, of a vector.
+---@param name string
+---@param index string
+---@param written string The index as text.
+---@return string
+function M.item(name, index, written) return scalars.item(objects.get(name), index, written) end
+
 ---@param axes kiln.GridAxis[]
 ---@return string
 function M.grid(axes) return frame.grid(axes, guarded) end
