@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Runs ONNX's own tests, with every input after the first made a constant.
 
-By default it runs a seeded sample; with --all or KILN_TEST_ALL=1, every test.
+By default it runs a seeded sample; with --all or KILN_TEST_ALL=1, every test. They are Debian's,
+of ONNX 1.12, or with --newest the node tests of the release that .ci/install fetches.
 """
 
 import argparse
 import collections
+import functools
 import random
 import sys
 import tempfile
@@ -17,7 +19,8 @@ import support
 from onnx import numpy_helper
 
 SUITES = ("node", "pytorch-converted", "pytorch-operator")
-SAMPLE = 40
+DEBIAN = Path("/usr/share/libonnx-testdata/data")
+NEWEST = support.TOOLS / "onnx/cases"
 LEAST_RIGHT = 0.7
 
 
@@ -25,7 +28,19 @@ def load(path):
     return numpy_helper.to_array(onnx.load_tensor(str(path)))
 
 
-def attempt(case, folder):
+def run(folder, feed, names, options):
+    """An output that is padded has its number of rows beside it, and is cut to that."""
+    spec = (folder / "model.yaml").read_text(encoding="utf-8").rpartition("\noutputs:")[2]
+    counts = [f"{name}_count" for name in names if f"\n  {name}_count:" in spec]
+    arrays, _ = support.run_imported(folder, feed, names + counts, *options)
+    found = dict(zip(names + counts, arrays, strict=True))
+    for count in counts:
+        name = count.removesuffix("_count")
+        found[name] = found[name][: found[count].item()]
+    return [found[name] for name in names]
+
+
+def attempt(case, folder, options):
     """Returns the verdict, and why."""
     graph, data = onnx.load(str(case / "model.onnx")).graph, case / "test_data_set_0"
     initialized = {tensor.name for tensor in graph.initializer}
@@ -37,7 +52,7 @@ def attempt(case, folder):
         return "refused" if clean else "failed", done.stderr
     feed = {name: load(data / "input_0.pb") for name in inputs[:1]}
     try:
-        results, _ = support.run_imported(folder, feed, [info.name for info in graph.output])
+        results = run(folder, feed, [info.name for info in graph.output], options)
         for i, result in enumerate(results):
             support.assert_same(result, load(data / f"output_{i}.pb"))
     except RuntimeError as error:
@@ -47,32 +62,37 @@ def attempt(case, folder):
     return "right", ""
 
 
-def judge(case):
+def judge(options, case):
     with tempfile.TemporaryDirectory() as folder:
-        return attempt(case, Path(folder))
+        return attempt(case, Path(folder), options)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run the tests whose names hold one of these")
     parser.add_argument("--all", action="store_true", default=support.EVERYTHING)
-    parser.add_argument("--data", type=Path, default=Path("/usr/share/libonnx-testdata/data"))
+    parser.add_argument("--data", type=Path, default=DEBIAN)
+    parser.add_argument("--newest", action="store_const", dest="data", const=NEWEST)
+    parser.add_argument("--sample", type=int, default=40)
+    parser.add_argument("--cache", help="a folder for compiled programs")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="say why each refusal was made")
     args = parser.parse_args()
 
     cases = sorted(p.parent for suite in SUITES for p in args.data.glob(f"{suite}/*/model.onnx"))
     if not cases:
-        print(f"skipped: {args.data} has no tests; install libonnx-testdata")
-        return support.SKIPPED
+        print(f"skipped: {args.data} has no tests; install libonnx-testdata, or run .ci/install")
+        return 1 if support.IN_CI else support.SKIPPED
     if args.words:
         cases = [case for case in cases if any(word in case.name for word in args.words)]
     elif not args.all:
-        cases = random.Random(1).sample(cases, SAMPLE)
+        cases = random.Random(1).sample(cases, args.sample)
 
     counts = collections.Counter(right=0, refused=0, wrong=0, failed=0)
+    options = ["--cache", args.cache] if args.cache else []
     with ThreadPoolExecutor(args.jobs) as pool:
-        for case, (verdict, why) in zip(cases, pool.map(judge, cases), strict=True):
+        verdicts = pool.map(functools.partial(judge, options), cases)
+        for case, (verdict, why) in zip(cases, verdicts, strict=True):
             counts[verdict] += 1
             if verdict != "right" and (args.verbose or verdict != "refused"):
                 print(f"{verdict}: {case.name}: {why.strip()}", flush=True)

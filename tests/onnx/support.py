@@ -16,16 +16,18 @@ from onnx import helper, numpy_helper
 
 EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
 BACKEND = os.environ.get("KILN_TEST_BACKEND") or "opencl"
+IN_CI = os.environ.get("CI") == "true"
+TOOLS = Path(os.environ.get("KILN_CI_TOOLS", "/opt/kiln"))
 SKIPPED = 77
 
 
 def load_onnxruntime():
     """Python's own, or else that of .ci/install. Without one a test is skipped, but fails in CI."""
-    sys.path.append(os.environ.get("KILN_CI_TOOLS", "/opt/kiln") + "/onnxruntime")
+    sys.path.append(str(TOOLS / "onnxruntime"))
     try:
         import onnxruntime
     except ImportError:
-        if os.environ.get("CI") == "true":
+        if IN_CI:
             raise
         print("skipped: needs onnxruntime")
         sys.exit(SKIPPED)
@@ -83,7 +85,9 @@ def model(nodes, inputs, outputs, constants=None, opset=17):
         [onnx.ValueInfoProto(name=name) for name in outputs],
         [numpy_helper.from_array(np.asarray(a), name) for name, a in (constants or {}).items()],
     )
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
+    versions = {"": opset} | {each.domain: 1 for each in nodes if each.domain}
+    opsets = [helper.make_opsetid(*pair) for pair in versions.items()]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
 
 class Graph:

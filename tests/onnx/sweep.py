@@ -13,10 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import support
-from sweep_cases import FORMS, OPERATORS, OPSETS, ROWS
+import sweep_cases
+import sweep_layers
+from sweep_cases import FORMS, ROWS
 
 onnxruntime = support.load_onnxruntime()
 
+OPERATORS = sweep_cases.OPERATORS | sweep_layers.OPERATORS
+OPSETS = sweep_cases.OPSETS | sweep_layers.OPSETS
 # The ends of the magnitudes, and the signs. With one sign, sums grow and differences cancel.
 SCALES = {
     "large": (100, 900, [-1, 1]),
@@ -32,14 +36,16 @@ LEAST_HALF = 2**-24
 class Trial(support.Graph):
     """A case, once for each scale. Each number is exact as a half, and the same in either type."""
 
-    def __init__(self, name, real):
+    def __init__(self, name, real, stand_in=None):
         super().__init__(real)
         self.random, self.results = np.random.default_rng(1), {}
+        build = stand_in or OPERATORS.get(name)
         for self.scale in SCALES:
-            made = OPERATORS[name](self) if name in OPERATORS else FORMS[name](self, self.x(*ROWS))
+            made = build(self) if build else FORMS[name](self, self.x(*ROWS))
             for i, value in enumerate([made] if isinstance(made, str) else made):
                 self.results[i, self.scale] = value
-        self.source = self.model(*self.results.values(), opset=OPSETS.get(name, 21))
+        opset = 21 if stand_in else OPSETS.get(name, 21)
+        self.source = self.model(*self.results.values(), opset=opset)
 
     def numbers(self, shape, low, high, signs):
         numbers = self.random.uniform(low, high, shape) * self.random.choice(signs, shape)
@@ -80,7 +86,7 @@ def import_model(source, folder):
 
 
 def faults(name, folder, options):
-    expected = Trial(name, np.float32).reference()
+    expected = Trial(name, np.float32, sweep_layers.REFERENCES.get(name)).reference()
     if not any(fitting(each).any() for each in expected):
         yield "no result fits a half"
     for real in (np.float32, np.float16) if name in OPERATORS else (np.float32,):
@@ -123,7 +129,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         folder, wrong = Path(scratch), 0
-        if odd := supported_operators(folder) ^ set(OPERATORS):
+        if odd := supported_operators(folder) ^ {name for name in OPERATORS if "." not in name}:
             sys.exit(f"each supported operator needs a case, and no other: {sorted(odd)}")
         options = [f"--precision={args.precision}", f"--cache={folder}/cache"]
         for name in names:

@@ -8,12 +8,15 @@ import re
 import unittest
 from pathlib import Path
 
+import dims_cases
+import dims_layers
 import numpy as np
 import support
-from dims_cases import CASES, CAUSAL, DIMS
+from dims_cases import CAUSAL, DIMS
 
 onnxruntime = support.load_onnxruntime()
 
+CASES = dims_cases.CASES | dims_layers.CASES
 QUICK = ["constants_by_size", "shape_arithmetic", "table_mask_after_cache"]
 
 
@@ -23,7 +26,7 @@ class Case(support.Graph):
     def __init__(self, build):
         super().__init__()
         self.random, self.axes = np.random.default_rng(1), {}
-        self.source = self.model(*build(self), opset=21)
+        self.source = self.model(*build(self), opset=dims_layers.OPSETS.get(build, 21))
         for info, (name, (shape, *_)) in zip(
             self.source.graph.input, self.axes.items(), strict=True
         ):
@@ -81,6 +84,7 @@ class Cases(DimsTest):
             self.assertEqual((ops.count("attention"), ops.count("fully_connected")), (1, 2))
             self.assertEqual("causal: true" in self.spec(), name in CAUSAL)
         if support.EVERYTHING or name in QUICK:
+            case = Case(dims_layers.REFERENCES.get(name, CASES[name]))
             self.agrees(case, case.choices(3 if support.EVERYTHING else 1))
 
     def test_each_listed_operator_has_a_case(self):

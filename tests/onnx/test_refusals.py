@@ -113,9 +113,6 @@ class Unsupported(support.ImportTest):
             with self.subTest(word=word):
                 self.refuses(source, "'it'", word)
 
-    def test_a_newer_opset(self):
-        self.refuses(single("Relu", opset=22), "opset 22")
-
     def test_an_output_that_differs_from_its_declaration(self):
         source = single("Relu")
         source.graph.output[0].CopyFrom(support.declare("y", X["x"], [1, 2, 4, 5]))

@@ -7,10 +7,9 @@ local masks = require("onnx.masks")
 local move = require("onnx.move")
 local runs = require("onnx.runs")
 
-local M = {}
+local M = { MAX_HEAD = 256 } -- Past this, two products are faster.
 
 local MAX_BATCH_RANK = 3
-local MAX_HEAD = 256 -- Past this, two products are faster.
 
 ---@return integer[] # The axes before the last two.
 local function batch_of(x) return list.part(x.shape, 1, x.rank - 2) end
@@ -186,7 +185,7 @@ function M.fused(result)
   local has_layer = right.rank == 2 and right:is_fixed() or values.rank == 2 and values:is_fixed()
   if least_rank < 2 or has_layer or left.type ~= values.type then return nil end
   local head = math.max(Size.most(left.shape[left.rank]), Size.most(values.shape[values.rank]))
-  if head > MAX_HEAD then return nil end
+  if head > M.MAX_HEAD then return nil end
   if not list.equal(batch_of(weights), batch_of(result)) then return nil end
 
   local q, k = operand(left, batch_of(product), true), operand(right, batch_of(product), true)

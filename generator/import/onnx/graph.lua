@@ -1,4 +1,5 @@
 -- Converts a graph node by node. After a refusal it goes on, to find the others.
+local Functions = require("onnx.functions")
 local check = require("onnx.check")
 local convert_entry = require("onnx.varying")
 local list = require("onnx.list")
@@ -8,13 +9,13 @@ local patterns = require("onnx.patterns")
 local proto = require("onnx.proto")
 local registry = require("onnx.registry")
 
-local MAX_NODES = 100000
+local MAX_NODES = Functions.MAX_NODES
 local MAX_DEPTH = 16 -- Of branches inside branches.
 
 ---@class onnx.Scope
 ---@field values table<string, onnx.Value|false> False: what makes it was refused.
 ---@field makers table<string, onnx.Origin> The node that gives each value.
----@field opset integer
+---@field functions onnx.Functions
 ---@field depth integer
 ---@field refusals onnx.Refusals
 ---@field pipeline onnx.Pipeline
@@ -72,9 +73,11 @@ function M.lookup(scope, name)
   return scope.values[name]
 end
 
-local function convert_branch(scope, bytes)
+---@param attribute {g: userdata, call: onnx.Call?}
+local function convert_branch(scope, attribute)
   check(scope.depth < MAX_DEPTH, "branches are nested more than %d deep", MAX_DEPTH)
-  local graph = check(native.decode_graph(bytes), "a branch is damaged")
+  local graph = check(native.decode_graph(attribute.g), "a branch is damaged")
+  graph = scope.functions:inline(graph, attribute.call)
   local values = setmetatable({}, { __index = scope.values })
   local inner = setmetatable({ values = values, depth = scope.depth + 1 }, { __index = scope })
   M.load_initializers(inner, graph)
@@ -87,13 +90,13 @@ end
 
 ---@return onnx.Value[]? # Nil if an input was refused.
 local function convert_node(scope, source, uses)
-  local entry, op_type = registry.find(source)
-  check(scope.opset, "the model imports no version of the standard operators")
+  local entry, op_type, opset = registry.find(source, source.opsets or scope.functions.opsets)
   local node = operator.attributes(entry, list.map(source.attributes, proto.attribute))
-  node.op_type, node.opset, node.output_count = op_type, scope.opset, #source.outputs
+  node.op_type, node.opset, node.output_count = op_type, opset, #source.outputs
   node.inputs, node.alone = {}, {}
   node.more_outputs = #named(list.part(source.outputs, 2)) > 0
-  node.branch = function(bytes) return convert_branch(scope, bytes) end
+  node.wanted = list.map(source.outputs, function(name) return name ~= "" and uses[name] ~= nil end)
+  node.branch = function(attribute) return convert_branch(scope, attribute) end
   for i, name in ipairs(source.inputs) do
     if name ~= "" then node.inputs[i] = M.lookup(scope, name) end
     if node.inputs[i] == false then

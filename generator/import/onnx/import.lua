@@ -1,6 +1,7 @@
 -- The importer's entry: a model file in, the text of a pipeline and its weights out.
 local Array = require("onnx.array")
 local Dims = require("onnx.dims")
+local Functions = require("onnx.functions")
 local Pipeline = require("onnx.pipeline")
 local Refusals = require("onnx.refusals")
 local Size = require("onnx.size")
@@ -11,21 +12,6 @@ local graph = require("onnx.graph")
 local list = require("onnx.list")
 local native = require("onnx.native")
 local proto = require("onnx.proto")
-
-local NEWEST_OPSET = 21
-
----@return integer? # A model may name several, and its nodes then mean the highest.
-local function opset_of(model)
-  local version
-  for _, opset in ipairs(model.opsets) do
-    if (opset.domain or "") == "" or opset.domain == "ai.onnx" then
-      version = math.max(version or 0, opset.version or 0)
-    end
-  end
-  local message = "opset %d is not supported; export the model with opset %d or older"
-  check(not version or version >= 1 and version <= NEWEST_OPSET, message, version, NEWEST_OPSET)
-  return version
-end
 
 ---@param texts string[] Each is INPUT=VALUE. Either side may hold `=`, so the names decide.
 ---@return table<string, string>
@@ -212,7 +198,8 @@ local function convert(request)
   check(#model.opsets > 0, "the file names no opset: it is truncated, or no ONNX model")
   check(#body.outputs > 0, "the graph has no output")
   local scope = { values = {}, depth = 0, refusals = Refusals.new(), pipeline = Pipeline.new() }
-  scope.makers, scope.opset = {}, opset_of(model)
+  scope.makers, scope.functions = {}, Functions.new(model)
+  body = scope.functions:inline(body)
   graph.load_initializers(scope, body)
   add_inputs(scope, body, request)
   graph.convert(scope, body)

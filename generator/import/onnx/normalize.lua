@@ -1,4 +1,4 @@
--- Layer and group normalisation, which several operators and patterns come down to.
+-- Layer, RMS and group normalisation, which several operators and patterns come down to.
 local Value = require("onnx.value")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
@@ -11,10 +11,10 @@ local M = {}
 ---@param scale? onnx.Value
 ---@param bias? onnx.Value
 ---@return onnx.Value
-function M.layer(x, axis, epsilon, scale, bias)
+local function over_last_axes(op, x, axis, epsilon, scale, bias)
   local shape = list.part(x.shape, axis)
   if scale and (scale.rank > #shape or bias and bias.rank > #shape) then
-    local scaled = compute.mul(M.layer(x, axis, epsilon), scale)
+    local scaled = compute.mul(over_last_axes(op, x, axis, epsilon), scale)
     return (bias and compute.add(scaled, bias) or scaled):reshape(x.shape)
   end
   local length = list.count(shape)
@@ -24,8 +24,12 @@ function M.layer(x, axis, epsilon, scale, bias)
   end
   local rows = x:reshape(list.join(list.part(x.shape, 1, axis - 1), { length }))
   local with = { scale = row(scale), bias = row(bias), epsilon = epsilon }
-  return compute.by_rows("layer_norm", rows, with, length):reshape(x.shape)
+  return compute.by_rows(op, rows, with, length):reshape(x.shape)
 end
+
+function M.layer(...) return over_last_axes("layer_norm", ...) end
+
+function M.rms(...) return over_last_axes("rms_norm", ...) end
 
 ---@param x onnx.Value
 ---@return boolean # Whether `M.group` takes it as it lies.

@@ -6,10 +6,11 @@ local require_constant = require("onnx.require_constant")
 ---An entry sees its node: the attributes by name, and these.
 ---@class onnx.Node
 ---@field op_type string With its domain, unless that is the standard one.
----@field opset integer
+---@field opset integer Of the standard operators.
 ---@field inputs onnx.Value[]
 ---@field output_count integer With those that are left out.
 ---@field more_outputs boolean It names an output after the first.
+---@field wanted boolean[] Which outputs something uses.
 ---@field alone boolean[] Which inputs nothing else uses.
 ---@field [string] any
 
@@ -48,17 +49,19 @@ local TYPE_SETS = {
   wide = "float half double int long",
   signed = "float half double char short int long",
   pooled = "float half char uchar",
-  ordered = "float half double char uchar int long",
+  ordered = "float half double bool char uchar int long",
   quantized = "char uchar short ushort int",
   packable = "int4 uint4 char uchar short ushort int",
   integer = INTEGERS,
   index = "int long",
   byte = "char uchar",
   bool = "bool",
+  refused = "",
 }
 
 ---@param inputs string Such as `x:real w:same axes:index!? rest:same*`. After the colon is a set of
----types, or `same` as the first input's; `!` must be constant, `?` may be absent, `*` repeats.
+---types, or `same` as the first input's, or `refused`; `!` must be constant, `?` may be absent,
+---`*` repeats.
 ---@param attributes table<string, any> Each one's default, or its kind.
 ---@param convert fun(node: onnx.Node, ...: onnx.Value): ... Returns the outputs.
 ---@return onnx.Operator
@@ -115,6 +118,7 @@ function M.check_inputs(operator, values, names)
       check(input, "it has too many inputs")
       local name = ("%s ('%s')"):format(input.name, names[i])
       if input.types then
+        check(next(input.types), "the input %s is not supported", name)
         check(input.types[value.type], "the type %s is not supported for %s", value.type, name)
       else
         check(value.type == values[1].type, "%s is %s, not %s", name, value.type, values[1].type)

@@ -74,6 +74,13 @@ function M.general(a, b, multiply)
   return result:reshape(list.join(batch, a.rank > 1 and rows or {}, b.rank > 1 and columns or {}))
 end
 
+---@param transposed integer An attribute. A vector has no transpose.
+---@return onnx.Value
+function M.oriented(x, transposed)
+  if transposed == 0 or x.rank < 2 then return x end
+  return x:transpose(list.join(list.range(1, x.rank - 2), { x.rank, x.rank - 1 }))
+end
+
 ---@return onnx.Value
 function M.matmul(a, b)
   return M.general(a, b, function(left, right, shape)
@@ -97,6 +104,15 @@ function M.add_bias(x, bias)
     end
   end
   return compute.add(x, bias)
+end
+
+---@param bias onnx.Value One number for each item of the last axis.
+---@param alone? boolean Nothing else uses `x`.
+---@return onnx.Value
+function M.biased(x, bias, alone)
+  local fits = x.rank > 0 and list.equal(bias.shape, { x.shape[x.rank] })
+  check(fits, "the bias %s does not fit %s", list.text(bias.shape), list.text(x.shape))
+  return alone and M.add_bias(x, bias) or compute.add(x, bias)
 end
 
 return M

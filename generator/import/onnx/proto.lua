@@ -99,7 +99,7 @@ local READERS = {
   floats = function(attribute) return numbers(attribute.floats) end,
   ints = function(attribute) return numbers(attribute.ints) end,
   strings = function(attribute) return attribute.strings end,
-  graph = function(attribute) return attribute.g end,
+  graph = function(attribute) return attribute.g and attribute end,
   tensor = function(attribute)
     local tensor = check(attribute.t, "an attribute has no tensor")
     M.type(tensor.data_type)

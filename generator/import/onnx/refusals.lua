@@ -27,6 +27,8 @@ local function shortened(text, length)
   return head .. "..." .. tail
 end
 
+Refusals.shortened = shortened
+
 ---@param items string[]
 ---@return string # The first few, and how many more there are.
 function Refusals.some(items, separator)

@@ -28,6 +28,13 @@ local OPERATORS = list.set([[
   ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Softmax
   DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearMatMul QuantizeLinear
   GRU LSTM RNN
+  Attention Expm1 GeGLU Log1p RMSNormalization RotaryEmbedding SimplifiedLayerNormalization SwiGLU
+  Swish TensorScatter
+  com.microsoft.Attention com.microsoft.BiasGelu com.microsoft.EmbedLayerNormalization
+  com.microsoft.FastGelu com.microsoft.FusedConv com.microsoft.FusedGemm com.microsoft.FusedMatMul
+  com.microsoft.Gelu com.microsoft.GroupQueryAttention com.microsoft.MultiHeadAttention
+  com.microsoft.QuickGelu com.microsoft.RotaryEmbedding com.microsoft.SkipLayerNormalization
+  com.microsoft.SkipSimplifiedLayerNormalization
 ]])
 
 ---@return onnx.Atom[] # Those that the inputs' shapes or known elements depend on.

@@ -64,7 +64,8 @@ local function varying_range(inputs)
   return compute.cast(progression.make(type == "long" and type or "int", start, count, delta), type)
 end
 
-ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
+local RANGE = { stash_type = operator.among(1) }
+ops.Range = define("start:number! limit:same! delta:same!", RANGE, function(node)
   if not list.all(node.inputs, function(input) return input.array end) then
     return varying_range(node.inputs)
   end

@@ -165,16 +165,16 @@ ops.Where = define("condition:bool x:any y:any", {}, function(_, condition, x, y
   return compute.select(condition, x, y)
 end)
 
--- `saturate` concerns only 8-bit floats.
+-- `saturate` and `round_mode` concern only 8-bit floats.
 ops.Cast = define(
   "x:any",
-  { to = operator.INT, saturate = 1 },
+  { to = operator.INT, saturate = 1, round_mode = "up" },
   function(node, x) return compute.cast(x, proto.type(operator.required(node, "to"))) end
 )
 
 ops.CastLike = define(
   "x:any like:any",
-  { saturate = 1 },
+  { saturate = 1, round_mode = "up" },
   function(_, x, like) return compute.cast(x, like.type) end
 )
 

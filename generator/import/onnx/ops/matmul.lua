@@ -14,8 +14,8 @@ ops.MatMul = define("a:real b:same", {}, function(_, a, b) return product.matmul
 
 local GEMM = { alpha = 1.0, beta = 1.0, transA = 0, transB = 0, broadcast = 0 }
 ops.Gemm = define("a:real b:same c:same?", GEMM, function(node, a, b, c)
-  check(a.rank == 2 and b.rank == 2, "both inputs must be matrices")
-  local function oriented(x, transposed) return transposed ~= 0 and x:transpose({ 2, 1 }) or x end
+  check(b.rank == 2 and (a.rank == 2 or node.opset >= 29), "both inputs must be matrices")
+  local oriented = product.oriented
   local function times(x, factor) return factor == 1 and x or compute.mul(x, factor) end
   local alpha = node.alpha
   if b.array and alpha ~= 1 then -- So that the product is never larger than the result.

@@ -113,9 +113,11 @@ ops.LayerNormalization = define(
   end
 )
 
-ops.MeanVarianceNormalization = define("x:real", { axes = operator.INTS }, function(node, x)
-  local mean, variance = moments(x, list.axes(node.axes or { 0, 2, 3 }, x.rank))
-  return div(sub(x, mean), add(unary("sqrt", variance), 1e-9))
+local STANDARDIZE = { axes = operator.INTS, epsilon = 1e-9 }
+ops.MeanVarianceNormalization = define("x:real", STANDARDIZE, function(node, x)
+  local axes = list.axes(node.axes or { 0, 2, 3 }, x.rank)
+  local mean, variance = moments(x, #axes > 0 and axes or list.range(1, x.rank))
+  return div(sub(x, mean), add(unary("sqrt", variance), node.epsilon))
 end)
 
 ops.LpNormalization = define("x:real", { axis = -1, p = 2 }, function(node, x)

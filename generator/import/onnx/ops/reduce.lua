@@ -1,3 +1,4 @@
+local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
@@ -12,20 +13,40 @@ local function kept(node, result, axes)
   return result:reshape(list.pick(result.shape, list.other_axes(axes, result.rank)))
 end
 
----@param reduce string|fun(x: onnx.Value, axes: integer[]): onnx.Value
-local function reduction(types, reduce)
+---@return number # What nothing of that type is below, or with `high`, above.
+local function bound(type, high)
+  local bits = ({ char = 7, int = 31, long = 63 })[type]
+  if bits then return high and (1 << bits) - 1 or -1 << bits end
+  local unsigned = ({ bool = 1, uchar = 255 })[type]
+  if unsigned then return high and unsigned or 0 end
+  return high and math.huge or -math.huge
+end
+
+---As `compute.reduce`, but also over no elements, and of bools.
+local function reduce(op, x, axes)
+  if list.count(list.pick(x.shape, axes)) == 0 and op ~= "mean" then
+    local reduced = list.positions(axes)
+    local shape = list.map(x.shape, function(size, axis) return reduced[axis] and 1 or size end)
+    local neutral = ({ sum = 0, product = 1 })[op] or bound(x.type, op == "reduce_min")
+    return Value.filled(x.type, shape, neutral)
+  end
+  if x.type ~= "bool" then return compute.reduce(op, x, axes) end
+  return compute.cast(compute.reduce(op, compute.cast(x, "uchar"), axes), "bool")
+end
+
+---With no axes to reduce, the steps around the sum still apply.
+---@param convert string|fun(x: onnx.Value, axes: integer[]): onnx.Value
+local function reduction(types, convert)
   local attributes = { axes = operator.INTS, keepdims = 1, noop_with_empty_axes = 0 }
   return define(("x:%s axes:index!?"):format(types), attributes, function(node, x, input)
     local axes = list.axes(operator.list(node, "axes", input) or {}, x.rank)
     if #axes == 0 and node.noop_with_empty_axes == 0 then axes = list.range(1, x.rank) end
-    if type(reduce) == "string" then return kept(node, compute.reduce(reduce, x, axes), axes) end
-    -- Versions of ONNX disagree on whether the steps around the sum still apply.
-    check(#axes > 0 or node.noop_with_empty_axes == 0, "noop_with_empty_axes is not supported")
-    return kept(node, reduce(x, axes), axes)
+    local result = type(convert) == "string" and reduce(convert, x, axes) or convert(x, axes)
+    return kept(node, result, axes)
   end)
 end
 
-local function sum_of_squares(x, axes) return compute.reduce("sum", compute.mul(x, x), axes) end
+local function sum_of_squares(x, axes) return reduce("sum", compute.mul(x, x), axes) end
 
 ops.ReduceMax = reduction("ordered", "reduce_max")
 ops.ReduceMean = reduction("wide", "mean")
@@ -35,7 +56,7 @@ ops.ReduceSum = reduction("wide", "sum")
 ops.ReduceSumSquare = reduction("wide", sum_of_squares)
 ops.ReduceL1 = reduction(
   "wide",
-  function(x, axes) return compute.reduce("sum", unary("abs", x), axes) end
+  function(x, axes) return reduce("sum", unary("abs", x), axes) end
 )
 ops.ReduceL2 = reduction(
   "real",
@@ -43,14 +64,14 @@ ops.ReduceL2 = reduction(
 )
 ops.ReduceLogSum = reduction(
   "real",
-  function(x, axes) return unary("log", compute.reduce("sum", x, axes)) end
+  function(x, axes) return unary("log", reduce("sum", x, axes)) end
 )
 
 ops.ReduceLogSumExp = reduction("real", function(x, axes)
-  local top = compute.reduce("reduce_max", x, axes)
+  local top = reduce("reduce_max", x, axes)
   top = compute.select(unary("is_inf", top, nil, "bool"), 0, top)
   return compute.add(
-    unary("log", compute.reduce("sum", unary("exp", compute.sub(x, top)), axes)),
+    unary("log", reduce("sum", unary("exp", compute.sub(x, top)), axes)),
     top
   )
 end)

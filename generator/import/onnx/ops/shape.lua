@@ -221,12 +221,12 @@ ops.DepthToSpace = define("x:any", { blocksize = INT, mode = "DCR" }, function(n
   return split:reshape({ n, depth, h * block, w * block })
 end)
 
-ops.SpaceToDepth = define("x:any", { blocksize = INT }, function(node, x)
+ops.SpaceToDepth = define("x:any", { blocksize = INT, mode = "DCR" }, function(node, x)
   local block, n, c, h, w = blocks(node, x)
   local split = x:reshape({ n, c, h // block, block, w // block, block })
-  return split
-    :transpose({ 1, 4, 6, 2, 3, 5 })
-    :reshape({ n, c * block * block, h // block, w // block })
+  local order =
+    operator.choice(node, "mode", { DCR = { 1, 4, 6, 2, 3, 5 }, CRD = { 1, 2, 4, 6, 3, 5 } })
+  return split:transpose(order):reshape({ n, c * block * block, h // block, w // block })
 end)
 
 ops.Trilu = define("x:any k:index?", { upper = 1 }, function(node, x, k)
