@@ -17,6 +17,8 @@ typedef struct compile_request {
     /* Each is OP=A,B: more precisions, storages and types for that op. */
     const char *const *extras;
     size_t extra_count;
+    const char *const *omitted; /* Names of ops and pipelines to leave out. */
+    size_t omitted_count;
     const char *only;         /* Compile just the op or pipeline of this name, */
     bool only_last;           /* or just the last one. */
     bool keep_unfused;        /* Pipelines keep every step's own kernels beside the fused ones. */

@@ -16,6 +16,22 @@ static bool is_standard(const char *name)
     return !strncmp(name, "std/", 4) && text_is_identifier(name + 4);
 }
 
+static bool is_called(const char *name, const char *given)
+{
+    return !strcmp(name, given) || (is_standard(name) && !strcmp(name + 4, given));
+}
+
+static void omit(gen *g, node_list *names, const char *unwanted)
+{
+    const size_t before = names->count;
+    names->count = 0;
+    for (size_t i = 0; i < before; i++)
+        if (!is_called(names->items[i]->value.text, unwanted))
+            names->items[names->count++] = names->items[i];
+    if (names->count == before && !g->all.fault_count)
+        fault(&g->all, 0, "no op named '%s' to leave out", unwanted);
+}
+
 /* The names of the specs that the request asks for, with the files read. */
 static node_list list_specs(gen *g)
 {
@@ -33,13 +49,13 @@ static node_list list_specs(gen *g)
         const node_list added = registry_names(&g->specs, library, known);
         for (size_t j = 0; j < added.count; j++) PUSH(&g->pool, names, added.items[j]);
     }
+    for (size_t i = 0; i < request->omitted_count; i++) omit(g, &names, request->omitted[i]);
     if (!request->only && !(request->only_last && names.count)) return names;
 
     hint meant = {.pool = &g->pool, .wrong = request->only};
     for (size_t i = names.count; i--;) {
         const char *name = names.items[i]->value.text;
-        if (!request->only || !strcmp(name, request->only) ||
-            (is_standard(name) && !strcmp(name + 4, request->only)))
+        if (!request->only || is_called(name, request->only))
             return (node_list){names.items + i, 1, 1};
         hint_offer(&meant, name);
     }

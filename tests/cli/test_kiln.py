@@ -64,6 +64,13 @@ class Generate(CommandTest):
         self.assertEqual(self.names("*.c"), ["two.c", "two_relu.c", "two_saxpy.c"])
         self.assertEqual(set(self.names("cl/*/*")), {"relu.cl", "saxpy.cl"})
 
+    def test_without(self):
+        generate = ["generate", SAXPY, "std/relu", "std/abs", "--name=n", "--out=out"]
+        self.kiln(*generate, "--without=relu", "--without=saxpy")
+        ops = json.loads((self.folder / "out/n.json").read_text("utf-8"))["ops"]
+        self.assertEqual([op["name"] for op in ops], ["abs"])
+        self.kiln(*generate, "--without=tanh", status=1, says="no op named 'tanh'")
+
     def test_check(self):
         words = ["generate", self.write("a.yaml", SAXPY.read_text()), "--name=a", "--out=out"]
         self.kiln(*words, "--check", status=1)

@@ -13,7 +13,7 @@ int generate_main(int argc, char **argv)
     emit_request emit = {0};
     class_list classes = {0};
     uint32_t backends = 0, precisions = 0, storages = 0, types = 0;
-    text_list extras = {0};
+    text_list extras = {0}, omitted = {0};
     bool split = false;
     const option options[] = {
         {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
@@ -29,6 +29,7 @@ int generate_main(int argc, char **argv)
         {"--types", "A,B", "Of each `of` list, keep only these", .set = &types,
          .among = &names_elements},
         {"--also", "OP=A,B", "More precisions, storages or types for one op", .list = &extras},
+        {"--without", "OP", "Leave this op out", .list = &omitted},
         SOURCES_OPTIONS(from),
         DEPFILE_OPTIONS(emit.depfile),
         {"--depfile-target", "PATH", "The target of that list", .text = &emit.depfile.target},
@@ -61,6 +62,8 @@ int generate_main(int argc, char **argv)
         request.types = types;
         request.extras = extras.items;
         request.extra_count = extras.count;
+        request.omitted = omitted.items;
+        request.omitted_count = omitted.count;
         /* A check gives one answer whichever glslang is here, and with none. */
         request.text_only = emit.check;
         if (emit.check && backends & KILN_BIT(KILN_BACKEND_VULKAN))
