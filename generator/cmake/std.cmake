@@ -1,10 +1,12 @@
 # Kiln::std: the standard library, built from generated/ with no generator.
 set(folder ${PROJECT_SOURCE_DIR}/generated)
 # Every op in f32 for every class fills the 6 MiB that keep the folder browsable. Other precisions,
-# storages and types are for the user's own kiln_add_library().
+# storages and types are for the user's own kiln_add_library(), and so are these ops.
+set(omitted blockwise_fully_connected quantized_conv quantized_fully_connected)
+list(TRANSFORM omitted PREPEND --without=)
 set(KILN_STD_COMMAND $<TARGET_FILE:Kiln::kiln> generate std --name kiln_std --out ${folder}
                      --split --bundle --samples --storages dense --precisions f32 --types FLT
-                     --also add=mixed,f16,int,uchar --also cast=half,uchar)
+                     --also add=mixed,f16,int,uchar --also cast=half,uchar ${omitted})
 
 if(PROJECT_IS_TOP_LEVEL AND TARGET Kiln::kiln)
   add_custom_target(kiln_std_refresh COMMAND ${KILN_STD_COMMAND} VERBATIM)

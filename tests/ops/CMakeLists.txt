@@ -34,6 +34,8 @@ set(first_of_normalize Softmax.test_every_axis Norms.test_layer_norm_in_every_va
 set(first_of_nvidia Matmul)
 set(first_of_pipelines Fusion)
 set(first_of_precision Floats Numbers)
+set(first_of_quantized FullyConnected.test_sums_do_not_saturate FullyConnected.test_refusals
+                       Conv.test_refusals Blockwise.test_refusals)
 set(first_of_reduce Reduce.test_every_variant Reduce.test_every_set_of_axes Reduce.test_refusals
                     Extremes.test_long_lines_and_long_indices Cumsum.test_every_variant)
 foreach(file IN LISTS files)
@@ -43,7 +45,7 @@ foreach(file IN LISTS files)
     set_tests_properties(ops.${file}.all PROPERTIES LABELS slow)
   endif()
 endforeach()
-set_tests_properties(ops.nvidia.all PROPERTIES LABELS "slow;sweep")
+set_tests_properties(ops.nvidia.all ops.quantized.all PROPERTIES LABELS "slow;sweep")
 
 set(core Reductions.test_sums Normalizations.test_softmax Transposes.test_every_permutation)
 add_op_test(cpu cpu ${core} Transposes.test_several_tiles)
@@ -138,6 +140,8 @@ foreach(driver IN LISTS shader_drivers)
   sample_shader_test(${driver} conv ${first_of_conv})
   sample_shader_test(${driver} matmul ${first_of_matmul})
 endforeach()
+sample_shader_test(llvmpipe quantized FullyConnected.test_linked_code Blockwise.test_widths_and_views)
+sample_shader_test(lavapipe quantized Conv.test_every_variant)
 sample_shader_test(llvmpipe nvidia Matmul)
 sample_shader_test(lavapipe nvidia Matmul Convolution.test_tiles)
 # One translator serves both drivers, so CI runs each of these on only the other.

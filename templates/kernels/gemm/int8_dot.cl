@@ -2,6 +2,11 @@
 % if dot == "khr" then
 % -- Only the packed functions of cl_khr_integer_dot_product come with every version of it.
 int dot8(int sum, char4 a, char4 b) { return sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }
+% elseif dot == "ptx" then
+int dot8(int sum, char4 a, char4 b) {
+    __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(as_int(a)), "r"(as_int(b)));
+    return sum;
+}
 % elseif dot == "arm" then
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 int dot8(int sum, char4 a, char4 b) { return sum + arm_dot(a, b); }
