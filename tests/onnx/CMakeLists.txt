@@ -28,6 +28,17 @@ add_onnx_test(onnx.fused ${here}/test_fused.py Attention.test_with_projections L
 add_onnx_test(onnx.fused.all ${here}/test_fused.py)
 set_tests_properties(onnx.fused onnx.conformance.newest PROPERTIES LABELS slow)
 set_tests_properties(onnx.fused.all PROPERTIES LABELS "slow;sweep")
+add_onnx_test(onnx.quantized ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel ${Python3_EXECUTABLE} -B
+              ${here}/test_quantized.py -k encoder -k Static.test_convolutions -k Refusals)
+add_onnx_test(onnx.quantized.all ${here}/test_quantized.py)
+set_tests_properties(onnx.quantized PROPERTIES LABELS slow)
+set_tests_properties(onnx.quantized.all PROPERTIES LABELS "slow;sweep")
+set(tools /opt/kiln)
+if(DEFINED ENV{KILN_CI_TOOLS})
+  set(tools $ENV{KILN_CI_TOOLS})
+endif()
+set_property(TEST onnx.quantized onnx.quantized.all APPEND PROPERTY ENVIRONMENT
+             PYTHONPATH=${tools}/onnx:${tools}/quantizers)
 add_onnx_test(onnx.sweep ${here}/sweep.py cosine)
 add_onnx_test(onnx.sweep.f16 ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
               ${Python3_EXECUTABLE} -B ${here}/sweep.py --precision f16)

@@ -214,6 +214,51 @@ def quantized(g):
     return [g.DequantizeLinear(whole, scale), g.MatMulInteger(whole, weights), linear, dynamic]
 
 
+def quantized_layers(g):
+    def numbers(*shape):
+        return g.random.integers(0, 256, shape, np.uint8)
+
+    microsoft, step, zero = {"domain": "com.microsoft"}, np.float32(2**-7), np.uint8(120)
+    x, matrix, kernel = rows(g), (numbers(8, 5), step, zero), (numbers(6, 2, 3, 3), step, zero)
+    image = g.integers(PICTURE, 0, 256, np.uint8), step, zero
+    lines = g.integers(("n", 8), 0, 256, np.uint8), step, zero
+    q, scale, centre = g.DynamicQuantizeLinear(x, outputs=3)
+    sums = g.Cast(g.MatMulInteger(q, matrix[0], centre, zero), to=Type.FLOAT)
+    window = {"group": 2, "strides": [2, 1], "pads": [1, 1, 0, 1]}
+    real = [g.DequantizeLinear(*given) for given in (image, kernel, matrix)]
+    blocks = {"block_size": 16, **microsoft}
+    return [
+        g.Mul(sums, g.Mul(scale, step)),
+        g.ConvInteger(image[0], kernel[0], zero, zero, **window),
+        g.QLinearConv(*image, *kernel, np.float32(2**-4), zero, **window),
+        g.Conv(real[0], real[1], **window),
+        g.MatMul(x, real[2]),
+        g.QGemm(*lines, *matrix, **microsoft),
+        g.DynamicQuantizeMatMul(x, *matrix, **microsoft),
+        g.MatMulIntegerToFloat(lines[0], matrix[0], step, step, zero, zero, **microsoft),
+        g.MatMulNBits(x, numbers(5, 1, 8), g.w(5), K=8, N=5, **blocks),
+        g.GatherBlockQuantized(numbers(9, 16), g.integers(("b", "n"), 0, 9), g.w(9, 2), **blocks),
+    ]
+
+
+def quantized_without_weights(g):
+    """Results are real numbers again, with steps so small that one may be missed."""
+    microsoft, scale, zero = {"domain": "com.microsoft"}, np.float32(2**-14), np.uint8(120)
+    x, y = ((g.integers(PICTURE, 0, 256, np.uint8), scale, zero) for _ in range(2))
+    flags = g.Greater(g.x("h", "w"), 0.0)
+    results = [
+        *each("QLinearAdd QLinearMul", *x, *y, scale, zero, **microsoft)(g),
+        *each(
+            "QLinearLeakyRelu QLinearSigmoid QLinearGlobalAveragePool", *x, scale, zero, **microsoft
+        )(g),
+        g.QLinearAveragePool(*x, scale, zero, kernel_shape=[3, 3], **microsoft),
+        g.QLinearSoftmax(*x, np.float32(2**-8), np.uint8(0), opset=13, axis=1, **microsoft),
+        g.QLinearConcat(scale, np.uint8(100), *x, *y, axis=2, **microsoft),
+        g.QLinearWhere(flags, *x, *y, scale, zero, **microsoft),
+    ]
+    return [g.DequantizeLinear(result, scale) for result in results]
+
+
 def recurrent(g):
     x = g.x(2, "b", 4)
     return [
@@ -286,7 +331,7 @@ CASES = {
         for build in [
             *(shape_arithmetic, real_arithmetic, reshapes, slices, constants_by_size, expansions),
             *(ranges, gathers, pads, convolutions, pools, skip_connection, norms, products),
-            *(quantized, recurrent),
+            *(quantized, quantized_layers, quantized_without_weights, recurrent),
         ]
     },
     "unary": each(UNARY, rows),

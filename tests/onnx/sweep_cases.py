@@ -47,9 +47,9 @@ def branches(g):
     return g.If(np.bool_(True), then_branch=branch, else_branch=branch)
 
 
-def scaled_product(g):
+def scaled_product(operator, a, b):
     scale, zero = np.float32(0.02), np.uint8(0)
-    return g.QLinearMatMul(g.input(BYTES), scale, zero, BYTES.T, scale, zero, np.float32(7), zero)
+    return operator(a, scale, zero, b, scale, zero, np.float32(7), zero)
 
 
 UNARY = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Celu Cos Cosh Dropout Elu Erf Exp Flatten Floor
@@ -89,6 +89,7 @@ OPERATORS = {
         g.x(3), g.ConstantOfShape([3], value=numpy_helper.from_array(g.w(1)))
     ),
     "Conv": lambda g: g.Conv(g.x(*PICTURE), g.w(5, 6, 3, 3), g.w(5), pads=[1] * 4),
+    "ConvInteger": lambda g: g.ConvInteger(g.input(BYTES[None]), BYTES[None]),
     "ConvTranspose": lambda g: g.ConvTranspose(g.x(*PICTURE), g.w(6, 2, 3, 3), strides=[2, 2]),
     "CumSum": simple("CumSum", np.int64(1)),
     "DepthToSpace": simple("DepthToSpace", shape=(1, 8, 2, 3), blocksize=2),
@@ -123,7 +124,8 @@ OPERATORS = {
     "OneHot": lambda g: g.OneHot(g.input(INDICES), np.int64(4), g.x(2)),
     "Pad": simple("Pad", [1, 0, 0, 2], 1e-4),
     "Pow": lambda g: [g.Pow(g.x(*ROWS), power) for power in (2.0, 1 / 3, -1.0, g.x(*ROWS))],
-    "QLinearMatMul": scaled_product,
+    "QLinearConv": lambda g: scaled_product(g.QLinearConv, g.input(BYTES[None]), BYTES[None]),
+    "QLinearMatMul": lambda g: scaled_product(g.QLinearMatMul, g.input(BYTES), BYTES.T),
     "QuantizeLinear": lambda g: g.QuantizeLinear(g.x(*ROWS), g.x(), np.uint8(128)),
     "Range": lambda g: g.Mul(g.x(3), g.CastLike(g.Range(*np.int64([1, 7, 2])), g.x(1))),
     "ReduceProd": simple("ReduceProd", [0], shape=(2, 200)),

@@ -122,5 +122,22 @@ static int unpack_nibbles(lua_State *lua)
     return 0;
 }
 
-const luaL_Reg decode_functions[] = {
-    {"decode_graph", decode_graph}, {"unpack_nibbles", unpack_nibbles}, {NULL, NULL}};
+/* pack_bits(to, from, bits) keeps that many bits of each byte, the first lowest. Chars are raised
+ * by half their range. */
+static int pack_bits(lua_State *lua)
+{
+    const buffer *to = buffer_check(lua, 1), *from = buffer_check(lua, 2);
+    const lua_Integer bits = luaL_checkinteger(lua, 3);
+    luaL_argcheck(lua, bits == 4 || bits == 8, 3, "neither 4 nor 8");
+    const size_t each = 8 / (size_t)bits;
+    luaL_argcheck(lua, from->count == to->count * each, 2, "another length");
+    const unsigned sign = from->type == KILN_I8 ? 1U << (bits - 1) : 0, mask = (1U << bits) - 1;
+    for (size_t i = 0; i < from->count; i++)
+        to->bytes[i / each] |= (unsigned char)(((from->bytes[i] ^ sign) & mask) << (i % each * 4));
+    return 0;
+}
+
+const luaL_Reg decode_functions[] = {{"pack_bits", pack_bits},
+                                     {"decode_graph", decode_graph},
+                                     {"unpack_nibbles", unpack_nibbles},
+                                     {NULL, NULL}};

@@ -92,7 +92,7 @@ end
 local function convert_node(scope, source, uses)
   local entry, op_type, opset = registry.find(source, source.opsets or scope.functions.opsets)
   local node = operator.attributes(entry, list.map(source.attributes, proto.attribute))
-  node.op_type, node.opset, node.output_count = op_type, opset, #source.outputs
+  node.op_type, node.opset, node.output_count = op_type, node.opset or opset, #source.outputs
   node.inputs, node.alone = {}, {}
   node.more_outputs = #named(list.part(source.outputs, 2)) > 0
   node.wanted = list.map(source.outputs, function(name) return name ~= "" and uses[name] ~= nil end)

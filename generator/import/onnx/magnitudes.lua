@@ -18,7 +18,8 @@ local SMALL_INTEGERS = { bool = { 1, 1, 0 }, char = { 128, 128, 0 }, uchar = { 2
 
 M.MOVES = set("concat expand gather gather_elements pad reshape slice tile transpose")
 M.SUMS = set("cumsum global_average_pool mean sum")
-M.PRODUCTS = set("conv2d conv2d_transpose conv3d conv3d_transpose fully_connected matmul")
+M.PRODUCTS = set([[conv2d conv2d_transpose conv3d conv3d_transpose fully_connected matmul
+  blockwise_fully_connected quantized_conv quantized_fully_connected]])
 local NORMS = set("group_norm instance_norm layer_norm log_softmax rms_norm softmax")
 
 ---@return boolean # Whether a half holds it with all its digits, and with room to add to it.

@@ -4,6 +4,7 @@ local attention = require("onnx.attention")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local normalize = require("onnx.normalize")
+local from_integers = require("onnx.quantized_patterns")
 
 local M = {}
 
@@ -124,6 +125,8 @@ end
 ---@param value onnx.Value
 ---@return onnx.Value # The same numbers, perhaps by fewer steps.
 function M.simplest(value)
+  local quantized = from_integers(value)
+  if quantized then return quantized end
   if value.origin.op_type == "MatMul" then return attention.fused(value) or value end
   for _, rule in ipairs(value:is_float() and RULES or {}) do
     local found = match(rule[1], value, {})

@@ -26,7 +26,13 @@ local OPERATORS = list.set([[
   GatherElements GatherND OneHot
   ArgMax ArgMin CumSum Hardmax LogSoftmax ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax
   ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Softmax
-  DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearMatMul QuantizeLinear
+  ConvInteger DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearConv QLinearMatMul
+  QuantizeLinear com.microsoft.DequantizeLinear com.microsoft.QuantizeLinear
+  com.microsoft.DynamicQuantizeMatMul com.microsoft.GatherBlockQuantized com.microsoft.MatMulNBits
+  com.microsoft.MatMulIntegerToFloat com.microsoft.QGemm com.microsoft.QLinearAdd
+  com.microsoft.QLinearAveragePool com.microsoft.QLinearConcat com.microsoft.QLinearLeakyRelu
+  com.microsoft.QLinearGlobalAveragePool com.microsoft.QLinearMul com.microsoft.QLinearSigmoid
+  com.microsoft.QLinearSoftmax com.microsoft.QLinearWhere
   GRU LSTM RNN
   Attention Expm1 GeGLU Log1p RMSNormalization RotaryEmbedding SimplifiedLayerNormalization SwiGLU
   Swish TensorScatter

@@ -1,99 +1,105 @@
+-- Conversions between real numbers and the integers that stand for them.
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
+local move = require("onnx.move")
 local operator = require("onnx.operator")
-local product = require("onnx.product")
 local proto = require("onnx.proto")
+local quantization = require("onnx.quantization")
 
 local define = operator.define
 local ops = {}
 
-local QUANTIZED = list.set("char uchar short ushort")
+-- By ONNX's number for each: its name, the type that holds it here, and its ends.
+local NIBBLES = { [21] = { "uint4", "uchar", 0, 15 }, [22] = { "int4", "char", -8, 7 } }
+NIBBLES.uint4, NIBBLES.int4 = NIBBLES[21], NIBBLES[22]
 
----@param parameter onnx.Value One number, or one for each item of the node's axis.
-local function aligned(node, x, parameter)
-  if parameter.count == 1 then return parameter:reshape({}) end
-  local axis = list.axis(node.axis, x.rank)
-  check(
-    list.equal(parameter.shape, { x.shape[axis] }),
-    "a scale or zero point does not fit the axis"
-  )
-  return parameter:along(axis, x.rank)
-end
-
-local function quantized(x, scale, zero)
-  check(QUANTIZED[zero.type], "quantizing to %s is not supported", zero.type)
-  local operands = { x, compute.cast(scale, "float"), zero }
-  local result =
-    compute.elementwise("quantize", { "src", "scale", "zero_point" }, operands, zero.type)
-  if result.tensor then result.tensor.step.typed = true end
-  return result
-end
-
--- `saturate` concerns only 8-bit floats.
-local QUANTIZE = { axis = 1, block_size = operator.among(0), output_dtype = 0, saturate = 1 }
+local QUANTIZE = { axis = 1, block_size = 0, output_dtype = 0 }
+QUANTIZE.saturate = 1 -- It concerns only 8-bit floats.
+QUANTIZE.precision = operator.among(0, { [0] = "the scale's", "float" })
 ops.QuantizeLinear = define(
-  "x:real scale:real zero_point:integer?",
+  "x:real scale:real zero_point:packable?",
   QUANTIZE,
   function(node, x, scale, zero)
-    local type = node.output_dtype ~= 0 and proto.type(node.output_dtype)
+    local code = node.output_dtype
+    local type = NIBBLES[code] and NIBBLES[code][1]
+      or code ~= 0 and proto.type(code)
       or zero and zero.type
       or "uchar"
     check(not zero or zero.type == type, "output_dtype is not the zero point's type")
-    return quantized(
-      x,
-      aligned(node, x, scale),
-      aligned(node, x, zero or Value.filled(type, {}, 0))
+    local _, wide, low, high = table.unpack(NIBBLES[type] or {})
+    zero = zero or Value.filled(wide or type, {}, 0)
+    local result =
+      quantization.quantize(quantization.read(x, scale, zero, node.axis, node.block_size))
+    return wide and { type = type, wide = compute.min(compute.max(result, low), high) } or result
+  end
+)
+
+local DEQUANTIZE = { axis = 1, block_size = 0 }
+DEQUANTIZE.output_dtype = operator.among(0, { [0] = "the scale's", "float", [10] = "half" })
+ops.DequantizeLinear = define(
+  "x:packable scale:real zero_point:same?",
+  DEQUANTIZE,
+  function(node, x, scale, zero)
+    local type = node.output_dtype ~= 0 and proto.type(node.output_dtype) or scale.type
+    return quantization.dequantize(
+      quantization.read(x, scale, zero, node.axis, node.block_size),
+      type
     )
   end
 )
 
-local DEQUANTIZE = { axis = 1, block_size = operator.among(0) }
-ops.DequantizeLinear = define(
-  "x:quantized scale:real zero_point:same?",
-  DEQUANTIZE,
-  function(node, x, scale, zero)
-    zero = aligned(node, x, zero or Value.filled(x.type, {}, 0))
-    local operands = { x, compute.cast(aligned(node, x, scale), "float"), zero }
-    return compute.elementwise("dequantize", { "src", "scale", "zero_point" }, operands, scale.type)
-  end
-)
+-- ONNX Runtime writes these for 4 and 16 bits, where the opset is too old for them.
+ops["com.microsoft.QuantizeLinear"] = ops.QuantizeLinear
+ops["com.microsoft.DequantizeLinear"] = ops.DequantizeLinear
 
 ops.DynamicQuantizeLinear = define("x:real", {}, function(_, x)
-  local function extreme(op) return compute.reduce(op, x, list.range(1, x.rank)):reshape({}) end
-  local low, high = compute.min(extreme("reduce_min"), 0), compute.max(extreme("reduce_max"), 0)
-  local scale = compute.div(compute.sub(high, low), 255)
-  scale = compute.select(compute.equal(scale, 0), 1, scale)
-  local zero = quantized(compute.unary("neg", low), scale, Value.filled("uchar", {}, 0))
-  return quantized(x, scale, zero), scale, zero
+  local q = quantization.by_range(x)
+  return q.x, q.scale, q.zero
 end)
 
-local function integer_product(a, b, a_zero, b_zero)
-  local function zero_point(value) return value and operator.scalar(value, "a zero point") end
-  return product.general(a, b, function(left, right, shape)
-    local with = { a = left:laid(), b = right:laid() }
-    with.a_zero_point, with.b_zero_point = zero_point(a_zero), zero_point(b_zero)
-    return Value.step("matmul_int8", with, "int", shape)
-  end)
+---A table of bytes comes packed, and so do its zero points.
+---@return onnx.Quantized
+local function packed_entries(node, bytes, indices, scales, zero)
+  local rank, bits = bytes.rank, node.bits
+  local axes = { list.axis(node.gather_axis, rank), list.axis(node.quantize_axis, rank) }
+  check(
+    rank > 1 and list.equal(axes, { 1, rank }),
+    "bytes are gathered by the first axis, with blocks along the last"
+  )
+  check(scales.rank == rank, "the scales do not fit the data")
+  local length, blocks = bytes.shape[rank] * 8 // bits, scales.shape[rank]
+  check(
+    not zero or zero.rank == rank and zero.shape[rank] == (blocks * bits + 7) // 8,
+    "the zero points do not fit the scales"
+  )
+  zero = zero and quantization.unpacked(zero, bits, blocks)
+    or Value.filled("uchar", {}, 1 << bits - 1)
+  local whole = Value.filled("uchar", list.with(bytes.shape, rank, length), 0)
+  local entries = quantization.unpacked(move.gather(bytes, 1, indices), bits, length)
+  return quantization.gathered(
+    quantization.read(whole, scales, zero, -1, node.block_size),
+    1,
+    indices,
+    entries
+  )
 end
 
-ops.MatMulInteger = define(
-  "a:byte b:byte a_zero_point:byte!? b_zero_point:byte!?",
-  {},
-  function(_, ...) return integer_product(...) end
-)
-
-local PRODUCT = [[a:byte a_scale:real! a_zero_point:byte! b:byte b_scale:real! b_zero_point:byte!
-  scale:real! zero_point:byte]]
-ops.QLinearMatMul = define(
-  PRODUCT,
-  {},
-  function(_, a, a_scale, a_zero, b, b_scale, b_zero, scale, zero)
-    local function number(value) return operator.scalar(value, "a scale") end
-    local sums = compute.cast(integer_product(a, b, a_zero, b_zero), "float")
-    local step = Value.filled("float", {}, number(scale) / (number(a_scale) * number(b_scale)))
-    return quantized(sums, step, zero:reshape({}))
+local GATHER = { gather_axis = 0, quantize_axis = 1, block_size = 128 }
+GATHER.bits = operator.among(4, list.positions({ 2, 4, 8 }))
+ops["com.microsoft.GatherBlockQuantized"] = define(
+  "data:packable! indices:index scales:real zero_points:same?",
+  GATHER,
+  function(node, data, indices, scales, zero)
+    check(data.wide or data.type == "uchar", "the type %s is not supported for data", data.type)
+    check(node.block_size > 0, "block_size must be positive")
+    if not data.wide then
+      return quantization.dequantize(packed_entries(node, data, indices, scales, zero), scales.type)
+    end
+    local q = quantization.read(data, scales, zero, node.quantize_axis, node.block_size)
+    local entries = quantization.gathered(q, list.axis(node.gather_axis, q.x.rank), indices)
+    return quantization.dequantize(entries, scales.type)
   end
 )
 
