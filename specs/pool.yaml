@@ -13,17 +13,7 @@ args:
     type: bool
     default: false
     doc: Keep a last window that runs past the padding, if it starts before the end of src.
-  dst:
-    type: tensor
-    access: write
-    of: src
-    rank: src.rank
-    shape: >-
-      i == 0 || i == src.rank - 1 ? src.shape[i] :
-      min(ceil_mode ? ceil_div(src.shape[i] + (pads.length ? pads[i - 1] : 0), strides.length ? strides[i - 1] : 1) : 1 << 32,
-      (src.shape[i] + (pads.length ? pads[i - 1] + pads[i - 1 + kernel.length] : 0)
-      - (kernel[i - 1] - 1) * (dilations.length ? dilations[i - 1] : 1) - 1
-      + (strides.length ? strides[i - 1] * (1 + ceil_mode) - ceil_mode : 1)) / (strides.length ? strides[i - 1] : 1))
+  dst: {type: tensor, access: write, of: src, rank: src.rank, shape: '${require("kernels.reduce.pooled_shape")}'}
 require:
   - check: kernel.length >= 1 && kernel.length == src.rank - 2 && all(k, kernel.length, kernel[k] > 0)
     message: kernel must hold a positive size for each axis between the first and the last
@@ -52,6 +42,22 @@ extends: pooling
 args:
   src: {type: tensor, of: [FLT, char, uchar], doc: "[N, W, C], [N, H, W, C] or [N, D, H, W, C]."}
 template: kernels/reduce/max_pool.cl
+---
+kiln: 1
+op: max_pool_indices
+doc: >-
+  Where the element that max_pool gives lies, as a row-major position among the pooled axes. Of equal elements it takes the
+  first, and a window of padding alone gives -1.
+extends: max_pool
+args:
+  column_major: {type: bool, default: false, doc: The first pooled axis counts fastest.}
+  among_planes: {type: bool, default: false, doc: 'Count as ONNX does, through all of a tensor [N, C, ...].'}
+  dst: {type: tensor, access: write, of: [int, long], rank: src.rank, shape: '${require("kernels.reduce.pooled_shape")}'}
+let:
+  pooled_axes: kernel.length
+  plane_size: product(k, kernel.length, src.shape[k + 1])
+variants: []
+template: kernels/reduce/max_pool_indices.cl
 ---
 kiln: 1
 op: average_pool

@@ -85,3 +85,48 @@ body: |
   % end
   }
   ${slices.write("value", "x, y, s, b")};
+---
+kiln: 1
+op: resample
+doc: >-
+  Scales one axis. Its filter can widen so that shrinking does not alias. A picture takes a step for each axis.
+axes: bdhwc
+args:
+  src: {type: tensor}
+  axis: {type: int, doc: Negative counts from the last.}
+  size: {type: int, doc: Of that axis in dst.}
+  mode: {type: int, default: 1, doc: '0 takes the nearest element, 1 is linear, and 2 is cubic.'}
+  rounding: {type: int, default: 0, doc: As for resize.}
+  antialias: {type: bool, default: true, doc: 'Where the axis shrinks, widen the filter as much.'}
+  coordinates:
+    type: int
+    default: 0
+    doc: As for resize. 5 is as 0, but keeps the middle in place where the scale gives no whole size.
+  scale: {type: float, default: 0.0, doc: 'Zero: that of dst over src. Else it must give the size, to within 1.'}
+  cubic_a: {type: float, default: -0.75, doc: "The cubic's slope at a distance of 1. Pillow has -0.5."}
+  exclude_outside: {type: bool, default: false, doc: 'Leave out what is past the edge, as Pillow does, instead of repeating the edge.'}
+  dst: {type: tensor, access: write, like: src, shape: "i - src.rank == along ? size : src.shape[i]"}
+let:
+  along: "axis < 0 ? axis : axis - src.rank"
+  given: src.shape[axis]
+  row_width: dst.width
+  row_slices: dst.slices
+  ratio: "scale > 0 ? scale : float(size) / given"
+  # Element d lies at (d * gain + lead) / divisor + shift, which rounds as ONNX Runtime's positions do.
+  pinned: coordinates == 1 || coordinates == 2 || coordinates == 3 && size == 1
+  gain: "coordinates == 1 ? given - 1.0 : 1.0"
+  lead: "pinned ? 0.0 : 0.5"
+  divisor: "coordinates == 1 ? max(size - 1.0, 1.0) : ratio"
+  shift: "pinned || coordinates == 4 ? 0.0 : coordinates == 5 ? (given - size / ratio - 1) / 2 : -0.5"
+  narrowing: "antialias ? min(ratio, 1.0) : 1.0"
+  reach: mode / narrowing
+require:
+  - {check: axis >= -src.rank && axis < src.rank, message: src has no such axis}
+  - {check: "min(given, size) >= 1 && max(given, size) <= 1 << 24", message: 'the axis must have from 1 to 2^24 elements, before and after'}
+  - {check: mode >= 0 && mode <= 2, message: 'mode must be 0, 1 or 2'}
+  - {check: rounding >= 0 && rounding <= 3, message: rounding must be from 0 to 3}
+  - {check: coordinates >= 0 && coordinates <= 5, message: coordinates must be from 0 to 5}
+  - check: scale >= 0 && ratio * given >= 0.5 && abs(ratio * given - size) <= 1
+    message: the scale must give the size, to within 1
+grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
+template: kernels/sample/resample.cl

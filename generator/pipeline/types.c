@@ -19,17 +19,28 @@ static int accepted_type(const arg *a, int given, bool flexible)
     return NONE;
 }
 
-/* The type that a step's use brings, or NONE. Data only counts in the second round. A widened value
- * brings FLT, so that it is known for one in every step that follows. An optional input that takes
- * floats beside FLT, as a mask does, has no bearing on those steps and gets it as it is. */
-static int given_type(const plan *p, const graph_use *use, const arg *a, bool *flexible)
+/* Whether the input takes floats beside FLT with no bearing on later steps, as a mask does. */
+static bool takes_floats_apart(const spec *op, size_t index)
 {
+    const arg *a = &op->args.items[index];
+    bool apart = op->standard && !op->elementwise;
+    for (size_t i = 0; i < op->args.count; i++)
+        apart &= op->args.items[i].same_type_as != (int)index;
+    return (apart || a->flags & KILN_ARG_OPTIONAL) && memchr(a->types, KILN_F32, a->type_count);
+}
+
+/* The type that a step's use brings, or NONE. Data only counts in the second round. A widened value
+ * brings FLT, so that it is known for one in every step that follows, unless it is taken apart. */
+static int given_type(const plan *p, const graph_step *step, size_t index, bool *flexible)
+{
+    const graph_use *use = &step->uses[index];
+    const arg *a = &step->op->args.items[index];
     *flexible = false;
     if (arg_is_made(a)) return use->type;
     if (use->value == NONE) return NONE;
     const arg *given = plan_declaration(p, use->value);
     *flexible = p->placed[use->value] == NONE;
-    const bool as_it_is = a->flags & KILN_ARG_OPTIONAL && memchr(a->types, KILN_F32, a->type_count);
+    const bool as_it_is = takes_floats_apart(step->op, index);
     if (!*flexible && !as_it_is && p->values.items[p->placed[use->value]].widened) return TYPE_FLT;
     return arg_has_elements(given) ? given->types[0] : NONE;
 }
@@ -44,8 +55,7 @@ static bool choose_types(plan *p, const graph_step *step, uint8_t *types)
             const arg *a = &args->items[i];
             const size_t root = a->same_type_as < 0 ? i : (size_t)a->same_type_as;
             bool flexible = false;
-            const int given =
-                arg_has_elements(a) ? given_type(p, &step->uses[i], a, &flexible) : NONE;
+            const int given = arg_has_elements(a) ? given_type(p, step, i, &flexible) : NONE;
             if (given == NONE || flexible != round) continue;
             const int type = chosen[root] ? types[root] : accepted_type(a, given, flexible);
             if (type == given || (type != NONE && type_is_real(type) && type_is_real(given))) {

@@ -39,6 +39,11 @@ if(DEFINED ENV{KILN_CI_TOOLS})
 endif()
 set_property(TEST onnx.quantized onnx.quantized.all APPEND PROPERTY ENVIRONMENT
              PYTHONPATH=${tools}/onnx:${tools}/quantizers)
+add_onnx_test(onnx.vision ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
+              ${Python3_EXECUTABLE} -B ${here}/test_vision.py -k tail -k log_mel)
+add_onnx_test(onnx.vision.all ${here}/test_vision.py)
+set_tests_properties(onnx.vision PROPERTIES LABELS slow)
+set_tests_properties(onnx.vision.all PROPERTIES LABELS "slow;sweep")
 add_onnx_test(onnx.sweep ${here}/sweep.py cosine)
 add_onnx_test(onnx.sweep.f16 ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
               ${Python3_EXECUTABLE} -B ${here}/sweep.py --precision f16)

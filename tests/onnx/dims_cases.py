@@ -189,6 +189,46 @@ def skip_connection(g):
     return [g.Concat(x, up, axis=1), shuffled]
 
 
+def resizes(g):
+    """By scales, and to the size of another tensor, as a feature pyramid does."""
+    x, floor = picture(g), {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+    double, odd = np.float32([1, 1, 2, 2]), np.float32([1, 1, 0.75, 1.5])
+    down = g.MaxPool(x, kernel_shape=[2, 2], strides=[2, 2])
+    fixed = sizes(g, size(g, x, 0), 4, 4, 7)
+    return [
+        g.Resize(x, None, double, **floor),
+        g.Resize(x, None, odd, **floor),
+        g.Resize(x, None, odd, mode="linear"),
+        g.Add(x, g.Resize(down, None, None, g.Shape(x), **floor)),
+        g.Add(x, g.Resize(down, None, None, g.Shape(x), mode="linear")),
+        g.Resize(x, None, None, fixed, mode="cubic", antialias=1),
+        g.Resize(rows(g), None, np.float32([1, 3, 1])),
+    ]
+
+
+def upsampling(g):
+    return [g.Upsample(picture(g), np.float32([1, 1, 2, 3]), mode=m) for m in ("nearest", "linear")]
+
+
+OPSETS = {upsampling: 9}
+
+
+def detections(g):
+    x = picture(g)
+    flat = g.Reshape(x, [0, 4, -1])
+    k = g.Min(sizes(g, size(g, flat, 2)), [40])
+    corners = g.Abs(g.x("n", 2))
+    boxes = g.Concat(corners, g.Add(corners, 3.0), axis=1)
+    # No box overlaps another by more than 1, so there is no padding.
+    chosen = g.NonMaxSuppression(g.Transpose(flat, perm=[0, 2, 1]), flat, [35], 1.0)
+    regions = g.RoiAlign(x, boxes, g.integers(("n",), 0, 1), output_height=2)
+    return [*g.TopK(flat, k, outputs=2), chosen, regions, g.GridSample(x, g.x("b", "n", 3, 2))]
+
+
+def spectra(g):
+    return [g.STFT(g.x("b", "w", 1), long(2), g.w(6)), g.DFT(g.x("b", "n", 11, 2))]
+
+
 def norms(g):
     x, pair = picture(g), (g.w(4), g.w(4))
     batch = g.BatchNormalization(x, *pair, g.w(4), abs(g.w(4)))
@@ -331,6 +371,7 @@ CASES = {
         for build in [
             *(shape_arithmetic, real_arithmetic, reshapes, slices, constants_by_size, expansions),
             *(ranges, gathers, pads, convolutions, pools, skip_connection, norms, products),
+            *(resizes, upsampling, detections, spectra),
             *(quantized, quantized_layers, quantized_without_weights, recurrent),
         ]
     },

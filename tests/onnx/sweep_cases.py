@@ -41,6 +41,10 @@ def loss(op_type):
     return lambda g: getattr(g, op_type)(g.x(3000, 3), g.input(np.arange(3000) % 3))
 
 
+def window(op_type):
+    return lambda g: g.Mul(g.x(9), g.CastLike(getattr(g, op_type)(np.int64(9)), g.x(1)))
+
+
 def branches(g):
     result = helper.make_value_info("r", helper.TypeProto())
     branch = helper.make_graph([helper.make_node("Neg", [g.x(5)], ["r"])], "branch", [], [result])
@@ -71,6 +75,8 @@ OPERATORS = {
     **{name: simple(name, axis=1) for name in ("ArgMax", "ArgMin")},
     **{name: loss(name) for name in ("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")},
     **{name: recurrent(name, gates) for name, gates in {"RNN": 1, "GRU": 3, "LSTM": 4}.items()},
+    **{name: window(name) for name in ("BlackmanWindow", "HammingWindow", "HannWindow")},
+    "AffineGrid": lambda g: g.AffineGrid(g.x(2, 2, 3), [2, 1, 4, 5]),
     "AveragePool": simple("AveragePool", shape=(1, 3, 12, 14), kernel_shape=[11, 12]),
     "BatchNormalization": lambda g: [
         g.BatchNormalization(g.x(*PICTURE), g.w(6), g.w(6), *moments)
@@ -92,6 +98,7 @@ OPERATORS = {
     "ConvInteger": lambda g: g.ConvInteger(g.input(BYTES[None]), BYTES[None]),
     "ConvTranspose": lambda g: g.ConvTranspose(g.x(*PICTURE), g.w(6, 2, 3, 3), strides=[2, 2]),
     "CumSum": simple("CumSum", np.int64(1)),
+    "DFT": lambda g: [g.DFT(g.x(2, 22, 2), inverse=inverse) for inverse in (0, 1)],
     "DepthToSpace": simple("DepthToSpace", shape=(1, 8, 2, 3), blocksize=2),
     "DequantizeLinear": lambda g: g.DequantizeLinear(g.input(BYTES), g.x(), np.uint8(100)),
     "DynamicQuantizeLinear": simple("DynamicQuantizeLinear", outputs=3),
@@ -105,6 +112,7 @@ OPERATORS = {
         g.Gemm(g.x(3, 20), g.x(20, 4), g.x(4), alpha=1e-3),
         g.Gemm(g.x(3, 400), abs(g.w(400, 4)), g.w(4), alpha=0.01),
     ),
+    "GridSample": lambda g: g.GridSample(g.x(*PICTURE), g.input(g.w(1, 3, 4, 2))),
     "GroupNormalization": lambda g: g.GroupNormalization(
         g.x(*PICTURE), g.w(6), g.w(6), num_groups=2
     ),
@@ -117,9 +125,18 @@ OPERATORS = {
     "LpPool": simple("LpPool", shape=PICTURE, kernel_shape=[2, 3], p=3),
     "MatMul": lambda g: (g.MatMul(g.x(3, 20), g.w(20, 4)), g.MatMul(g.x(9, 4), g.x(4, 9))),
     "MatMulInteger": lambda g: g.MatMulInteger(g.input(BYTES), BYTES.T),
-    "MaxPool": simple("MaxPool", shape=PICTURE, kernel_shape=[2, 2]),
+    "MaxPool": simple("MaxPool", shape=PICTURE, kernel_shape=[2, 2], outputs=2),
     "Mean": lambda g: g.Mean(*[g.x(9)] * 140),
+    "MelWeightMatrix": lambda g: g.MatMul(
+        g.x(3, 9),
+        g.CastLike(g.MelWeightMatrix(*np.int64([4, 16, 8000]), *np.float32([0, 4000])), g.x(1)),
+    ),
     "Mod": lambda g: g.Mod(g.x(*ROWS), g.x(*ROWS), fmod=1),
+    "NonMaxSuppression": lambda g: g.NonMaxSuppression(
+        g.input(np.float32([[[0, 0, 2, 2], [0, 1, 2, 3]]])),
+        g.Cast(g.x(1, 3, 2), to=Type.FLOAT),
+        [1],
+    ),
     "Not": lambda g: g.Not(g.Less(g.x(9), 0.0)),
     "OneHot": lambda g: g.OneHot(g.input(INDICES), np.int64(4), g.x(2)),
     "Pad": simple("Pad", [1, 0, 0, 2], 1e-4),
@@ -135,6 +152,10 @@ OPERATORS = {
         for mode in ("nearest", "linear", "cubic")
     ],
     "ReverseSequence": lambda g: g.ReverseSequence(g.x(4, 2), g.input(INDICES[1])),
+    "RoiAlign": lambda g: g.RoiAlign(
+        g.x(*PICTURE), g.input(g.real([[0, 1, 4, 3]])), [0], output_width=2
+    ),
+    "STFT": lambda g: g.STFT(g.x(2, 40, 1), np.int64(8), g.w(16)),
     "Scatter": lambda g: g.Scatter(g.x(4, 2), INDICES, g.x(2, 2)),
     "ScatterElements": lambda g: g.ScatterElements(
         g.x(4, 2), 0 * INDICES, g.x(2, 2), reduction="add"
@@ -146,6 +167,7 @@ OPERATORS = {
     "Squeeze": simple("Squeeze", shape=PICTURE),
     "Sum": lambda g: g.Sum(g.x(9), g.x(9), g.x(9)),
     "Tile": simple("Tile", [2, 1]),
+    "TopK": simple("TopK", [5], outputs=2),
     "Unsqueeze": simple("Unsqueeze", [1]),
     "Upsample": simple("Upsample", np.float32([1, 1, 2, 2]), shape=PICTURE, mode="linear"),
     "Where": lambda g: g.Where(g.input(KEEP), g.x(*ROWS), g.x(*ROWS)),

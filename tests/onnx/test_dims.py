@@ -17,6 +17,7 @@ from dims_cases import CAUSAL, DIMS
 onnxruntime = support.load_onnxruntime()
 
 CASES = dims_cases.CASES | dims_layers.CASES
+OPSETS = dims_cases.OPSETS | dims_layers.OPSETS
 QUICK = ["constants_by_size", "shape_arithmetic", "table_mask_after_cache"]
 
 
@@ -26,7 +27,7 @@ class Case(support.Graph):
     def __init__(self, build):
         super().__init__()
         self.random, self.axes = np.random.default_rng(1), {}
-        self.source = self.model(*build(self), opset=dims_layers.OPSETS.get(build, 21))
+        self.source = self.model(*build(self), opset=OPSETS.get(build, 21))
         for info, (name, (shape, *_)) in zip(
             self.source.graph.input, self.axes.items(), strict=True
         ):

@@ -62,11 +62,11 @@ class Unsupported(support.ImportTest):
     def test_nodes_after_a_refused_one_are_judged_or_counted(self):
         nodes = [
             node("Det", "x", "a"),
-            node("Resize", ["a", "", "s"], "b", mode="nonsense", antialias=1),
+            node("Resize", ["a", "", "s"], "b", mode="nonsense", antialias=2),
             node("Relu", "b", "y"),
         ]
         source = model(nodes, X, ["y"], {"s": np.float32([1, 2])}, 18)
-        self.refuses(source, "Det", "mode = nonsense", "antialias = 1", "not checked", ": 1 node")
+        self.refuses(source, "Det", "mode = nonsense", "antialias = 2", "not checked", ": 1 node")
 
     def test_const_is_advised_only_where_it_helps(self):
         def source(op_type):
@@ -91,16 +91,15 @@ class Unsupported(support.ImportTest):
     def test_what_is_not_implemented_is_named(self):
         scales = {"s": np.float32([1, 1, 1.6, 1.6])}
         corners = {"coordinate_transformation_mode": "align_corners"}
+        cropping = {"coordinate_transformation_mode": "tf_crop_and_resize"}
         channel = {"c": np.ones(2, np.float32)}
         for source, word in [
-            (single("Resize", ["x", "", "s"], scales, 18, antialias=1), "antialias = 1"),
+            (single("Resize", ["x", "", "s"], scales, **cropping), "tf_crop_and_resize"),
             (single("Resize", ["x", "", "s"], scales, mode="linear", **corners), "whole size"),
             (single("Resize", ["x", "", "s"], {"s": np.float32([1, 1, 1.1, 1.1])}), "no size"),
-            (single("MaxPool", outputs="y indices", kernel_shape=[2, 2]), "'indices'"),
             (single("MaxPool", kernel_shape=[2, 2], auto_pad="SOME"), "auto_pad = SOME"),
             (single("MaxPool", kernel_shape=[5, 5]), "larger than the padded input"),
             (single("Dropout", opset=6), "training"),
-            (single("Conv", "x x"), "--const"),
             (single("Softmax", axis=4), "axis 4"),
             (single("Softmax", axis=1.0), "as int"),
             (single("Cast", to=onnx.TensorProto.DOUBLE), "double"),

@@ -22,7 +22,7 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
-list(REMOVE_ITEM files cpu desktop functions subgroups views)
+list(REMOVE_ITEM files cpu desktop fourier functions sample select subgroups views)
 # PoCL takes a second or more to build a kernel. So the longest files run these cases first, and
 # run whole among the slow tests.
 set(first_of_conv Conv2d.test_every_variant Conv2d.test_refusals Depthwise.test_every_variant
@@ -154,6 +154,21 @@ endforeach()
 if(lavapipe IN_LIST shader_drivers)
   add_shader_tests(swiftshader conversions pipelines pool)
 endif()
+
+# These build many kernels, so CI takes a few cases of each, on the drivers that build them fastest.
+set(some_of_fourier Stft.test_forms Dft.test_refusals)
+set(some_of_sample GridSample.test_every_form RoiAlign.test_every_form)
+set(some_of_select TopK.test_real_sizes Suppression.test_a_detector)
+foreach(file fourier sample select)
+  foreach(driver IN LISTS shader_drivers ITEMS intel pocl)
+    add_op_test(${file}.${driver} ${file} DRIVER ${driver})
+    set_tests_properties(ops.${file}.${driver} PROPERTIES LABELS "slow;sweep")
+  endforeach()
+  add_op_test(${file}.some.intel ${file} ${some_of_${file}} DRIVER intel)
+  set_tests_properties(ops.${file}.some.intel PROPERTIES LABELS slow)
+endforeach()
+sample_shader_test(llvmpipe select ${some_of_select})
+sample_shader_test(lavapipe fourier ${some_of_fourier})
 
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
               $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)

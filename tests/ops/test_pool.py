@@ -72,6 +72,25 @@ class Pooling(unittest.TestCase):
         x = rand(1, 6, 5, low=-128, high=-100, dtype=np.int8)
         check("std/max_pool", src=x, kernel=[2], pads=[1, 1], expect=pooled(x, [2], pads=[1, 1]))
 
+    def test_indices(self):
+        """Each element is coded with its position, so that the largest code names the first."""
+        for (shape, window), column_major in itertools.product(CASES, (False, True)):
+            x, sizes = rand(*shape, low=-3, high=3, dtype=np.int8), shape[1:-1]
+            count = np.prod(sizes)
+            first = -pooled(x.astype(int) * count - np.arange(count).reshape(*sizes, 1), **window)
+            place = np.unravel_index(first % count, sizes)
+            expect = np.ravel_multi_index(place, sizes, order="CF"[column_major])
+            args = {"column_major": column_major, **window}
+            check("std/max_pool_indices", src=x, **args, expect=expect)
+            planes = np.arange(shape[0] * shape[-1]).reshape(-1, *[1] * len(sizes), shape[-1])
+            args |= {"src": x.astype("f4"), "among_planes": True, "dst": View(dtype="i8")}
+            check("std/max_pool_indices", **args, expect=expect + planes * count)
+
+    def test_indices_of_nan_infinity_and_padding(self):
+        x = np.float32([-np.inf, -np.inf, 1, np.nan, np.nan, np.nan]).reshape(1, 6, 1)
+        window = {"kernel": [2], "strides": [2], "pads": [2, 0]}
+        sweep("std/max_pool_indices", src=x, **window, expect=np.int32([[[-1], [0], [3], [4]]]))
+
     def test_an_empty_batch(self):
         x = np.zeros((0, 4, 3), "f4")
         check("std/max_pool", src=x, kernel=[2], expect=np.zeros((0, 3, 3), "f4"))

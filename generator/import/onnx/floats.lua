@@ -9,6 +9,9 @@ local EXPONENTIALS = list.set("exp sigmoid softmax softplus")
 local MAGNIFIERS = list.set("log pow reciprocal rsqrt sqrt sub")
 local ROUNDINGS = list.set("ceil equal floor mod round")
 local PERIODIC = list.set("cos sin tan")
+local ARITHMETIC = list.set("add clip div max min mul sub")
+local PLACES = list.set("boxes grid") -- Operands that hold places in a picture.
+local BESIDE_HALVES = list.set("boxes grid mask") -- Those that may be floats in any precision.
 local COARSE = 64 -- From here on, a half is a thirty-second or more from some numbers.
 
 ---Why a half may not do for a tensor.
@@ -19,6 +22,7 @@ local COARSE = 64 -- From here on, a half is a thirty-second or more from some n
 ---difference from it, or its logarithm or reciprocal, would magnify its rounding.
 ---@field whole? boolean It holds integers that were cast to float.
 ---@field scaled? boolean It is a product or a quotient, and so may be an angle of many turns.
+---@field worked? boolean It comes from plain arithmetic, which costs little in float.
 
 ---@return table<onnx.Tensor, onnx.Risk>
 local function find_risks(steps, estimates)
@@ -44,6 +48,8 @@ local function find_risks(steps, estimates)
     risk.delicate = magnitudes.SUMS[op] or EXPONENTIALS[op] or counts or delicate and not plain
     risk.whole = op == "cast" and not sources[1]:is_real() or MOVES[op] and all_are("whole")
     risk.scaled = op == "mul" or op == "div" or MOVES[op] and all_are("scaled")
+    risk.worked = ARITHMETIC[op]
+      or MOVES[op] and #list.filter(sources, function(each) return risks[each].worked end) > 0
   end
   return risks
 end
@@ -61,6 +67,7 @@ local function needs_float(result, key, risk, stays)
   if not result.varies and not PRODUCTS[op] then return true end
   if operand.array then
     local largest, least = operand:extent()
+    if PLACES[key] then return true end
     if key == "bias" then return risk.wide and largest > 1 end
     if (op == "add" or op == "sub") and largest >= COARSE then return true end
     return risk.wide or (op == "mul" or op == "div") and not magnitudes.holds(least)
@@ -97,24 +104,29 @@ return function(steps, forced, outputs)
   for output in pairs(float_outputs) do
     floats[output] = true
   end
+  local places = {}
   for i = #steps, 1, -1 do
     local result = steps[i]
     in_f32[result] = forced[result] or floats[result]
     for _, key in ipairs(Tensor.operands(result.step)) do
       local operand = result.step.with[key]
-      if operand:is_real() and needs_float(result, key, risks[operand], floats[result]) then
+      local place = (PLACES[key] or places[result]) and risks[operand].worked
+      places[operand] = places[operand] or place
+      local risk, stays = risks[operand], floats[result]
+      if operand:is_real() and (place or needs_float(result, key, risk, stays)) then
         local maker = operand.step
         local rounded = maker and maker.typed and operand.type == "half" -- As the model asks.
         floats[operand] = maker and not rounded
-        if key ~= "mask" then in_f32[result] = true end -- Attention reads that beside halves.
+        if not BESIDE_HALVES[key] or PLACES[key] and operand.array then in_f32[result] = true end
       end
     end
   end
   -- Other readers of a float would give floats unless their steps said what they want.
   for _, result in ipairs(steps) do
-    for _, source in ipairs(result:sources()) do
+    for _, key in ipairs(Tensor.operands(result.step)) do
+      local source = result.step.with[key]
       local float = floats[source] or forced[source] and not source.step
-      in_f32[result] = in_f32[result] or float and source ~= result.step.with.mask
+      in_f32[result] = in_f32[result] or float and not BESIDE_HALVES[key]
     end
   end
   return in_f32, floats, float_outputs

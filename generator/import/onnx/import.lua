@@ -188,7 +188,8 @@ local function add_output(scope, info)
   check(value.shape, "the type %s is not supported", value.type)
   local type, declared = proto.declared(info)
   check((type or value.type) == value.type, "it is %s, but the model declares %s", value.type, type)
-  check_shape(value.shape, declared, "it has the shape")
+  local padded = value.tensor and value.tensor.filled_rows
+  check_shape(value.shape, not padded and declared, "it has the shape")
   scope.pipeline:add_output(info.name, value:laid())
 end
 

@@ -72,6 +72,7 @@ rule("cosh exp sinh", exponential)
 rule("product", function(size, tensor) return size.src ^ terms(tensor) end)
 -- Even a short sum is taken to leave the range, since its terms may be near the end of it.
 rule("cumsum sum", function(size, tensor) return size.src * math.max(terms(tensor), 64) end)
+rule("dft stft", function(size, made) return size.src * (made.step.with.inverse and 1 or 64) end)
 rule("acos cos hard_sigmoid sigmoid sign softmax", function() return 1 end)
 rule("asin atan erf sin softsign tanh", function(size) return math.min(size.src, 1) end)
 local function ordinary(_, _, run) return ORDINARY[run] end

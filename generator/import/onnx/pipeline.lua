@@ -94,6 +94,18 @@ local function fresh_name(taken, wish)
   return name
 end
 
+---Gives each padded tensor that is used an output beside it, NAME_count.
+local function add_counts(self)
+  local taken = {}
+  for _, given in ipairs(list.join(self.inputs, self.outputs)) do
+    taken[given.name] = 1
+  end
+  for _, tensor in ipairs(live_steps(self)) do
+    local count = tensor.filled_rows
+    if count then self:add_output(fresh_name(taken, tensor.label .. "_count"), count) end
+  end
+end
+
 ---@return table<onnx.Tensor, string> names
 ---@return onnx.Tensor[] weights
 local function name_tensors(self, steps)
@@ -168,6 +180,7 @@ end
 ---@return string header
 ---@return onnx.Array[] arrays
 function Pipeline:render(name, f32_steps)
+  add_counts(self)
   local results = list.map(self.outputs, function(output) return output.tensor end)
   join_products(self, results)
   local steps = live_steps(self)

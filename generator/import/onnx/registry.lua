@@ -5,6 +5,7 @@ local check = require("onnx.check")
 local FAMILIES = {
   "constants",
   "convolution",
+  "detection",
   "elementwise",
   "fused_attention",
   "fused_layers",
@@ -22,7 +23,9 @@ local FAMILIES = {
   "recurrent",
   "reduce",
   "resize",
+  "sampling",
   "shape",
+  "signal",
   "transformer",
 }
 

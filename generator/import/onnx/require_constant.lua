@@ -11,10 +11,8 @@ local FOLDED = list.set([[cast concat expand gather mean product reduce_max
 
 ---@param value? onnx.Value
 ---@param what string
----@param by_prepare? boolean It may be the result of steps that run once, at prepare.
-return function(value, what, by_prepare)
-  if not value or (value.elements and not by_prepare or value.array) then return end
-  if by_prepare and value:is_fixed() then return end
+return function(value, what)
+  if not value or value.elements or value.array then return end
   local reason, options = what .. " must be a constant", {}
   local tensors, seen = { value.tensor }, {}
   for _, tensor in ipairs(tensors) do
@@ -26,7 +24,7 @@ return function(value, what, by_prepare)
       error(("%s, but depends on %s"):format(reason, dim.name), 0)
     elseif tensor.input then
       table.insert(options, Refusals.option("--const", tensor.input .. "=FILE"))
-    elseif step and not (by_prepare or FOLDED[step.op] or folds.elementwise(step.op, {})) then
+    elseif step and not (FOLDED[step.op] or folds.elementwise(step.op, {})) then
       error(reason .. ", but the model computes it", 0)
     end
     for _, source in ipairs(tensor:sources()) do

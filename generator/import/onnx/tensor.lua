@@ -22,6 +22,7 @@ local list = require("onnx.list")
 ---@field varies? boolean It depends on an input, or on a size that varies.
 ---@field doubt? string Why its elements were not worked out from those of its operands.
 ---@field part_of? onnx.Tensor The product that it is cut from, having been one of its own.
+---@field filled_rows? onnx.Tensor How many of its rows are no padding.
 ---@field forms table<string, onnx.Tensor> Reshapes and transposes of it that exist already.
 local Tensor = { MAX_RANK = 5 }
 Tensor.__index = Tensor

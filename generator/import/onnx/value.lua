@@ -86,6 +86,13 @@ function Value:like(tensor)
   return new({ type = tensor.type, shape = shape, order = order, axes = axes, tensor = tensor })
 end
 
+---Has the step that makes it told the result's type, as an op with several needs.
+---@return onnx.Value
+function Value:typed()
+  if self.tensor then self.tensor.step.typed = true end
+  return self
+end
+
 ---@return number[] # A constant's elements, or sizes that are known.
 function Value:numbers()
   if self.elements then return list.part(self.elements, 1) end

@@ -23,6 +23,7 @@ local OPERATORS = list.set([[
   MeanVarianceNormalization
   Conv ConvTranspose
   AveragePool GlobalAveragePool GlobalLpPool GlobalMaxPool LpPool MaxPool
+  DFT GridSample NonMaxSuppression Resize RoiAlign STFT TopK Upsample
   GatherElements GatherND OneHot
   ArgMax ArgMin CumSum Hardmax LogSoftmax ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax
   ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Softmax

@@ -5,7 +5,6 @@ local check = require("onnx.check")
 local list = require("onnx.list")
 local operator = require("onnx.operator")
 local product = require("onnx.product")
-local require_constant = require("onnx.require_constant")
 local window = require("onnx.window")
 
 local ops = {}
@@ -99,8 +98,6 @@ end
 ---@return onnx.Window
 local function geometry_of(node, channels, outputs)
   local x, weights, bias = table.unpack(node.inputs, 1, 3)
-  require_constant(weights, "the weights", true)
-  require_constant(bias, "the bias", true)
   local kernel = list.part(weights.shape, 3)
   local geometry = window.read(node, x, kernel)
   check(list.equal(node.kernel_shape or kernel, kernel), "kernel_shape is not that of the weights")

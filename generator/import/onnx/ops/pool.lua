@@ -9,7 +9,8 @@ local window = require("onnx.window")
 local define = operator.define
 local ops = {}
 
-local function pool(op, node, x, with)
+---@param type? string The result's, if not that of `x`.
+local function pool(op, node, x, with, type)
   local geometry = window.read(node, x, operator.required(node, "kernel_shape"))
   local round_up = node.ceil_mode ~= 0 and not node.auto_pad:find("SAME")
   local sizes = window.slide(node, geometry, round_up)
@@ -36,14 +37,16 @@ local function pool(op, node, x, with)
   with.src, with.kernel, with.ceil_mode = x:laid(order), geometry.kernel, round_up or nil
   with.strides, with.dilations = unless_all(geometry.strides, 1), unless_all(geometry.dilations, 1)
   with.pads = unless_all(list.join(geometry.before, geometry.after), 0)
-  return Value.step(op, with, x.type, list.join(list.part(x.shape, 1, 2), sizes), order)
+  return Value.step(op, with, type or x.type, list.join(list.part(x.shape, 1, 2), sizes), order)
 end
 
--- `storage_order` concerns only the indices, which are refused.
 ops.MaxPool = define(
   "x:pooled",
   window.attributes({ ceil_mode = 0, storage_order = 0 }),
-  function(node, x) return pool("max_pool", node, x, {}) end
+  function(node, x)
+    local with = { among_planes = true, column_major = node.storage_order ~= 0 or nil }
+    return pool("max_pool", node, x, {}), pool("max_pool_indices", node, x, with, "long"):typed()
+  end
 )
 
 ops.AveragePool = define(

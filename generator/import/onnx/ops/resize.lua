@@ -1,8 +1,8 @@
--- Pictures take std/resize where it means the same. Anything else is resized an axis at a time, by
--- gathering with tables made here.
+-- Pictures take std/resize where it means the same. Anything else is resized an axis at a time: by
+-- std/resample, or in the nearest mode with fixed sizes by gathering with a table made here.
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
-local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")
 local operator = require("onnx.operator")
@@ -12,15 +12,21 @@ local among = operator.among
 local ops = {}
 
 local MAX_SIZE = 1 << 20
+local SIZE_RANGE = ("each size must be from 1 to %d"):format(MAX_SIZE)
+local FINEST = 1 << 10 -- An axis that varies takes the scales that are multiples of one over this.
 
----@alias onnx.Stretch {from: integer, to: integer, scale: number}
+---@class onnx.Stretch
+---@field from onnx.Count
+---@field to onnx.Count
+---@field scale? number Nil where it varies.
+---@field odd_scale? number The same, unless the sizes imply it.
 
 -- Which pixel is nearest depends on rounding, so positions are floats, as in ONNX Runtime.
 local function float(number) return (("f"):unpack(("f"):pack(number))) end
 
 local function half_pixel(at, axis) return float(float((at + 0.5) / axis.scale) - 0.5) end
 
----@type table<string, {code: integer?, source: fun(at: integer, axis: onnx.Stretch): number}>
+---@type table<string, {code: integer, source: fun(at: integer, axis: onnx.Stretch): number}>
 local COORDINATES = {
   half_pixel = { code = 0, source = half_pixel },
   align_corners = {
@@ -39,6 +45,7 @@ local COORDINATES = {
     source = function(at, axis) return float((at + 0.5) / axis.scale) end,
   },
   half_pixel_symmetric = {
+    code = 5,
     source = function(at, axis)
       local offset = float(axis.from / 2 * (1 - float(axis.to / float(axis.scale * axis.from))))
       return float(offset + (at + 0.5) / axis.scale - 0.5)
@@ -46,57 +53,53 @@ local COORDINATES = {
   },
 }
 
+---@type table<string, {code: integer, round: fun(at: number): integer}>
 local ROUNDINGS = {
-  round_prefer_floor = function(at) return math.ceil(at - 0.5) end,
-  round_prefer_ceil = function(at) return math.floor(at + 0.5) end,
-  floor = math.floor,
-  ceil = math.ceil,
+  round_prefer_floor = { code = 0, round = function(at) return math.ceil(at - 0.5) end },
+  round_prefer_ceil = { code = 1, round = function(at) return math.floor(at + 0.5) end },
+  floor = { code = 2, round = math.floor },
+  ceil = { code = 3, round = math.ceil },
 }
 
-local FILTERS = {
-  linear = { reach = 1, weight = function(distance) return 1 - distance end },
-  cubic = {
-    reach = 2,
-    weight = function(d, a)
-      return d <= 1 and ((a + 2) * d - a - 3) * d * d + 1 or ((d - 5) * d + 8) * d * a - 4 * a
-    end,
-  },
-  nearest = false,
-}
+local MODES = { nearest = 0, linear = 1, cubic = 2 }
+local POLICIES = { stretch = false, not_larger = math.min, not_smaller = math.max }
 
-local function positions(node, axis)
-  local source = COORDINATES[node.coordinate_transformation_mode].source
-  return list.make(axis.to, function(i) return source(i - 1, axis) end)
-end
-
-local function clamped(index, axis) return math.max(0, math.min(index, axis.from - 1)) end
-
+---@param axis {from: integer, to: integer, scale: number}
+---@return integer[] # The source of each element.
 local function nearest(node, axis)
-  local round = operator.choice(node, "nearest_mode", ROUNDINGS)
-  return list.map(positions(node, axis), function(at) return clamped(round(at), axis) end)
+  local source = COORDINATES[node.coordinate_transformation_mode].source
+  local round = operator.choice(node, "nearest_mode", ROUNDINGS).round
+  return list.make(
+    axis.to,
+    function(i) return math.max(0, math.min(round(source(i - 1, axis)), axis.from - 1)) end
+  )
 end
 
-local function filtered(node, x, number, axis, filter)
-  local sources, taps, totals = positions(node, axis), {}, list.make(axis.to, 0)
-  for offset = 1 - filter.reach, filter.reach do
-    local tap = { indices = {}, weights = {} }
-    for i, at in ipairs(sources) do
-      local index = math.floor(at) + offset
-      local excluded = node.exclude_outside ~= 0 and index ~= clamped(index, axis)
-      tap.indices[i] = clamped(index, axis)
-      tap.weights[i] = excluded and 0 or filter.weight(math.abs(index - at), node.cubic_coeff_a)
-      totals[i] = totals[i] + tap.weights[i]
-    end
-    table.insert(taps, tap)
+---@param axis onnx.Stretch
+local function varies(axis) return list.varies({ axis.from, axis.to }) end
+
+---@param axis onnx.Stretch
+---@return boolean # Whether the nearest mode gives each element a whole number of times.
+local function repeats(node, axis)
+  local times = Size.quotient(axis.to, axis.from)
+  if not times or Size.is(times) or axis.odd_scale then return false end
+  if varies(axis) then
+    -- Only align_corners has a pattern that depends on the size.
+    if times > 1 and node.coordinate_transformation_mode == "align_corners" then return false end
+    axis = { from = 3, to = 3 * times, scale = axis.scale }
   end
-  local result
-  for _, tap in ipairs(taps) do
-    local weights = list.map(tap.weights, function(weight, i) return weight / totals[i] end)
-    local factors = Value.of(x.type, { axis.to }, weights):along(number, x.rank)
-    local term = compute.mul(move.take(x, number, tap.indices), factors)
-    result = result and compute.add(result, term) or term
-  end
-  return result
+  return list.all(nearest(node, axis), function(index, i) return index == (i - 1) // times end)
+end
+
+---@param axis onnx.Stretch
+local function resampled(node, x, number, axis)
+  check(x:is_float(), "%s is supported only in the nearest mode, with fixed sizes", x.type)
+  local with = { axis = x:place(number), size = axis.to, scale = axis.odd_scale }
+  with.mode, with.cubic_a = MODES[node.mode], node.mode == "cubic" and node.cubic_coeff_a or nil
+  with.rounding = with.mode == 0 and operator.choice(node, "nearest_mode", ROUNDINGS).code or nil
+  with.coordinates = COORDINATES[node.coordinate_transformation_mode].code
+  with.antialias, with.exclude_outside = node.antialias == 1, node.exclude_outside ~= 0 or nil
+  return x:through("resample", with, list.with(x.shape, number, axis.to))
 end
 
 ---@return table? # The arguments of std/resize, if it can do the job.
@@ -108,27 +111,17 @@ local function picture_arguments(node, x, axes)
   end
   local with = { height = height.to, width = width.to }
   if node.mode == "nearest" then
-    local function repeats(axis)
-      local times = axis.to // axis.from
-      return axis.to % axis.from == 0
-        and list.all(nearest(node, axis), function(index, i) return index == (i - 1) // times end)
-    end
-    return repeats(height) and repeats(width) and with or nil
+    return repeats(node, height) and repeats(node, width) and with or nil
   end
   with.mode, with.coordinates = 1, COORDINATES[node.coordinate_transformation_mode].code
-  if node.mode ~= "linear" or not with.coordinates or with.coordinates == 4 then return nil end
-  local function scale(axis)
-    local implied = float(axis.to / axis.from)
-    return axis.scale ~= implied and axis.scale or nil
-  end
-  with.scale_y, with.scale_x = scale(height), scale(width)
+  local widens = node.antialias == 1 and math.min(height.scale or 0, width.scale or 0) < 1
+  if node.mode ~= "linear" or widens or with.coordinates >= 4 then return nil end
+  with.scale_y, with.scale_x = height.odd_scale, width.odd_scale
   return with
 end
 
 ---@param axes onnx.Stretch[]
 local function resized(node, x, axes)
-  local filter = FILTERS[node.mode]
-  check(not filter or x:is_float(), "only the nearest mode is supported for %s", x.type)
   local shape = list.map(axes, function(axis) return axis.to end)
   list.count(shape)
   -- ONNX resamples by the scales even so, where its runtime copies.
@@ -144,15 +137,45 @@ local function resized(node, x, axes)
   end
   for number, axis in ipairs(axes) do
     if axis.scale ~= 1 then
-      x = filter and filtered(node, x, number, axis, filter)
-        or move.take(x, number, nearest(node, axis))
+      local by_table = node.mode == "nearest" and not varies(axis)
+      x = by_table and move.take(x, number, nearest(node, axis)) or resampled(node, x, number, axis)
     end
   end
   return x
 end
 
+---@param from onnx.Count
+---@param to onnx.Count
+---@return onnx.Stretch
+local function to_size(from, to)
+  local ratio = Size.quotient(to, from)
+  if not list.varies({ from, to }) then ratio = float(to / from) end
+  return { from = from, to = to, scale = not Size.is(ratio) and ratio or nil }
+end
+
+---@param from onnx.Count
+---@param rounded? boolean To the nearest size, instead of down.
+---@return onnx.Stretch
+---@return boolean whole Whether the scale gives the size with no rounding.
+local function by_scale(from, scale, rounded)
+  check(type(scale) == "number", "the scales must not vary")
+  check(scale > 0 and scale <= MAX_SIZE, SIZE_RANGE)
+  local to, whole
+  if Size.is(from) then
+    local parts = math.tointeger(scale * FINEST)
+    local exact = parts and Size.most(from) * parts // Size.gcd(parts, FINEST) <= 1 << 24
+    check(exact, "the scale %g gives a size that depends on rounding", scale)
+    to, whole = from * parts // FINEST, Size.quotient(from * parts, FINEST) ~= nil
+  else
+    local length = float(from * scale)
+    to, whole = math.floor(rounded and length + 0.5 or length), length % 1 == 0
+  end
+  local implied = Size.is(from) and whole or not Size.is(from) and scale == float(to / from)
+  return { from = from, to = to, scale = scale, odd_scale = not implied and scale or nil }, whole
+end
+
 ---@param scales? number[]
----@param sizes? integer[]
+---@param sizes? onnx.Count[]
 ---@return onnx.Stretch[]
 local function stretches(node, x, scales, sizes)
   local numbers = node.axes and list.axes(node.axes, x.rank) or list.range(1, x.rank)
@@ -160,26 +183,34 @@ local function stretches(node, x, scales, sizes)
     not (scales and sizes) and #(scales or sizes or {}) == #numbers,
     "it needs a scale or a size for each axis"
   )
-  check(x.count > 0, "an empty input is not supported")
+  check(Size.least(x.count) > 0, "an empty input is not supported")
   local axes = list.map(x.shape, function(size) return { from = size, to = size, scale = 1 } end)
+  local policy = sizes and POLICIES[node.keep_aspect_ratio_policy]
+  if sizes and policy then
+    local wished = list.map(numbers, function(axis, i) return float(sizes[i] / x.shape[axis]) end)
+    scales = list.make(#numbers, policy(table.unpack(wished)))
+  end
   for i, number in ipairs(numbers) do
-    local from = x.shape[number]
-    local length = scales and float(from * scales[i]) or assert(sizes)[i]
-    check(length >= 1 and length <= MAX_SIZE, "each size must be from 1 to %d", MAX_SIZE)
+    local axis, whole
+    if scales then
+      axis, whole = by_scale(x.shape[number], scales[i], policy and true)
+    else
+      axis, whole = to_size(x.shape[number], assert(sizes)[i]), true
+    end
+    check(Size.at_most(1, axis.to) and Size.at_most(axis.to, MAX_SIZE), SIZE_RANGE)
     -- ONNX's reference and its runtimes disagree on where the far corner then is.
     local corners = node.coordinate_transformation_mode == "align_corners"
-    check(not corners or length % 1 == 0, "align_corners needs a scale that gives a whole size")
-    axes[number] =
-      { from = from, to = math.floor(length), scale = scales and scales[i] or float(length / from) }
+    check(whole or not corners, "align_corners needs a scale that gives a whole size")
+    axes[number] = axis
   end
   return axes
 end
 
-local function numbers(value) return value and value.count > 0 and value:numbers() or nil end
+local function numbers(value) return value and value.count ~= 0 and value:numbers() or nil end
 
 local function upsample(node, x, scales)
   scales = check(scales, "it has no scales")
-  local grows = list.all(scales, function(scale) return scale >= 1 end)
+  local grows = list.all(scales, function(scale) return type(scale) == "number" and scale >= 1 end)
   check(grows or node.mode ~= "nearest", "shrinking in the nearest mode needs opset 11")
   node.coordinate_transformation_mode, node.nearest_mode, node.exclude_outside =
     "asymmetric", "floor", 0
@@ -188,20 +219,20 @@ end
 
 ops.Upsample = operator.define(
   "x:any scales:real!?",
-  { mode = among("nearest", FILTERS), scales = operator.FLOATS },
+  { mode = among("nearest", MODES), scales = operator.FLOATS },
   function(node, x, scales) return upsample(node, x, operator.list(node, "scales", scales)) end
 )
 
 -- `roi` and `extrapolation_value` concern only tf_crop_and_resize, which is refused.
 ops.Resize = operator.define("x:any roi:real? scales:real!? sizes:index!?", {
-  antialias = among(0),
+  antialias = among(0, { [0] = true, true }),
   axes = operator.INTS,
   coordinate_transformation_mode = among("half_pixel", COORDINATES),
   cubic_coeff_a = -0.75,
   exclude_outside = 0,
   extrapolation_value = 0.0,
-  keep_aspect_ratio_policy = among("stretch"),
-  mode = among("nearest", FILTERS),
+  keep_aspect_ratio_policy = among("stretch", POLICIES),
+  mode = among("nearest", MODES),
   nearest_mode = "round_prefer_floor",
 }, function(node, x, roi, scales, sizes)
   if node.opset < 11 then
