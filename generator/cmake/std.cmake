@@ -2,7 +2,8 @@
 set(folder ${PROJECT_SOURCE_DIR}/generated)
 # Every op in f32 for every class fills the 6 MiB that keep the folder browsable. Other precisions,
 # storages and types are for the user's own kiln_add_library(), and so are these ops.
-set(omitted blockwise_fully_connected quantized_conv quantized_fully_connected)
+set(omitted blockwise_fully_connected quantized_conv quantized_fully_connected
+            dft stft top_k non_max_suppression)
 list(TRANSFORM omitted PREPEND --without=)
 set(KILN_STD_COMMAND $<TARGET_FILE:Kiln::kiln> generate std --name kiln_std --out ${folder}
                      --split --bundle --samples --storages dense --precisions f32 --types FLT
