@@ -59,6 +59,7 @@ class Installed(ProjectTest):
                 (f"my-ops {SPECS}", "identifier"),
                 (f"demo {SPECS} BACKENDS metal", "takes opencl, gles and vulkan, not 'metal'"),
                 (f"demo {SPECS} SHAPES x=1", "one .onnx"),
+                (f"demo {SPECS} DIMS n=1..2", "one .onnx"),
                 ("demo SPECS a/my-net.onnx b/my_net.onnx", "would both be named demo_my_net"),
             ]
         ):
@@ -111,6 +112,9 @@ class Installed(ProjectTest):
         self.assertIn("no work to do", project.build())
         save("Mul")
         self.assertEqual(project.result(), "10 40 90\n")
+        project.edit("CMakeLists.txt", "SHAPES x=1x3", "DIMS N=1..4")
+        self.assertEqual(project.result(), "10 40 90\n")
+        self.assertIn("N: {min: 1, max: 4}", imported.read_text())
 
 
 if __name__ == "__main__":

@@ -21,6 +21,11 @@ foreach(script conformance test_attributes test_functions test_graphs test_halve
 endforeach()
 add_onnx_test(onnx.views ${here}/test_views.py)
 set_tests_properties(onnx.views PROPERTIES LABELS slow)
+add_onnx_test(onnx.ties ${here}/test_ties.py)
+add_onnx_test(onnx.dims ${here}/test_dims.py)
+add_onnx_test(onnx.minilm ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
+              ${Python3_EXECUTABLE} -B ${here}/published.py minilm)
+set_tests_properties(onnx.ties onnx.dims onnx.minilm PROPERTIES LABELS slow)
 add_onnx_test(onnx.attention ${here}/test_attention.py)
 set_tests_properties(onnx.attention PROPERTIES LABELS slow)
 add_onnx_test(onnx.conformance.newest ${here}/conformance.py --newest --sample 12)

@@ -79,6 +79,21 @@ def shape_arithmetic(g):
     return [sizes(g, *numbers), g.Less(n, long(4)), g.Cast(g.Shape(x, start=1), to=Type.INT32)]
 
 
+def random_arithmetic(g):
+    """Simplifying must keep the value of any formula, negative parts included."""
+    known = [size(g, picture(g), axis) for axis in (0, 2, 3)] + [size(g, g.x(*EVEN), 3)]
+
+    def formula(depth):
+        if depth == 0:
+            return known[g.random.integers(4)]
+        name = g.random.choice(["Add", "Sub", "Sub", "Mul", "Div", "Div", "Mod", "Min", "Max"])
+        number = long(g.random.choice([-3, -2, 2, 3, 4, 8]))
+        other = formula(0 if name in ("Div", "Mod") else g.random.integers(min(depth, 3)))
+        return getattr(g, name)(formula(depth - 1), number if g.random.random() < 0.6 else other)
+
+    return [sizes(g, *[formula(depth) for depth in range(1, 6) for _ in range(8)])]
+
+
 def real_arithmetic(g):
     x = rows(g)
     n = g.Cast(size(g, x, 1), to=Type.FLOAT)
@@ -152,6 +167,18 @@ def gathers(g):
     looked_up += [g.GatherND(x, g.Unsqueeze(g.Unsqueeze(ids, [2]), [3]), batch_dims=2)]
     looked_up += [g.GatherND(g.Transpose(x, perm=[0, 2, 1]), pairs)]
     return [last, *picked, *looked_up, g.OneHot(ids, long(8), np.float32([0, 1]))]
+
+
+def indexed_by_positions(g, order=1):
+    """As `transformers` reads a mask and the token types. In order, that moves nothing."""
+    x = g.x("b", "n")
+    batch, key = g.Reshape(positions(g, x, 0), [-1, 1, 1, 1]), positions(g, x)
+    if order < 0:
+        key = g.Sub(g.Sub(size(g, x, 1), long(1)), key)
+    flat = g.Gather(g.Reshape(x, [-1]), g.Add(g.Mul(batch, size(g, x, 1)), key))
+    both = [g.Unsqueeze(g.Expand(index, g.Shape(flat)), [4]) for index in (batch, key)]
+    kinds = g.GatherElements(g.w(1, 16), g.Unsqueeze(key, [0]), axis=1)
+    return [flat, g.GatherND(x, g.Concat(*both, axis=4)), kinds]
 
 
 def pads(g):
@@ -373,8 +400,10 @@ CASES = {
             *(ranges, gathers, pads, convolutions, pools, skip_connection, norms, products),
             *(resizes, upsampling, detections, spectra),
             *(quantized, quantized_layers, quantized_without_weights, recurrent),
+            *(random_arithmetic, indexed_by_positions),
         ]
     },
+    "indexed_backward": functools.partial(indexed_by_positions, order=-1),
     "unary": each(UNARY, rows),
     "binary": each(BINARY, lambda g: g.x("b", 1, 8), lambda g: g.x("n", 1)),
     "like": each("CastLike PRelu", rows, lambda g: g.w(8)),

@@ -68,6 +68,21 @@ class Bert(nn.Module):
         return self.bert(tokens, attention_mask=(tokens != 0).long()).last_hidden_state
 
 
+class Decoder(nn.Module):
+    """GPT-2, whose embedding is also its last layer."""
+
+    def __init__(self):
+        super().__init__()
+        import transformers
+
+        sizes = {"vocab_size": 200, "n_positions": 64, "n_embd": 32, "n_layer": 2, "n_head": 4}
+        config = transformers.GPT2Config(bos_token_id=0, eos_token_id=0, **sizes)
+        self.gpt = transformers.GPT2LMHeadModel(config)
+
+    def forward(self, tokens):
+        return self.gpt(tokens, attention_mask=(tokens != 0).long(), use_cache=False).logits
+
+
 class Segmenter(nn.Module):
     def __init__(self):
         super().__init__()
@@ -156,7 +171,7 @@ FULL_SIZE = {
     "efficientnet_b0": (models.efficientnet_b0, picture(224, 32)),
     "convnext_tiny": (models.convnext_tiny, picture(224, 16)),
 }
-EVERY = MAIN | OTHERS | FULL_SIZE
+EVERY = MAIN | OTHERS | FULL_SIZE | {"decoder": (Decoder, lambda: torch.randint(1, 100, (2, 12)))}
 
 
 @torch.no_grad()
@@ -182,15 +197,21 @@ def build(name):
     return network.eval(), example
 
 
-def export(name, exporter, folder):
-    """Writes NAME.EXPORTER.onnx, unless it exists, and its input as NAME.input.npy."""
-    path = folder / f"{name}.{exporter}.onnx"
+def export(name, exporter, folder, axes=None):
+    """Writes NAME.EXPORTER.onnx, unless it exists, and its input as NAME.input.npy.
+
+    `axes` maps the input's dynamic axes to their names.
+    """
+    path = folder / f"{name}.{exporter}{'.dynamic' if axes else ''}.onnx"
     if path.exists():
         return path
     network, example = build(name)
     folder.mkdir(parents=True, exist_ok=True)
     np.save(folder / f"{name}.input.npy", example.numpy())
     names = {"input_names": ["input"], "output_names": ["output"]}
+    if axes:
+        dynamo = exporter == "dynamo"
+        names |= {"dynamic_shapes": (axes,)} if dynamo else {"dynamic_axes": {"input": axes}}
     torch.onnx.export(
         network, (example,), path, dynamo=exporter == "dynamo", verbose=False, **names
     )

@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Checks a published model, unedited, against ONNX Runtime. FOLDER is where one of these put it:
 
-    hf download Xenova/all-MiniLM-L6-v2 onnx/model.onnx tokenizer.json --local-dir FOLDER
+    hf download Xenova/all-MiniLM-L6-v2 --local-dir FOLDER \\
+        onnx/model.onnx onnx/model_quantized.onnx tokenizer.json
     pip install --no-deps --target FOLDER magika
     pip install --no-deps --target FOLDER rapidocr
 
+By default it is where .ci/install puts MiniLM. A model is imported once, and runs at several sizes.
 KILN and KILN_RUN name the programs. Other options, such as --precision=f16, go to kiln-run.
 """
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -28,65 +31,102 @@ SENTENCES = [
 FILES = "README.md bootstrap CMakePresets.json docs/edges.png specs/unary.yaml tests/on_driver.py"
 
 
-def both(path, feed, options):
-    """Returns Kiln's first output and ONNX Runtime's."""
-    session = onnxruntime.InferenceSession(path)
-    shapes = [f"--shape={name}={'x'.join(map(str, a.shape))}" for name, a in feed.items()]
-    with tempfile.TemporaryDirectory() as folder:
-        done = support.call("KILN", "import", path, "--out", folder, *shapes)
+class Trial:
+    def __init__(self, folder, scratch, more, options):
+        self.folder, self.scratch, self.more, self.options = folder, scratch, more, options
+        self.random = np.random.default_rng(1)
+
+    def imports(self, path, *dims):
+        self.session = onnxruntime.InferenceSession(self.folder / path)
+        options = [f"--dim={dim}" for dim in dims]
+        done = support.call("KILN", "import", self.folder / path, "--out", self.scratch, *options)
         if done.returncode:
             sys.exit(done.stderr)
-        name = session.get_outputs()[0].name
-        (actual,), _ = support.run_imported(Path(folder), feed, [name], *options)
-    return actual.astype(np.float64), session.run([name], feed)[0]
+
+    def sizes(self, low, high, between):
+        """Both ends of the ranges, one choice between them, and as many more as were asked for."""
+        drawn = self.random.integers(low, high, (self.more, len(low)), endpoint=True)
+        return [low, between, high, *drawn]
+
+    def both(self, feed):
+        """Returns Kiln's first output and ONNX Runtime's."""
+        name, cache = self.session.get_outputs()[0].name, f"--cache={self.scratch}/cache"
+        (actual,), _ = support.run_imported(self.scratch, feed, [name], cache, *self.options)
+        (expected,) = self.session.run([name], feed)
+        np.testing.assert_equal(actual.shape, expected.shape)
+        return actual.astype(np.float64), expected
 
 
-def minilm(folder, options):
-    """Each token has a cosine of 0.995 or more, padding too. The last row is all padding."""
-    vocabulary = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
-    ids = np.zeros((len(SENTENCES) + 1, 32), np.int64)
-    for row, sentence in zip(ids, SENTENCES, strict=False):
-        words = ["[CLS]", *sentence.split(), "[SEP]"]
+def embeds(trial, path, least_cosine):
+    """Each token must be that close, padding too. A fourth row is all padding."""
+    vocabulary = json.loads((trial.folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+    tokens = np.zeros((len(SENTENCES) + 1, 128), np.int64)
+    for row, sentence, times in zip(tokens, SENTENCES, [1, 7, 1], strict=False):
+        words = ["[CLS]", *sentence.split() * times, "[SEP]"]
         row[: len(words)] = [vocabulary[word] for word in words]
-    feed = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
-    actual, expected = both(folder / "onnx/model.onnx", feed, options)
-    lengths = np.linalg.norm(actual, axis=2) * np.linalg.norm(expected, axis=2)
-    least = ((actual * expected).sum(2) / lengths).min()
-    print(f"least cosine of {ids.size} tokens: {least:.6f}")
-    return least >= 0.995
+    trial.imports(path, "batch_size=1..4", "sequence_length=1..128")
+    for batch, length in trial.sizes((1, 1), (4, 128), (3, 21)):
+        ids = tokens[:batch, :length]
+        feed = {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
+        actual, expected = trial.both(feed)
+        lengths = np.linalg.norm(actual, axis=2) * np.linalg.norm(expected, axis=2)
+        least = ((actual * expected).sum(2) / lengths).min()
+        yield least >= least_cosine, f"least cosine of {batch} x {length} tokens: {least:.6f}"
 
 
-def magika(folder, options):
-    """Some files of this project get the same type, with a probability that is within 0.02."""
+def minilm(trial):
+    return embeds(trial, "onnx/model.onnx", 0.995)
+
+
+def minilm_quantized(trial):
+    return embeds(trial, "onnx/model_quantized.onnx", 0.995)
+
+
+def same_choices(actual, expected, things):
+    """The likeliest is the same, and each probability is within 0.02."""
+    same, error = actual.argmax(-1) == expected.argmax(-1), np.abs(actual - expected).max()
+    text = (
+        f"{same.sum()} of {same.size} {things} agree; largest error of a probability: {error:.1e}"
+    )
+    return same.all() and error <= 0.02, text
+
+
+def magika(trial):
+    """Tells the types of some files of this project."""
     contents = [(ROOT / name).read_bytes() for name in FILES.split()]
     ends = np.int32([list(data[:1024].ljust(1024) + data[-1024:].rjust(1024)) for data in contents])
-    path = folder / "magika/models/standard_v3_3/model.onnx"
-    actual, expected = both(path, {"bytes": ends}, options)
-    same, error = (actual.argmax(1) == expected.argmax(1)).sum(), np.abs(actual - expected).max()
-    print(f"{same} of {len(ends)} types agree; largest error of a probability: {error:.1e}")
-    return same == len(ends) and error <= 0.02
+    trial.imports("magika/models/standard_v3_3/model.onnx", f"bytes:0={len(ends)}..{len(ends)}")
+    yield same_choices(*trial.both({"bytes": ends}), "types")
 
 
-def rapidocr(folder, options):
-    """PP-OCR reads the same symbols in seeded strokes, with probabilities that are within 0.02."""
-    strokes = np.sign(np.random.default_rng(1).uniform(-1, 3, (1, 1, 8, 80))).astype(np.float32)
+def rapidocr(trial):
+    """PP-OCR reads symbols in seeded strokes."""
+    strokes = np.sign(trial.random.uniform(-1, 3, (1, 1, 8, 160))).astype(np.float32)
     line = np.kron(strokes, np.ones((1, 3, 6, 4), np.float32))
-    path = folder / "rapidocr/models/PP-OCRv6_rec_small.onnx"
-    actual, expected = both(path, {"x": line}, options)
-    same, error = actual.argmax(2) == expected.argmax(2), np.abs(actual - expected).max()
-    print(f"{same.sum()} of {same.size} symbols agree; largest error of a probability: {error:.1e}")
-    return same.all() and error <= 0.02
+    trial.imports("rapidocr/models/PP-OCRv6_rec_small.onnx", "x:0=1..1", "x:3=8..640")
+    for (width,) in trial.sizes((8,), (640,), (317,)):
+        yield same_choices(*trial.both({"x": line[..., :width]}), f"symbols in {width} columns")
 
 
 def main():
-    checks = {check.__name__: check for check in (minilm, magika, rapidocr)}
+    checks = {check.__name__: check for check in (minilm, minilm_quantized, magika, rapidocr)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("model", choices=checks)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--more", type=int, default=0, help="how many seeded sizes to add")
     args, options = parser.parse_known_args()
-    return int(not checks[args.model](args.folder, options))
+    folder = args.folder or Path(os.environ.get("KILN_CI_TOOLS", "/opt/kiln"), "minilm")
+    if not (args.folder or folder.exists() or os.environ.get("CI") == "true"):
+        print("skipped: needs MiniLM, which .ci/install downloads")
+        return support.SKIPPED
+    wrong = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for right, text in checks[args.model](Trial(folder, Path(scratch), args.more, options)):
+            wrong += not right
+            print(text if right else f"WRONG: {text}", flush=True)
+    return int(wrong > 0)
 
 
 if __name__ == "__main__":

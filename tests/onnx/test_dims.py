@@ -12,13 +12,14 @@ import dims_cases
 import dims_layers
 import numpy as np
 import support
-from dims_cases import CAUSAL, DIMS
+from dims_cases import CAUSAL, DIMS, size
+from onnx import TensorProto
 
 onnxruntime = support.load_onnxruntime()
 
 CASES = dims_cases.CASES | dims_layers.CASES
 OPSETS = dims_cases.OPSETS | dims_layers.OPSETS
-QUICK = ["constants_by_size", "shape_arithmetic", "table_mask_after_cache"]
+QUICK = ["constants_by_size", "random_arithmetic", "table_mask_after_cache"]
 
 
 class Case(support.Graph):
@@ -88,11 +89,107 @@ class Cases(DimsTest):
             case = Case(dims_layers.REFERENCES.get(name, CASES[name]))
             self.agrees(case, case.choices(3 if support.EVERYTHING else 1))
 
+    def test_positions_need_no_gather(self):
+        case = Case(CASES["indexed_by_positions"])
+        self.assertEqual(set(self.imports(case.source, *case.options)), {"reshape", "slice"})
+
     def test_each_listed_operator_has_a_case(self):
         listing = Path(__file__).resolve().parents[2] / "generator/import/onnx/varying.lua"
         listed = " ".join(re.findall(r"\[\[(.*?)\]\]", listing.read_text(), re.DOTALL)).split()
         used = {node.op_type for build in CASES.values() for node in Case(build).source.graph.node}
         self.assertEqual({name.split(".")[-1] for name in listed} - used, set())
+
+
+class Options(DimsTest):
+    def sum_of(self, first, second):
+        source = support.model([support.node("Add", "a b", "y")], {}, ["y"])
+        x = self.floats(1)
+        source.graph.input.extend([support.declare("a", x, first), support.declare("b", x, second)])
+        return source
+
+    def test_axes_without_names_are_numbered_and_tied(self):
+        source = self.sum_of([None, None], [None, 1])
+        self.refuses(source, "--dim a:0=MIN..MAX --dim a:1=MIN..MAX")
+        dims = ["a:0=rows", "b:-2=rows", "rows=2..5", "a:1=1..3"]
+        self.imports(source, *[f"--dim={dim}" for dim in dims])
+        a, b = self.floats(4, 3), self.floats(4, 1)
+        self.gives({"a": a, "b": b}, {"y": a + b})
+        with self.assertRaisesRegex(RuntimeError, "rows"):
+            self.gives({"a": a[:1], "b": b[:1]}, {"y": a})
+
+    def test_an_axis_may_be_a_sum(self):
+        def build(g):
+            return [g.Mul(g.Concat(g.x("past"), g.x("n"), axis=0), g.x("past + n"))]
+
+        case = Case(build)
+        self.imports(case.source, *case.options)
+        self.agrees(case, [{"past": 2, "n": 3, "past + n": 5}])
+
+    def test_a_dim_takes_no_name_that_is_used(self):
+        self.imports(
+            self.sum_of(["a", "or"], ["a", "2 d"]),
+            *["--dim", "a=1..2", "--dim", "or=3..3"],
+            "--dim=2 d=1..1",
+        )
+        self.assertIn("shape: [a_, 3]", self.spec())
+        self.imports(self.sum_of(["or"], ["or"]), "--shape=a=7", "--dim=or=1..2")
+        self.assertEqual(self.spec().count("shape: [or_]"), 2)
+
+    def test_mistakes(self):
+        for dims, says in {
+            "n": "NAME=MIN..MAX",
+            "n=4": "a range such as 1..512",
+            "n=5..4": "not '5..4'",
+            "n=1..99999999999999999999": "up to 2147483647",
+            "n=1..8:4": "must be multiples",
+            "n=0..8:0": "must be multiples",
+            "n=1..2 n=1..3": "--dim n is given twice",
+            "a:0=1..2 a:-2=1..3": "--dim a:-2 is given twice",
+            "m=1..2": "--dim m names no axis of an input, and is no INPUT:AXIS; the names are n",
+            "a:2=1..2": "has 2 axes",
+            "a:1=1..2": "fixes that axis at 3",
+            "m=1..2 a:0=m+1": "--dim m is not by itself an axis",
+            "n=1..1000000000": "too large",
+        }.items():
+            with self.subTest(dims):
+                options = [f"--dim={dim}" for dim in dims.split()]
+                self.refuses(self.sum_of(["n", 3], ["n", 3]), says, options=options)
+
+
+class Refusals(DimsTest):
+    def test_what_the_ranges_do_not_settle(self):
+        def halved_and_doubled(g):
+            x = g.x(1, 1, "w")
+            half = g.MaxPool(x, kernel_shape=[2], strides=[2])
+            return g.Add(x, g.ConvTranspose(half, g.w(1, 1, 2), strides=[2]))
+
+        def chosen_shape(g):
+            x = g.x("n", 4)
+            return g.Reshape(x, g.Where(g.Less(size(g, x, 0), np.int64(3)), [-1, 2], [-1, 4]))
+
+        def rounded_shape(g):
+            x = g.x("n")
+            scaled = g.Mul(g.Cast(g.Shape(x), to=TensorProto.FLOAT), 0.7)
+            return g.ConstantOfShape(g.Cast(scaled, to=TensorProto.INT64))
+
+        for build, *says in [
+            (
+                lambda g: g.Squeeze(g.x("n", 1)),
+                "Squeeze 'v0.0': whether n == 1 depends on the size",
+            ),
+            (lambda g: g.Add(g.x("n"), g.x("b")), "do not broadcast, with n=1..9 and b=1..3"),
+            (lambda g: g.Reshape(g.x("n", 3), [-1, 2]), "cannot reshape [n, 3]", "n=1..9"),
+            (lambda g: g.Gather(g.x("n"), [1]), "whether 1 < n depends on the size"),
+            (lambda g: g.MaxPool(g.x(1, 1, "n"), kernel_shape=[3]), "MaxPool 'v0.0'", "n=1..9"),
+            (lambda g: g.EyeLike(g.x("n", 3)), "EyeLike 'v0.0': it needs fixed sizes, with n=1..9"),
+            (lambda g: g.RNN(g.x("n", 1, 2), g.w(1, 2, 2), g.w(1, 2, 2)), "fixed sizes, with n=1"),
+            (halved_and_doubled, "[1, 1, w] and [1, 1, 2 * (w / 2)]", "w=6..19"),
+            (chosen_shape, "Reshape", "shape must be known, but whether n < 3 depends on the size"),
+            (rounded_shape, "ConstantOfShape", "a float that depends on n would be rounded"),
+        ]:
+            with self.subTest(says[0]):
+                case = Case(lambda g, build=build: [build(g)])
+                self.refuses(case.source, *says, options=case.options)
 
 
 for case_name in CASES:

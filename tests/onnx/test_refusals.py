@@ -86,7 +86,8 @@ class Unsupported(support.ImportTest):
         source = model([node("Add", "a b", "y")], {}, ["y"])
         for name, shape in {"a": ["batch", 3, None], "b": ["n + 1"]}.items():
             source.graph.input.append(support.declare(name, X["x"], shape))
-        self.refuses(source, "give --shape a=BATCHx3xSIZE --shape b=SIZE\n")
+        ranges = "--dim batch=MIN..MAX --dim a:2=MIN..MAX --dim b:0=MIN..MAX"
+        self.refuses(source, f"give --shape a=BATCHx3xSIZE --shape b=SIZE, or {ranges}\n")
 
     def test_what_is_not_implemented_is_named(self):
         scales = {"s": np.float32([1, 1, 1.6, 1.6])}

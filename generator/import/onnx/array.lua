@@ -59,6 +59,10 @@ end
 ---@return fun(index: integer): number # Gives the element at a row-major index, from 0.
 function Array:reader() return native.reader(self) end
 
+---@param other onnx.Array Of the same type and number of elements.
+---@return boolean # Whether both have the same bits in row-major order.
+function Array:equals(other) return native.equal(self, other) end
+
 ---@return number largest Of the magnitudes that are finite and not zero; 0 if there is none.
 ---@return number least
 function Array:extent()

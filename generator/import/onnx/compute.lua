@@ -162,8 +162,6 @@ local function valued(a, b)
 end
 
 local COMMUTATIVE = list.set("add mul")
-local COMPARISONS =
-  list.set("equal not_equal less less_equal greater greater_equal")
 
 ---@param a onnx.Value|number|onnx.Size
 ---@param b onnx.Value|number|onnx.Size
@@ -172,7 +170,8 @@ function M.binary(op, a, b, scalars)
   local left, right, type = valued(a, b)
   local swapped = COMMUTATIVE[op] and left.array and not right.array
   local operands = swapped and { right, left } or { left, right }
-  return M.elementwise(op, { "a", "b" }, operands, COMPARISONS[op] and "bool" or type, scalars)
+  if folds.COMPARISONS[op] then type = "bool" end
+  return M.elementwise(op, { "a", "b" }, operands, type, scalars)
 end
 
 for _, op in ipairs(list.words("add sub mul div min max equal")) do

@@ -1,7 +1,8 @@
 -- What the standard ops compute, for folding constants. Other ops are left to steps.
 local check = require("onnx.check")
+local list = require("onnx.list")
 
-local M = {}
+local M = { COMPARISONS = list.set("equal not_equal less less_equal greater greater_equal") }
 
 local function truth(condition) return condition and 1 or 0 end
 
@@ -68,13 +69,12 @@ function M.elementwise(op, scalars)
   return FOLDS[op]
 end
 
-local COMBINE =
-  { sum = "add", mean = "add", product = "mul", reduce_min = "min", reduce_max = "max" }
+M.COMBINE = { sum = "add", mean = "add", product = "mul", reduce_min = "min", reduce_max = "max" }
 
 ---@param read fun(index: integer): number
 ---@return fun(row: integer): number # Reduces one row of that length.
 function M.reduction(op, read, length)
-  local combine = FOLDS[COMBINE[op]]
+  local combine = FOLDS[M.COMBINE[op]]
   return function(row)
     local total = read(row * length)
     for i = 1, length - 1 do

@@ -1,5 +1,5 @@
--- Works out the elements of a mask that is made from sizes and constants alone, as a formula in
--- their row and column. That shows it to be causal, or of no effect, at every size.
+-- Works out the elements of a tensor that is made from sizes and constants alone, as a formula in
+-- their index. That shows a mask to be causal, or indices to move nothing, at every size.
 local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
@@ -114,6 +114,13 @@ local function element(tensor, index, budget)
   local op, with = tensor.step.op, tensor.step.with
   if op == "range" then return (with.start or 0) + index[1] * (with.step or 1) end
   if SOURCES[op] then return element(with.src, SOURCES[op](with, index, tensor.shape), budget) end
+  if op == "concat" then
+    local axis = with.axis + 1
+    for _, part in ipairs(tensor:sources()) do
+      if index[axis] < part.shape[axis] then return element(part, index, budget) end
+      index = list.with(index, axis, index[axis] - part.shape[axis])
+    end
+  end
   check(op == "cast" or folds.elementwise(op, with), UNKNOWN)
   local operands = {}
   for _, key in ipairs({ "condition", "src", "a", "b" }) do
@@ -143,6 +150,25 @@ end
 function M.number(x)
   local formula = of(x)
   return type(formula) == "number" and formula or nil
+end
+
+---@param x onnx.Value
+---@return integer? # The axis along which it counts from 0, if it is the same along the others.
+function M.counted_axis(x)
+  local formula, index = of(x)
+  return Size.is(formula) and list.positions(index)[formula] or nil
+end
+
+---@param x onnx.Value
+---@return boolean # Whether its elements count from 0, in row-major order.
+function M.counts(x)
+  local formula, index = of(x)
+  if not Size.is(formula) then return false end
+  local position = 0 ---@type onnx.Count
+  for axis, stride in ipairs(list.strides(x.shape)) do
+    position = position + index[axis] * stride
+  end
+  return formula == position
 end
 
 ---@param x onnx.Value Of two axes or more.

@@ -116,8 +116,8 @@ local function declared_shape(name, declared, symbols, varying)
     return size
   end)
   if not dynamic then return shape end
-  local advice = fixing(table.concat(hints, "x")) .. ", or " .. table.concat(ranges, " ")
-  error({ reason = "the shape is dynamic", options = { ranges[1] and advice } })
+  local options = { ranges[1] and fixing(table.concat(hints, "x")) }
+  error({ reason = "the shape is dynamic", options = options, others = ranges })
 end
 
 ---@param shape? integer[] What `--shape` gives. `--dim` counts for more.

@@ -47,6 +47,12 @@ function M.of(type, shape, elements)
   return value
 end
 
+---@param items (onnx.Measure|onnx.Count)[]
+---@return onnx.Atom[] # The dims on which any of them depends.
+function M.dims(items)
+  return Size.dims(list.map(items, function(item) return is_ratio(item) and item.over or item end))
+end
+
 ---@param values onnx.Value[]
 ---@return boolean # Whether all their elements are known, and some vary.
 function M.among(values)
@@ -99,45 +105,43 @@ for _, op in ipairs(list.words("add greater greater_equal less less_equal mul ne
   WHOLE[op] = folds.elementwise(op, {})
 end
 
-local INEXACT = "a float that varies would be rounded"
-
----@return onnx.Count over
+---@return onnx.Count? over Nil for a number that is no small multiple of one over `FINEST`.
 ---@return integer under
 local function fraction(element)
   if is_ratio(element) then return element.over, element.under end
   if Size.is(element) then return element, 1 end
-  local over = check(math.abs(element) <= EXACT and math.tointeger(element * FINEST), INEXACT)
+  local over = math.abs(element) <= EXACT and math.tointeger(element * FINEST)
+  if not over then return nil, 1 end
   local common = Size.gcd(over, FINEST) --[[@as integer]]
   return over // common, FINEST // common
 end
 
----@return onnx.Measure
+---@return onnx.Measure?
 local function ratio(over, under)
   local common = Size.gcd(over, under)
   over, under = over // common, under // common
-  check(within(over, EXACT) and under <= EXACT, INEXACT)
+  if not (within(over, EXACT) and under <= EXACT) then return nil end
   if not Size.is(over) then return over / under end
   return under == 1 and over or { over = over, under = under }
 end
 
-local ROUNDED = {
-  ceil = function(over, under) return -(-over // under) end,
-  floor = function(over, under) return over // under end,
-}
-
----Only a rounding may follow a quotient that a float cannot hold exactly.
+---Only `floor`, `ceil` or a cast may follow a quotient that a float cannot hold exactly.
+---@return onnx.Measure? # Nil if the result would depend on how floats are rounded.
 local function real(op, a, b)
   local p, q = fraction(a)
-  if ROUNDED[op] then return ratio(ROUNDED[op](p, q), 1) end
   local r, s = fraction(b or 0.0)
-  check(q & q - 1 == 0 and s & s - 1 == 0, INEXACT)
+  if not (p and r) then return nil end
+  if op == "floor" then return ratio(p // q, 1) end
+  if op == "ceil" then return ratio(-(-p // q), 1) end
+  if q & q - 1 ~= 0 or s & s - 1 ~= 0 or op == "mod" or not WHOLE[op] then return nil end
   if op == "mul" then return ratio(p * r, q * s) end
   if op == "div" then
-    if Size.is(r) then return ratio(check(Size.quotient(p * s, r), INEXACT), q) end
-    return ratio(p * s, check(r > 0 and q * r, INEXACT))
+    if not Size.is(r) then return r > 0 and ratio(p * s, q * r) or nil end
+    local whole = Size.at_most(1, r) and Size.quotient(p * s, r)
+    return whole and ratio(whole, q) or nil
   end
-  local result = check(WHOLE[op] and op ~= "mod" and WHOLE[op], INEXACT)(p * s, r * q)
-  return (op:find("equal") or op == "less" or op == "greater") and result or ratio(result, q * s)
+  local result = WHOLE[op](p * s, r * q)
+  return folds.COMPARISONS[op] and result or ratio(result, q * s)
 end
 
 ---@param type string The operands'.
@@ -145,7 +149,10 @@ end
 local function applied(op, type, scalars, a, b, c)
   if op == "select" then return a ~= 0 and b or c end
   if is_number(a) and is_number(b or 0) then return folds.elementwise(op, scalars)(a, b) end
-  if type == "float" then return real(op, a, b) end
+  if type == "float" then
+    local dim = M.dims({ a, b })[1]
+    return check(real(op, a, b), "a float that depends on %s would be rounded", dim.name)
+  end
   return check(WHOLE[op], "%s is not worked out for sizes that vary", op)(a, b, nil, scalars)
 end
 
@@ -193,18 +200,16 @@ function M.cast(x, type)
   end)
 end
 
-local COMBINE = { sum = "add", product = "mul", reduce_min = "min", reduce_max = "max" }
-
 ---@param x onnx.Value
 ---@param shape integer[] The result's.
 ---@return onnx.Value? # Only if it is one element.
 ---@return string? why
 function M.reduce(op, x, shape)
-  if not (x.elements and COMBINE[op]) or list.count(shape) ~= 1 then return nil end
+  if not x.elements or op == "mean" or list.count(shape) ~= 1 then return nil end
   return attempt(x.type, shape, function()
     local total = x.elements[1]
     for i = 2, x.count do
-      total = applied(COMBINE[op], x.type, {}, total, x.elements[i])
+      total = applied(folds.COMBINE[op], x.type, {}, total, x.elements[i])
     end
     return total
   end)

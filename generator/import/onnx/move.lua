@@ -5,6 +5,7 @@ local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local check = require("onnx.check")
+local formula = require("onnx.formula")
 local list = require("onnx.list")
 local progression = require("onnx.progression")
 
@@ -205,6 +206,20 @@ function M.take(x, axis, indices)
   return x:through("gather", with, list.with(x.shape, axis, #indices))
 end
 
+---@param indices onnx.Value No constant.
+---@return onnx.Cut? # If they are known to be one, of an axis of that length.
+local function as_cut(indices, length)
+  local start, step = progression.find(indices)
+  if not start and Size.is(indices.count) and formula.counts(indices) then
+    start, step = 0, 1
+  end
+  local inside = start
+    and step > 0
+    and Size.at_most(0, start)
+    and Size.at_most(start + (indices.count - 1) * step + 1, length)
+  return inside and { start = start, size = indices.count, step = step } or nil
+end
+
 ---@param indices onnx.Value
 ---@return onnx.Value
 function M.gather(x, axis, indices)
@@ -218,12 +233,8 @@ function M.gather(x, axis, indices)
     local one = Value.constant(indices.uniform):raised(indices.rank)
     return M.expand(M.gather(x, axis, one), shape)
   end
-  local start, step = progression.find(indices)
-  local last = start and start + (indices.count - 1) * step
-  if last and step > 0 and Size.at_most(0, start) and Size.at_most(last + 1, x.shape[axis]) then
-    local cut = { start = start, size = indices.count, step = step }
-    return M.slice(x, { [axis] = cut }):reshape(shape)
-  end
+  local cut = as_cut(indices, x.shape[axis])
+  if cut then return M.slice(x, { [axis] = cut }):reshape(shape) end
   local with = { src = x:laid(), indices = indices:laid(), axis = axis - 1 }
   return Value.stored(Tensor.computed("gather", with, x.type, shape), shape)
 end
@@ -235,6 +246,9 @@ function M.gather_elements(x, axis, indices)
     and list.all(indices.shape, function(size, i) return i == axis or size <= x.shape[i] end)
   check(fits, "the indices %s do not fit the data %s", list.text(indices.shape), list.text(x.shape))
   if indices.array then M.checked_indices(indices:numbers(), x.shape[axis]) end
+  local line = indices.tensor and list.equal(indices.shape, list.with(x.shape, axis, indices.count))
+  local cut = line and as_cut(indices, x.shape[axis])
+  if cut then return M.slice(x, { [axis] = cut }) end
   local with = { indices = indices:laid(x.order), axis = x:place(axis) }
   return x:through("gather_elements", with, indices.shape)
 end

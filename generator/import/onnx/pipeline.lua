@@ -6,6 +6,7 @@ local find_forced = require("onnx.forced")
 local join_siblings = require("onnx.siblings")
 local list = require("onnx.list")
 local safetensors = require("onnx.safetensors")
+local tie_weights = require("onnx.ties")
 local yaml = require("onnx.yaml")
 
 ---@class onnx.Pipeline
@@ -70,8 +71,9 @@ local function live_steps(self)
 end
 
 ---@param outputs onnx.Tensor[]
-local function join_products(self, outputs)
+local function rewrite_steps(self, outputs)
   local steps = live_steps(self)
+  tie_weights(steps)
   join_siblings(steps, outputs)
   self.made = {}
   for _, tensor in ipairs(steps) do
@@ -182,7 +184,7 @@ end
 function Pipeline:render(name, f32_steps)
   add_counts(self)
   local results = list.map(self.outputs, function(output) return output.tensor end)
-  join_products(self, results)
+  rewrite_steps(self, results)
   local steps = live_steps(self)
   check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
   local names, weights = name_tensors(self, steps)

@@ -10,6 +10,9 @@ local M = {}
 
 local MAX_SCAN, MAX_INT = 1 << 20, 0x7fffffff
 
+---@type table<string, onnx.Tensor> A model asks for the same positions many times.
+local made = {}
+
 ---@param type string Either int or long.
 ---@param start onnx.Count
 ---@param count onnx.Count
@@ -22,9 +25,10 @@ function M.make(type, start, count, step)
   end
   local with = { count = count, start = start ~= 0 and start or nil }
   with.step = step ~= 1 and step or nil
-  local tensor = Tensor.computed("range", with, type, { count })
-  tensor.step.typed = true
-  return Value.stored(tensor, { count })
+  local key = type .. list.text({ start, count, step })
+  made[key] = made[key] or Tensor.computed("range", with, type, { count })
+  made[key].step.typed = true
+  return Value.stored(made[key], { count })
 end
 
 ---@param x onnx.Value

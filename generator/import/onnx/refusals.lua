@@ -1,11 +1,12 @@
 -- Collects everything that a model has and Kiln lacks, for one message with a line for each cause.
 local list = require("onnx.list")
 
----What an action raises in place of a text, where options of `kiln import` would help.
----@alias onnx.Advice {reason: string, options: string[]}
+---What an action raises in place of a text, where options of `kiln import` would help, or
+---others in their place.
+---@alias onnx.Advice {reason: string, options: string[], others: string[]?}
 
 ---@class onnx.Refusals
----@field groups {kind: string, reason: string, names: string[], options: string[]}[]
+---@field groups {kind: string, reason: string, names: string[], options: table, others: table}[]
 ---@field by_key table<string, table>
 ---@field advised table<string, boolean>
 ---@field unchecked integer Nodes that lacked an input because of a refusal.
@@ -55,14 +56,19 @@ function Refusals:add(kind, name, fault)
   local key = kind .. "\0" .. reason:gsub("%('.*'%)", ""):gsub("%b[]", "")
   local group = self.by_key[key]
   if not group then
-    group = { kind = shortened(kind, MAX_NAME), reason = reason, names = {}, options = {} }
+    group = { kind = shortened(kind, MAX_NAME), reason = reason, names = {} }
+    group.options, group.others = {}, {}
     self.by_key[key], self.groups[#self.groups + 1] = group, group
   end
   table.insert(group.names, "'" .. shortened(name, MAX_NAME) .. "'")
-  for _, option in ipairs(fault.options) do
-    if not self.advised[key .. option] then table.insert(group.options, option) end
-    self.advised[key .. option] = true
+  local function advise(known, options)
+    for _, option in ipairs(options) do
+      if not self.advised[key .. option] then table.insert(known, option) end
+      self.advised[key .. option] = true
+    end
   end
+  advise(group.options, fault.options)
+  advise(group.others, fault.others or {})
 end
 
 ---Calls the function, and notes its error if it has one.
@@ -76,6 +82,7 @@ end
 local function line(group)
   local text = ("%s %s: %s"):format(group.kind, Refusals.some(group.names, ", "), group.reason)
   if #group.options > 0 then text = text .. "; give " .. Refusals.some(group.options, " ") end
+  if #group.others > 0 then text = text .. ", or " .. Refusals.some(group.others, " ") end
   return (text:gsub("%c", "?"))
 end
 

@@ -50,10 +50,10 @@ local function dims_of(inputs, count)
   for i = 1, count do
     local input = inputs[i] or {}
     for _, item in ipairs(list.join(input.shape or {}, input.elements or {})) do
-      if type(item) == "table" then table.insert(items, item.over or item) end
+      if type(item) == "table" then table.insert(items, item) end
     end
   end
-  return Size.dims(items)
+  return measures.dims(items)
 end
 
 local function converted(entry, node, count)

@@ -125,6 +125,23 @@ static int multiply(lua_State *lua)
     return combine(lua, multiply_row, true);
 }
 
+/* equal(a, b) compares the bits of each element, in row-major order. */
+static int equal(lua_State *lua)
+{
+    const view a = check_view(lua, 1), b = check_view(lua, 2);
+    luaL_argcheck(lua, a.data.type == b.data.type && a.count == b.count, 2, "another type or size");
+    const size_t size = buffer_element_size(a.data.type);
+    const bool one_view = a.data.bytes == b.data.bytes && a.offset == b.offset &&
+                          !memcmp(a.shape, b.shape, sizeof a.shape) &&
+                          !memcmp(a.strides, b.strides, sizeof a.strides);
+    bool same = true;
+    for (int64_t i = 0; !one_view && same && i < a.count; i++)
+        same = !memcmp(a.data.bytes + (size_t)locate(&a, i) * size,
+                       b.data.bytes + (size_t)locate(&b, i) * size, size);
+    lua_pushboolean(lua, same);
+    return 1;
+}
+
 /* Of the magnitudes that are finite and not zero. */
 typedef struct ends {
     double largest, least;
@@ -204,8 +221,5 @@ bool view_write(lua_State *lua, FILE *file)
     return written;
 }
 
-const luaL_Reg view_functions[] = {{"assign", assign},
-                                   {"multiply", multiply},
-                                   {"extent", extent},
-                                   {"reader", reader},
-                                   {NULL, NULL}};
+const luaL_Reg view_functions[] = {{"assign", assign}, {"multiply", multiply}, {"equal", equal},
+                                   {"extent", extent}, {"reader", reader},     {NULL, NULL}};

@@ -3,6 +3,7 @@ local Array = require("onnx.array")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
+local formula = require("onnx.formula")
 local list = require("onnx.list")
 local move = require("onnx.move")
 local operator = require("onnx.operator")
@@ -46,9 +47,28 @@ local function flattened(indices, sizes)
   return checked:reshape(list.part(indices.shape, 1, indices.rank - 1))
 end
 
+---`x[rows, columns]`, with indices that count along axes that vary, only gives `x` more axes.
+---@return onnx.Value? # Nil for other indices.
+local function broadcast_by(x, indices)
+  local outer, last = list.part(indices.shape, 1, indices.rank - 1), 0
+  if not list.varies(outer) or indices.shape[indices.rank] ~= x.rank then return nil end
+  local shape = list.make(#outer, 1)
+  for i, size in ipairs(x.shape) do
+    local index = move.part(indices, indices.rank, i - 1, 1)
+    if size ~= 1 or formula.number(index) ~= 0 then
+      local axis = formula.counted_axis(index)
+      if not (axis and axis > last and outer[axis] == size) then return nil end
+      shape[axis], last = size, axis
+    end
+  end
+  return move.expand(x:reshape(shape), outer)
+end
+
 ops.GatherND = define("x:any indices:index", { batch_dims = 0 }, function(node, x, indices)
   local skipped = node.batch_dims
   check(skipped >= 0 and skipped < math.min(x.rank, indices.rank), "batch_dims is out of range")
+  local broadcast = skipped == 0 and broadcast_by(x, indices)
+  if broadcast then return broadcast end
   local batch = list.part(x.shape, 1, skipped)
   check(list.equal(batch, list.part(indices.shape, 1, skipped)), "the batch axes differ")
   local flat = flattened(indices, list.part(x.shape, skipped + 1))
