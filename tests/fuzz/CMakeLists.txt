@@ -1,7 +1,10 @@
 # With the `fuzz` preset these link libFuzzer. Elsewhere a seeded mutator drives them, briefly.
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+if(KILN_SANITIZE MATCHES fuzzer)
+  set(all_seeds --all)
+endif()
 add_test(NAME fuzz.seeds
-  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds} ${all_seeds})
 set_tests_properties(fuzz.seeds PROPERTIES FIXTURES_SETUP fuzz_seeds LABELS quick)
 
 function(add_fuzz_target name runs)

@@ -1,5 +1,11 @@
-"""Fills FOLDER/TARGET/ with starting inputs for each fuzz target. Usage: seeds.py FOLDER"""
+"""Fills FOLDER/TARGET/ with starting inputs for each fuzz target.
 
+    seeds.py FOLDER [--all]
+
+Without --all, there are only as many models as a quick test has time for.
+"""
+
+import importlib.util
 import io
 import sys
 from pathlib import Path
@@ -52,7 +58,16 @@ def kernels():
         yield (frame % f"float f; int i; int4 n; char4 c;\n{body}\n").encode()
 
 
-def main(folder):
+def models(everything):
+    yield from small(ONNX_TESTS.glob("*/*/model.onnx"), 1024)[:: 12 if everything else 24]
+    if importlib.util.find_spec("onnx"):
+        sys.path.insert(0, str(ROOT / "tests" / "onnx"))
+        import seed_models
+
+        yield from seed_models.models(1 if everything else 8)
+
+
+def main(folder, everything):
     seeds = {
         "lexer": small(ROOT.glob("templates/kernels/**/*.cl"), 4096),
         "kernel": list(kernels()),
@@ -60,7 +75,7 @@ def main(folder):
         "spec": list(specs()),
         "npy": list(arrays()),
         "safetensors": small(ROOT.glob("tests/**/*.safetensors"), 4096),
-        "onnx": small(ONNX_TESTS.glob("*/*/model.onnx"), 1024)[::12],
+        "onnx": list(models(everything)),
         "cache": [bytes(range(size)) for size in (3, 24, 25, 200)],
     }
     for target, inputs in seeds.items():
@@ -70,4 +85,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), "--all" in sys.argv[2:])
