@@ -93,12 +93,15 @@ class Unsupported(support.ImportTest):
         scales = {"s": np.float32([1, 1, 1.6, 1.6])}
         corners = {"coordinate_transformation_mode": "align_corners"}
         cropping = {"coordinate_transformation_mode": "tf_crop_and_resize"}
+        overhanging = dict.fromkeys(("kernel_shape", "strides", "dilations"), (2, 2))
+        overhanging["ceil_mode"] = 1
         channel = {"c": np.ones(2, np.float32)}
         for source, word in [
             (single("Resize", ["x", "", "s"], scales, **cropping), "tf_crop_and_resize"),
             (single("Resize", ["x", "", "s"], scales, mode="linear", **corners), "whole size"),
             (single("Resize", ["x", "", "s"], {"s": np.float32([1, 1, 1.1, 1.1])}), "no size"),
             (single("MaxPool", kernel_shape=[2, 2], auto_pad="SOME"), "auto_pad = SOME"),
+            (single("AveragePool", **overhanging, count_include_pad=1), "past the padding"),
             (single("MaxPool", kernel_shape=[5, 5]), "larger than the padded input"),
             (single("Dropout", opset=6), "training"),
             (single("Softmax", axis=4), "axis 4"),

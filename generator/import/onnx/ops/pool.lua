@@ -28,6 +28,11 @@ local function pool(op, node, x, with, type)
     local unread = size - (sizes[i] - 1) * geometry.strides[i] - geometry.spans[i]
     local agreed = not node.auto_pad:find("SAME") or dilation == 1 and unread < 2
     check(agreed, "auto_pad is not supported with dilations, or with gaps between windows")
+    local counted = round_up and with.count_include_pad and dilation > 1
+    check(
+      not counted or unread + geometry.before[i] + geometry.after[i] >= 0,
+      "count_include_pad is not supported where ceil_mode takes a dilated window past the padding"
+    )
   end
 
   local function unless_all(numbers, default)
