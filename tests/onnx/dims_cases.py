@@ -308,6 +308,22 @@ def quantized_layers(g):
     ]
 
 
+def quantized_wholes(g):
+    def table(*shape):
+        return g.random.integers(0, 256, shape, np.uint8)
+
+    microsoft, step, zero = {"domain": "com.microsoft"}, np.float32([2**-7]), np.uint8([120])
+    x, ids = g.integers(ROWS, 0, 256, np.uint8), g.integers(("b", "n"), 0, 9, np.int32)
+    tables = table(9, 8), table(9, 8), None, table(8), table(8), None
+    scales, zeros = ([one, one, None, one, one] for one in (step, zero))
+    cell = g.x(1, "b", 4), table(1, 4, 12), table(1, 3, 12), *[None] * 5, step, zero, step, zero
+    return [
+        g.QAttention(x, table(8, 24), g.w(24), step, step, None, zero, zero, num_heads=2, **microsoft),
+        g.QEmbedLayerNormalization(ids, None, *tables, *scales, *zeros, outputs=2, **microsoft)[0],
+        g.DynamicQuantizeLSTM(*cell, hidden_size=3, **microsoft),
+    ]
+
+
 def quantized_without_weights(g):
     """Results are real numbers again, with steps so small that one may be missed."""
     microsoft, scale, zero = {"domain": "com.microsoft"}, np.float32(2**-14), np.uint8(120)
@@ -399,7 +415,7 @@ CASES = {
             *(shape_arithmetic, real_arithmetic, reshapes, slices, constants_by_size, expansions),
             *(ranges, gathers, pads, convolutions, pools, skip_connection, norms, products),
             *(resizes, upsampling, detections, spectra),
-            *(quantized, quantized_layers, quantized_without_weights, recurrent),
+            *(quantized, quantized_layers, quantized_wholes, quantized_without_weights, recurrent),
             *(random_arithmetic, indexed_by_positions),
         ]
     },

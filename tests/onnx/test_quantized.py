@@ -168,6 +168,22 @@ class Dynamic(QuantizedTest):
         ops = self.agrees(model, inputs, "ConvInteger")
         self.assertEqual(set(ops) - {"reshape", "transpose"}, {"quantized_conv", "relu"})
 
+    def test_whole_layers(self):
+        g = Graph()
+        ids, segments = (g.input(self.random.integers(0, n, (2, 5), "i4")) for n in (300, 2))
+        tables = self.weights(300, 32), self.weights(200, 32), self.weights(2, 32), *self.floats(2, 32)
+        mask = g.input(np.int32([[1] * 5, [1, 1, 1, 0, 0]]))
+        x, lengths = g.EmbedLayerNormalization(ids, segments, *tables, mask, outputs=2, **MICROSOFT)
+        mixed = g.Attention(x, self.weights(96, 32).T.copy(), self.floats(96), lengths, num_heads=2, **MICROSOFT)
+        cell = self.weights(128, 32).reshape(2, 64, 32), self.weights(128, 16).reshape(2, 64, 16), self.floats(2, 128)
+        states = g.LSTM(g.input(self.floats(3, 1, 32)), *cell, hidden_size=16, direction="bidirectional")
+        source = self.built(g, mixed, states)
+        source.graph.value_info.extend(support.declare(name, self.floats(2, 5, 32)) for name in (x, mixed))
+        for per_channel in some(True, False):
+            model = self.quantized(quantization.quantize_dynamic, source, weight_type=INT8, per_channel=per_channel)
+            holds = "QEmbedLayerNormalization QAttention DynamicQuantizeLSTM"
+            self.stays_small(self.agrees(model, g.inputs, holds, outliers=0.1), model)
+
     def test_zero_points_of_every_kind(self):
         g = Graph()
         q, scale, zero = g.DynamicQuantizeLinear(g.input(self.floats(2, 5, 20)), outputs=3)

@@ -227,4 +227,13 @@ function M.gathered(q, axis, indices, entries)
   return result
 end
 
+---@param source onnx.Value
+---@param axis integer
+---@param indices onnx.Value
+---@return onnx.Value? # Those entries, if it is a table that was dequantised.
+function M.looked_up(source, axis, indices)
+  local q = source.quantized
+  return q and q.x.array and M.dequantize(M.gathered(q, axis, indices), source.type)
+end
+
 return M

@@ -8,6 +8,7 @@ local list = require("onnx.list")
 local move = require("onnx.move")
 local product = require("onnx.product")
 local quantization = require("onnx.quantization")
+local remembered = require("onnx.remembered")
 
 ---@class (partial) onnx.Value
 ---@field scaled? fun(src_scale: onnx.Value?, weight_scale: onnx.Value): onnx.Value? The same sums
@@ -30,10 +31,12 @@ local function replaced(plain, op, operands, type)
   return plain:like(Tensor.computed(op, operands, type, plain.tensor.shape))
 end
 
----@return onnx.Tensor? # One number for each output.
-local function per_output(x, outputs, type)
-  return x and move.expand(compute.cast(x, type):reshape({ x.count }), { outputs }):laid()
-end
+---@type fun(x: onnx.Value?, outputs: integer, type: string): onnx.Tensor? A number for each output.
+local per_output = remembered(
+  function(x, outputs, type)
+    return x and move.expand(compute.cast(x, type):reshape({ x.count }), { outputs }):laid()
+  end
+)
 
 ---@param zero onnx.Value
 ---@return onnx.Value? # Nil where it is known to be 0.

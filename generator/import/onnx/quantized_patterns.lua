@@ -6,6 +6,9 @@ local list = require("onnx.list")
 local move = require("onnx.move")
 local product = require("onnx.product")
 local quantization = require("onnx.quantization")
+local remembered = require("onnx.remembered")
+
+local blocks_of = remembered(layers.blocks_of) -- Layers may share their weights.
 
 local BYTES = list.set("char uchar")
 
@@ -30,9 +33,6 @@ local function activation(x)
   return q and quantization.varies_only_along(q) and q or nil
 end
 
----@type table<onnx.Quantized, onnx.Blocks> Layers may share their weights.
-local known_blocks = setmetatable({}, { __mode = "k" })
-
 ---@param x onnx.Value
 ---@param a? onnx.Quantized Its bytes.
 ---@param w? onnx.Quantized
@@ -42,8 +42,8 @@ local function matmul(x, a, w)
   if a and not (w.bits and w.x.array) and quantization.varies_only_along(w, 2) then
     return compute.cast(layers.matmul(a, w), x.type)
   end
-  known_blocks[w] = known_blocks[w] or w.x.array and layers.blocks_of(w)
-  return known_blocks[w] and layers.blockwise(x, known_blocks[w])
+  local blocks = w.x.array and blocks_of(w)
+  return blocks and layers.blockwise(x, blocks)
 end
 
 function RULES.MatMul(node)
@@ -114,12 +114,9 @@ function RULES.ConvTranspose(node, result)
   return compute.cast(layers.convolution(plain, a, turned, node.inputs[3]), result.type)
 end
 
-function RULES.Gather(node, result)
+function RULES.Gather(node)
   local source, indices = table.unpack(node.inputs)
-  local q = source.quantized
-  if not (q and q.x.array) then return nil end
-  local entries = quantization.gathered(q, list.axis(node.axis, source.rank), indices)
-  return quantization.dequantize(entries, result.type)
+  return quantization.looked_up(source, list.axis(node.axis, source.rank), indices)
 end
 
 ---@return onnx.Value? computed One number.

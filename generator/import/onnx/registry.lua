@@ -20,6 +20,7 @@ local FAMILIES = {
   "pool",
   "qlinear",
   "quantize",
+  "quantized_wholes",
   "recurrent",
   "reduce",
   "resize",

@@ -33,7 +33,8 @@ local OPERATORS = list.set([[
   com.microsoft.MatMulIntegerToFloat com.microsoft.QGemm com.microsoft.QLinearAdd
   com.microsoft.QLinearAveragePool com.microsoft.QLinearConcat com.microsoft.QLinearLeakyRelu
   com.microsoft.QLinearGlobalAveragePool com.microsoft.QLinearMul com.microsoft.QLinearSigmoid
-  com.microsoft.QLinearSoftmax com.microsoft.QLinearWhere
+  com.microsoft.QLinearSoftmax com.microsoft.QLinearWhere com.microsoft.QAttention
+  com.microsoft.DynamicQuantizeLSTM com.microsoft.QEmbedLayerNormalization
   GRU LSTM RNN
   Attention Expm1 GeGLU Log1p RMSNormalization RotaryEmbedding SimplifiedLayerNormalization SwiGLU
   Swish TensorScatter

@@ -57,8 +57,9 @@ local function projections(node, x, weights, bias)
   local sizes = node.qkv_hidden_sizes or list.make(3, weights.shape[2] // 3)
   check(#sizes == 3, "qkv_hidden_sizes must be three numbers")
   local biases = bias and heads.unpacked(bias, sizes)
-  return list.map(heads.unpacked(weights, sizes), function(part, i)
-    local projected = product.matmul(x, part)
+  -- A quantised node has made its own product.
+  return list.map(heads.unpacked(node.projected or weights, sizes), function(part, i)
+    local projected = node.projected and part or product.matmul(x, part)
     projected = biases and product.biased(projected, biases[i], true) or projected
     return heads.split(projected, node.num_heads)
   end)

@@ -7,6 +7,7 @@ local move = require("onnx.move")
 local normalize = require("onnx.normalize")
 local operator = require("onnx.operator")
 local product = require("onnx.product")
+local quantization = require("onnx.quantization")
 
 local define = operator.define
 local ops = {}
@@ -67,7 +68,9 @@ ops["com.microsoft.EmbedLayerNormalization"] = define(
     end
     local function rows(embedding, indices)
       check(embedding.rank == 2, "an embedding must have two axes")
-      if indices then return move.gather(embedding, 1, indices) end
+      if indices then
+        return quantization.looked_up(embedding, 1, indices) or move.gather(embedding, 1, indices)
+      end
       check(ids.shape[2] <= embedding.shape[1], "there are more ids than positions")
       return move.part(embedding, 1, 0, ids.shape[2])
     end

@@ -89,12 +89,11 @@ ops["com.microsoft.QGemm"] = define(
   { alpha = 1.0, transA = 0, transB = 0 },
   function(node, a, a_scale, a_zero, b, b_scale, b_zero, ...)
     check(a.rank == 2 and b.rank == 2, "both inputs must be matrices")
-    local function oriented(x, transposed) return transposed ~= 0 and x:transpose({ 2, 1 }) or x end
-    local left = read(oriented(a, node.transA), compute.mul(a_scale, node.alpha), a_zero)
+    local left = read(product.oriented(a, node.transA), compute.mul(a_scale, node.alpha), a_zero)
     return requantized(
       biased_product,
       left,
-      operand(oriented(b, node.transB), b_scale, b_zero, -1),
+      operand(product.oriented(b, node.transB), b_scale, b_zero, -1),
       ...
     )
   end

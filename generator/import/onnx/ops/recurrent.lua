@@ -45,6 +45,11 @@ local function activations(node, defaults, direction)
   end)
 end
 
+---@param name "w"|"r" Which weights they are, for a node that has a `multiply` of its own.
+local function times(node, x, weights, name, direction)
+  return node.multiply and node.multiply(x, name, direction) or product.matmul(x, weights)
+end
+
 local function make_cell(node, direction, defaults)
   local size, rows = node.hidden_size, node.inputs[3].shape[2]
   local recurrence, bias = item(node.inputs[3], direction), item(node.inputs[4], direction)
@@ -58,7 +63,7 @@ local function make_cell(node, direction, defaults)
         weights = move.part(recurrence, 1, start, length):transpose({ 2, 1 }),
         bias = bias and move.part(bias, 1, rows + start, length),
       }
-    local result = product.matmul(state, parts[key].weights)
+    local result = times(node, state, parts[key].weights, "r", direction)
     return bias and product.add_bias(result, parts[key].bias) or result
   end
   return cell, bias and move.part(bias, 1, 0, rows)
@@ -96,7 +101,7 @@ end
 ---@return onnx.Value[] # Every hidden state, then the last of each state.
 local function unroll(node, x, direction, backward, defaults, step)
   local cell, bias = make_cell(node, direction, defaults)
-  local inputs = product.matmul(x, item(node.inputs[2], direction):transpose({ 2, 1 }))
+  local inputs = times(node, x, item(node.inputs[2], direction):transpose({ 2, 1 }), "w", direction)
   inputs = bias and product.add_bias(inputs, bias) or inputs
   local shape, length, all = { x.shape[2], cell.size }, x.shape[1], {}
   local states = list.map({ 6, 7 }, function(i)
