@@ -104,8 +104,8 @@ KILN_API void kiln_declare_backends(uint32_t backends);
 KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **out);
 /* Destroy its ops first. Accepts NULL. */
 KILN_API void kiln_context_destroy(kiln_context *context);
-/* Drops the ops that the one-call form keeps, and their memory. The next such call reads its
- * `const` inputs anew, and compiles nothing again. Accepts NULL. */
+/* Drops the ops that the one-call form keeps, with their memory and state. The next such call reads
+ * its `const` inputs anew, and compiles nothing again. Accepts NULL. */
 KILN_API void kiln_context_clear(kiln_context *context);
 /* Waits for everything that was enqueued. */
 KILN_API kiln_status kiln_context_finish(kiln_context *context);
@@ -169,8 +169,9 @@ KILN_API kiln_status kiln_validate(const kiln_op_table *table, void *args);
  * Free *out with kiln_op_destroy. On failure *out is NULL. */
 KILN_API kiln_status kiln_prepare(kiln_context *context, const kiln_op_table *table,
                                   const void *args, const kiln_op_desc *desc, kiln_op **out);
-/* Rebinds what changed. New shapes choose the variant again. After a failure the op does not run
- * until an update succeeds. `table` must be the op's own. */
+/* Rebinds what changed. New shapes choose the variant again, but sizes within a pipeline's `dims`
+ * compile and allocate nothing. After a failure the op keeps its state, and does not run until an
+ * update succeeds. `table` must be the op's own. */
 KILN_API kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args);
 /* Validates, prepares once and enqueues. The context keeps the op. Safe from several threads.
  * The table must outlive the context. */
@@ -196,6 +197,8 @@ typedef struct kiln_run_desc {
 
 /* Enqueues the op, and does not wait for it. `desc` may be NULL. Allocates nothing. */
 KILN_API kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc);
+/* Sets a pipeline's `state` to zeros, after the runs that are enqueued, and waits. */
+KILN_API kiln_status kiln_op_reset(kiln_op *op);
 /* Accepts NULL. Work that is already enqueued still completes. */
 KILN_API void kiln_op_destroy(kiln_op *op);
 
@@ -238,7 +241,7 @@ typedef struct kiln_op_info {
     size_t dispatch_count;     /* With those that run once, and those with an empty grid. */
     uint64_t shared_bytes;     /* Device memory for intermediates, which share it by lifetime. */
     uint64_t peak_live_bytes;  /* The largest set of those that is live at once. */
-    uint64_t persistent_bytes; /* Device memory for constants. */
+    uint64_t persistent_bytes; /* Device memory for state and constants, which ops may share. */
 } kiln_op_info;
 
 typedef struct kiln_dispatch_info {
@@ -263,6 +266,9 @@ typedef struct kiln_build_failure {
  * not prepared. */
 KILN_API const kiln_build_failure *kiln_op_get_build_failures(const kiln_op *op);
 KILN_API kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out);
+/* A tensor argument as it was given, with the shape and format that the op found for it. Or one of
+ * its `state`, whose memory the caller may read and write, and which lasts as long as the op. */
+KILN_API kiln_status kiln_op_get_tensor(const kiln_op *op, const char *name, kiln_tensor *out);
 KILN_API kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_info *out);
 /* Describes argument number `arg` of that dispatch's `table`. `out` points to a zeroed object of
  * the C type for its kind, and gets a number, a list, or a shape and format without memory or

@@ -51,7 +51,9 @@ typedef struct kiln_arg {
     /* Rules for an output or an owned object, applied in the order of the table's `outputs`, and
      * for scratch in its own order. With no `rank`, the caller's shape stands. All but `present`
      * and `rank` are evaluated once for each axis, with index 0 counting axes from the first.
-     * Since version 5, an input whose shape varies with the table's dims has `rank` and `shape`. */
+     * Since version 5, an input whose shape varies with the table's dims has `rank` and `shape`.
+     * A node's number, vector or list that its step computes has only `shape`, which gives each
+     * item. Other code does not read that argument, but has the expression in its place. */
     kiln_code present, rank, shape;
     /* With no rule, an output is all valid if every input is, and else not at all. But one that is
      * KILN_ARG_IN_PLACE is valid at the positions where all inputs are. */

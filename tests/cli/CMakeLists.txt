@@ -1,4 +1,4 @@
-foreach(suite compare kiln npy run weights pictures folders depfiles)
+foreach(suite compare kiln npy run runs weights pictures folders depfiles)
   add_test(NAME cli.${suite}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(cli.${suite} PROPERTIES LABELS quick ENVIRONMENT

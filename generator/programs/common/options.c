@@ -123,9 +123,10 @@ static bool read_option(const command *command, int argc, char **argv, int *at)
     const int found = options_pick(&(name_set){"option", names, .count = count}, word, length);
     if (found < 0) return false;
     const option *o = found < own ? &command->options[found] : NULL;
-    if (!o || o->flag) {
+    if (!o || o->flag || o->act) {
         if (!o || word[length]) return REPORT_FAILURE("%s takes no value", names[found]);
-        *o->flag = true;
+        if (o->flag) *o->flag = true;
+        if (o->act) o->act(o->user);
         return true;
     }
 

@@ -12,7 +12,7 @@ typedef struct text_list {
     size_t count;
 } text_list;
 
-/* Set one of the seven destinations. It keeps its value unless the option is given. */
+/* Set one of the destinations. It keeps its value unless the option is given. */
 typedef struct option {
     const char *name;  /* Such as "--out". */
     const char *value; /* What the help calls its value. NULL for a flag. */
@@ -24,6 +24,8 @@ typedef struct option {
     int *choice;     /* The number of one of `among`. */
     uint32_t *set;   /* The KILN_BIT of each name in a list such as "a,b", or of "all". */
     class_list *classes;
+    void (*act)(void *user); /* A flag whose place among the others matters. */
+    void *user;
     const name_set *among;
     bool required; /* Of a `text`. */
 } option;

@@ -18,6 +18,11 @@ bool arg_is_object(const kiln_arg *arg)
     return is_named(arg) && arg->kind != KILN_KIND_SCALAR && arg->kind != KILN_KIND_INTS;
 }
 
+int arg_number_type(const kiln_arg *arg)
+{
+    return arg->kind == KILN_KIND_INTS ? KILN_I32 : arg->type == KILN_F16 ? KILN_F32 : arg->type;
+}
+
 static bool given_twice(const kiln_arg *arg)
 {
     return REPORT_FAILURE("%s is given twice", arg->name);
@@ -44,14 +49,13 @@ static bool assign_output(const kiln_arg *arg, job_value *value, const char *pat
 static bool read_numbers(const kiln_arg *arg, job_value *value, const char *text)
 {
     if (value->host.data) return given_twice(arg);
-    const bool is_list = arg->kind == KILN_KIND_INTS;
+    const bool is_list = arg->kind == KILN_KIND_INTS || kiln_arg_is_vector(arg);
     size_t length = strlen(text);
     if (is_list && text[0] == '[' && text[length - 1] == ']') text++, length -= 2;
 
     array_shape shape = {1, {!is_list || length}};
     for (size_t i = 0; is_list && i < length; i++) shape.sizes[0] += text[i] == ',';
-    const int type = is_list ? KILN_I32 : arg->type == KILN_F16 ? KILN_F32 : arg->type;
-    if (!array_alloc(&value->host, type, &shape, arg->name)) return false;
+    if (!array_alloc(&value->host, arg_number_type(arg), &shape, arg->name)) return false;
     for (size_t i = 0; i < value->host.count; i++) {
         const size_t item = i + 1 < value->host.count ? strcspn(text, ",") : length;
         if (!array_parse(&value->host, i, text, item, arg->name)) return false;
@@ -103,7 +107,8 @@ static size_t name_length(const name_set *names, const char *word)
     return longest;
 }
 
-static bool assign_all(job *j, const name_set *names, const text_list *words, assigner *assign)
+static bool assign_all(job *j, const name_set *names, size_t run, const text_list *words,
+                       assigner *assign)
 {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
@@ -114,8 +119,11 @@ static bool assign_all(job *j, const name_set *names, const text_list *words, as
             if (assign == assign_output && names->names[later] &&
                 strcmp(names->names[later], names->names[arg]) == 0)
                 arg = later;
-        if (arg < 0 || !assign(&j->table->args[arg], &j->values[arg], word + length + 1))
-            return false;
+        if (arg < 0) return false;
+        job_value *value = &j->values[arg];
+        if (value->given_in > run + 1) continue;
+        if (assign != assign_output) value->given_in = run + 1;
+        if (!assign(&j->table->args[arg], value, word + length + 1)) return false;
     }
     return true;
 }
@@ -129,6 +137,9 @@ static bool check_outputs_differ(const job *j)
                 return REPORT_FAILURE(
                     "%s and %s would both be written to %s; give each its own file",
                     j->table->args[b].name, j->table->args[a].name, path);
+        for (size_t b = 0; path && b < j->results.count; b++)
+            if (path_same(j->results.items[b].path, path))
+                return REPORT_FAILURE("an earlier run writes %s too; give each its own file", path);
     }
     return true;
 }
@@ -142,10 +153,14 @@ bool assign_values(job *j)
         if (is_named(&j->table->args[i])) names[i] = j->table->args[i].name;
 
     const name_set arguments = {"argument", names, .count = (int)count};
-    const bool ok = assign_all(j, &arguments, &j->request->outputs, assign_output) &&
-                    assign_all(j, &arguments, &j->request->settings, assign_setting) &&
-                    assign_all(j, &arguments, &j->request->inputs, assign_input) &&
-                    check_outputs_differ(j);
+    const text_list outputs = job_run_of(j->request, j->run).outputs;
+    bool ok = assign_all(j, &arguments, j->run, &outputs, assign_output);
+    for (size_t number = j->run + 1; ok && number--;) {
+        const job_run run = job_run_of(j->request, number);
+        ok = assign_all(j, &arguments, number, &run.settings, assign_setting) &&
+             assign_all(j, &arguments, number, &run.inputs, assign_input);
+    }
+    ok = ok && check_outputs_differ(j);
     free(names);
     return ok;
 }

@@ -9,6 +9,19 @@ bool succeeded(kiln_status status)
     return status == KILN_OK || REPORT_FAILURE("%s", kiln_error_message());
 }
 
+job_run job_run_of(const job_request *request, size_t number)
+{
+    if (number) return request->later[number - 1];
+    return (job_run){request->inputs, request->settings, request->outputs, false};
+}
+
+bool job_writes(const job_request *request)
+{
+    for (size_t i = 0; i <= request->later_count; i++)
+        if (job_run_of(request, i).outputs.count) return true;
+    return false;
+}
+
 kiln_context_desc job_context_desc(const job_request *request)
 {
     return (kiln_context_desc){
@@ -98,8 +111,9 @@ void job_close(job *j)
     for (size_t i = 0; j->values && i < j->value_count; i++) {
         array_free(&j->values[i].host);
         kiln_tensor_free(&j->values[i].view);
-        draft_free(&j->values[i].result);
     }
+    for (size_t i = 0; i < j->results.count; i++) draft_free(&j->results.items[i]);
+    arena_free(&j->pool);
     free(j->values);
     free(j->args);
     kiln_context_destroy(j->context);
@@ -144,8 +158,9 @@ bool job_draft(job *j)
     for (size_t i = 0; i < j->table->arg_count; i++) {
         job_value *value = &j->values[i];
         if (!value->output) continue;
-        if (!job_download(j, i) || !draft_array(value->output, &value->host, &value->result))
-            return false;
+        PUSH(&j->pool, j->results, (draft){0});
+        draft *result = &j->results.items[j->results.count - 1];
+        if (!job_download(j, i) || !draft_array(value->output, &value->host, result)) return false;
         array_free(&value->host);
     }
     return true;
@@ -153,7 +168,7 @@ bool job_draft(job *j)
 
 bool job_commit(job *j)
 {
-    for (size_t i = 0; i < j->table->arg_count; i++)
-        if (!draft_commit(&j->values[i].result)) return false;
+    for (size_t i = 0; i < j->results.count; i++)
+        if (!draft_commit(&j->results.items[i])) return false;
     return true;
 }

@@ -8,10 +8,18 @@
 #include "programs/common/sources.h"
 #include "programs/kiln-run/files.h"
 
+/* The words of one run. Each is NAME=TEXT. */
+typedef struct job_run {
+    text_list inputs, settings, outputs;
+    bool reset; /* The state starts anew. */
+} job_run;
+
 typedef struct job_request {
     spec_sources from;
     selection only;                      /* With no class, the device's; with no op, the last. */
-    text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
+    text_list inputs, settings, outputs; /* Of the first run. */
+    const job_run *later;
+    size_t later_count;
     const char *device, *variant, *cache_dir;
     bool unfused, fast_math;
     unsigned compile_threads;
@@ -27,7 +35,7 @@ typedef struct job_value {
     bool has_shape;
     kiln_type type;   /* Zero unless a setting names one. */
     kiln_tensor view; /* The memory of an object, of whatever kind. */
-    draft result;
+    size_t given_in;  /* One more than the number of the run whose words it has. */
 } job_value;
 
 typedef struct job {
@@ -42,7 +50,14 @@ typedef struct job {
     size_t value_count;
     void *args; /* The args struct, valid and bound to the values' memory. */
     mapped_file weights;
+    size_t run; /* From zero. */
+    arena pool;
+    LIST(draft) results;
 } job;
+
+job_run job_run_of(const job_request *request, size_t number);
+/* Whether any run has an output. */
+bool job_writes(const job_request *request);
 
 /* Opens the device and compiles the op. Call job_close either way. The request must outlive the
  * job. */

@@ -5,6 +5,7 @@
 #include "programs/kiln-run/open.h"
 #include "programs/kiln-run/plan.h"
 #include "programs/kiln-run/profile.h"
+#include "programs/kiln-run/runs.h"
 #include "programs/kiln-run/tune.h"
 
 #include <stdlib.h>
@@ -15,21 +16,39 @@ typedef struct actions {
     tune_options tuning;
 } actions;
 
-/* Outputs are those of the first run, since later ones change a read_write argument again. */
-static bool run(const job_request *request, actions wanted)
+static bool show_plan(const job *j, kiln_op *op, actions wanted)
 {
-    if (wanted.compare && !compare_with_f32(request)) return false;
-    if (!request->outputs.count && !wanted.plan && !wanted.bench) return true;
+    if (j->request->later_count && (wanted.plan || wanted.bench)) printf("run %zu:\n", j->run + 1);
+    return !wanted.plan || print_plan(op, NULL);
+}
+
+/* Outputs come before timing, which changes a read_write argument again. */
+static bool run_all(const job_request *request, actions wanted, bool writing)
+{
     job j;
     kiln_op *op = NULL;
     bool ok = job_open(request, &j) && job_start(&j, &op);
-    if (ok && wanted.plan) ok = print_plan(op, NULL);
-    if (ok && request->outputs.count) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
-    if (ok && wanted.bench) ok = profile_print(&j, op);
+    while (ok) {
+        ok = show_plan(&j, op, wanted);
+        if (ok && writing) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
+        if (ok && wanted.bench) ok = profile_print(&j, op);
+        if (j.run == request->later_count) break;
+        ok = ok && runs_advance(&j, op);
+    }
     ok = ok && job_commit(&j);
     kiln_op_destroy(op);
     job_close(&j);
     return ok;
+}
+
+static bool run(const job_request *request, actions wanted)
+{
+    const bool writing = job_writes(request);
+    if (wanted.compare && !compare_with_f32(request)) return false;
+    /* Timing would also change the state that the next run finds. */
+    if (writing && wanted.bench && request->later_count)
+        return run_all(request, wanted, false) && run_all(request, (actions){0}, true);
+    return !(writing || wanted.plan || wanted.bench) || run_all(request, wanted, writing);
 }
 
 /* What else was asked for then runs with the tuner's file before any other. */
@@ -58,15 +77,22 @@ static bool check_pairs(const text_list *words, const char *option, const char *
 
 static bool check_usage(const job_request *request, actions wanted)
 {
-    if (!request->outputs.count && !wanted.plan && !wanted.bench && !wanted.compare && !wanted.tune)
+    if (!job_writes(request) && !wanted.plan && !wanted.bench && !wanted.compare && !wanted.tune)
         return REPORT_FAILURE("nothing to do: give --out, --plan, --bench, --compare or --tune");
     if (wanted.compare && request->only.precision == KILN_PRECISION_F32)
         return REPORT_FAILURE("--compare goes with --precision mixed or f16");
     if (!wanted.tune && (wanted.tuning.path || wanted.tuning.budget))
         return REPORT_FAILURE("--tune-out and --budget go with --tune");
-    return check_pairs(&request->inputs, "--in", "FILE") &&
-           check_pairs(&request->settings, "--set", "VALUE") &&
-           check_pairs(&request->outputs, "--out", "FILE");
+    if (request->later_count && (wanted.compare || wanted.tune))
+        return REPORT_FAILURE("--compare and --tune take one run, with no --then");
+    for (size_t i = 0; i <= request->later_count; i++) {
+        const job_run words = job_run_of(request, i);
+        if (!check_pairs(&words.inputs, "--in", "FILE") ||
+            !check_pairs(&words.settings, "--set", "VALUE") ||
+            !check_pairs(&words.outputs, "--out", "FILE"))
+            return false;
+    }
+    return true;
 }
 
 /* Before any work, since a search may take minutes. */
@@ -87,12 +113,17 @@ static int run_main(int argc, char **argv)
                                     .precision = KILN_PRECISION_F32,
                                     .storage = KILN_STORAGE_DENSE}};
     actions wanted = {0};
+    run_cutter cutter = {.request = &request};
     const option options[] = {
         {"--in", "ARG=FILE", "Read an input from a .npy file or a picture",
          .list = &request.inputs},
         {"--out", "ARG=FILE", "Write an output to one", .list = &request.outputs},
         {"--set", "ARG=VALUE", "A number, true, a list 1,2,3, a shape 2x3, or a type",
          .list = &request.settings},
+        {"--then", NULL, "Run the same op again, with the --in, --set and --out that follow",
+         .act = runs_start_next, .user = &cutter},
+        {"--reset", NULL, "Set the state to zeros before this run", .act = runs_reset,
+         .user = &cutter},
         {"--backend", "NAME", "The API to run on; by default opencl",
          .choice = &request.only.backend, .among = &backend_choices},
         {"--device", "N|TEXT", "A number from `kiln-run devices`, or part of a name",
@@ -129,15 +160,18 @@ static int run_main(int argc, char **argv)
     };
 
     int status = options_parse(&kiln_run, argc, argv);
+    const text_list outputs = request.outputs;
+    runs_cut(&cutter);
     if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
         status = options_misused(&kiln_run);
-    if (status == OPTIONS_PARSED && !check_outputs(&request.outputs, wanted)) status = EXIT_FAILURE;
+    if (status == OPTIONS_PARSED && !check_outputs(&outputs, wanted)) status = EXIT_FAILURE;
     request.profiling = wanted.bench;
     const bool reports = wanted.plan || wanted.bench || wanted.tune || wanted.compare;
     if (status == OPTIONS_PARSED && !settle_backend(&request, reports)) status = EXIT_FAILURE;
     if (status == OPTIONS_PARSED)
         status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);
+    arena_free(&cutter.pool);
     return status;
 }
 

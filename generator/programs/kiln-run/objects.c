@@ -14,17 +14,18 @@ static void *field_of(const job *j, const kiln_arg *arg)
 static bool store_numbers(const kiln_arg *arg, array *given, void *field)
 {
     const bool is_list = arg->kind == KILN_KIND_INTS;
-    const int type = is_list ? KILN_I32 : arg->type == KILN_F16 ? KILN_F32 : arg->type;
+    const int type = arg_number_type(arg), lanes = kiln_arg_is_vector(arg) ? arg->lanes : 1;
     if (!given->data) {
         if (!arg->data)
             return REPORT_FAILURE("%s has no default; give --set %s=%s", arg->name, arg->name,
-                                  is_list ? "1,2,3" : "VALUE");
-        memcpy(field, arg->data, is_list ? sizeof(kiln_ints) : element_types[type].size);
+                                  is_list || lanes > 1 ? "1,2,3" : "VALUE");
+        memcpy(field, arg->data,
+               is_list ? sizeof(kiln_ints) : (size_t)lanes * element_types[type].size);
         return true;
     }
-    if (is_list ? given->count > KILN_MAX_INTS : given->count != 1)
+    if (is_list ? given->count > KILN_MAX_INTS : given->count != (size_t)lanes)
         return REPORT_FAILURE("%s takes %s%d, not %zu numbers", arg->name, is_list ? "up to " : "",
-                              is_list ? KILN_MAX_INTS : 1, given->count);
+                              is_list ? KILN_MAX_INTS : lanes, given->count);
     if (!array_convert(given, type, arg->name)) return false;
     if (is_list) {
         ((kiln_ints *)field)->count = (int)given->count;
@@ -159,9 +160,9 @@ static bool settle_input(job *j, size_t index)
 
     if (!host->data) {
         if (!value->has_shape && is_fixed) value->shape = fixed;
-        if (j->request->outputs.count || !(value->has_shape || is_fixed))
+        if (job_writes(j->request) || !(value->has_shape || is_fixed))
             return REPORT_FAILURE("%s needs --in %s=FILE%s", j->table->name, arg->name,
-                                  j->request->outputs.count ? "" : ", or a shape by --set");
+                                  job_writes(j->request) ? "" : ", or a shape by --set");
         return make_up(host, (int)value->view.type, &value->shape, arg->name);
     }
     if (!value->has_shape) value->shape = host->shape;
@@ -197,7 +198,7 @@ static bool bind_before_validation(job *j, size_t index)
     job_value *value = &j->values[index];
     if (arg->flags & KILN_ARG_OWNED) return true;
     if (arg->kind == KILN_KIND_WEIGHTS) {
-        if (!file_map(j->op->weights_path, &j->weights)) return false;
+        if (!j->weights.data && !file_map(j->op->weights_path, &j->weights)) return false;
         *(kiln_weights *)field_of(j, arg) = (kiln_weights){j->weights.data, j->weights.size};
         return true;
     }

@@ -21,7 +21,8 @@ typedef struct lone_step {
 typedef LIST(lone_step) lone_steps;
 
 typedef union argument {
-    kiln_tensor tensor; /* The largest, so that it zeroes all. */
+    int64_t vector[UINT8_MAX]; /* The largest, so that it zeroes all. */
+    kiln_tensor tensor;
     kiln_buffer buffer;
     kiln_texture texture;
     kiln_ints list;
@@ -38,8 +39,9 @@ static void put_numbers(text *out, const kiln_arg *arg, argument *value)
     } else if (arg->type == KILN_U64) {
         text_format(out, "%" PRIu64, (uint64_t)value->number);
     } else {
-        const array one = {arg->type == KILN_F16 ? KILN_F32 : arg->type, .count = 1, .data = value};
-        text_format(out, "%.17g", array_get(&one, 0));
+        const array items = {arg_number_type(arg), .count = arg->lanes, .data = value};
+        for (size_t i = 0; i < items.count; i++)
+            text_format(out, "%s%.17g", i ? "," : "", array_get(&items, i));
     }
 }
 
@@ -173,6 +175,7 @@ bool tune(const job_request *request, const tune_options *options)
     const double deadline = bench_now() + options->seconds;
     /* Candidates are measured against the spec alone, so an entry never competes with itself. */
     job_request untuned = *request;
+    untuned.later_count = 0;
     untuned.from.tunings = untuned.outputs = (text_list){0};
     untuned.profiling = false;
     job j;

@@ -64,18 +64,17 @@ kiln_status kiln_vk_create_replay(const kiln_link *link, const kiln_command *con
     return create(kiln_vk_gpu_of(link), commands, count, TAKES, out);
 }
 
-/* A window moves only a plan's one dispatch, so only the last range needs to count. */
 static uint64_t key_of(const kiln_replay *replay)
 {
     uint64_t key = 1;
-    const kiln_command *last = NULL;
     for (size_t i = 0; i < replay->count; i++) {
-        if (!kiln_vk_runs(replay->commands[i])) continue;
-        kiln_vk_kernel *kernel = kiln_vk_kernel_of(last = replay->commands[i]);
+        const kiln_command *command = replay->commands[i];
+        if (!kiln_vk_runs(command)) continue;
+        kiln_vk_kernel *kernel = kiln_vk_kernel_of(command);
         if (!kernel->key) kiln_vk_key_kernel(kernel);
-        key = kiln_hash_bytes(key, &kernel->key, sizeof key);
+        key = kiln_hash_bytes((key + i) ^ kernel->key, command->global, sizeof command->global);
     }
-    return last ? kiln_hash_bytes(key, last->global, sizeof last->global) : key;
+    return key;
 }
 
 /* The one with that key, or else the one that ran longest ago. */
@@ -126,14 +125,14 @@ static kiln_status create_events(const kiln_replay *replay, const kiln_run_desc 
         KILN_TRY(kiln_vk_create_clock(gpu, replay->count + 1, clock));
     for (size_t i = 0; desc->dispatch_events && i < replay->count; i++)
         if (kiln_vk_runs(replay->commands[i]))
-            KILN_TRY(kiln_vk_create_event(gpu, *clock, i, i + 1, &desc->dispatch_events[i]));
+            KILN_TRY(kiln_vk_create_event(gpu, *clock, i, i + 1,
+                                          &desc->dispatch_events[replay->commands[i]->number]));
     return desc->event ? kiln_vk_create_event(gpu, *clock, 0, replay->count, desc->event) : KILN_OK;
 }
 
-static void date_events(const cl_event *events, size_t count, uint64_t serial)
+static void date_event(cl_event event, uint64_t serial)
 {
-    for (size_t i = 0; events && i < count; i++)
-        if (events[i]) ((kiln_vk_event *)kiln_untag(events[i]))->serial = serial;
+    if (event) ((kiln_vk_event *)kiln_untag(event))->serial = serial;
 }
 
 kiln_status kiln_vk_run_replay(kiln_replay *replay, const kiln_run_desc *desc)
@@ -142,8 +141,10 @@ kiln_status kiln_vk_run_replay(kiln_replay *replay, const kiln_run_desc *desc)
     uint64_t serial = 0;
     kiln_status status = create_events(replay, desc, &clock);
     if (status == KILN_OK) status = submit(replay, clock, desc->dispatch_events != NULL, &serial);
-    date_events(desc->dispatch_events, replay->count, serial);
-    date_events(desc->event, 1, serial);
+    for (size_t i = 0; desc->dispatch_events && i < replay->count; i++)
+        if (kiln_vk_runs(replay->commands[i]))
+            date_event(desc->dispatch_events[replay->commands[i]->number], serial);
+    if (desc->event) date_event(*desc->event, serial);
     kiln_vk_release(clock);
     return status;
 }

@@ -3,17 +3,24 @@
 #include "base/error.h"
 #include "op.h"
 #include "plan/bind.h"
+#include "plan/resize.h"
 
-/* Past either bound, the ops that were used longest ago go. The newest always stays. */
+/* Past either bound, the ops that were used longest ago go. The newest always stays, and so does
+ * any with state. */
 #define MAX_IDLE_OPS 256
 #define MAX_IDLE_BYTES ((uint64_t)512 << 20)
+
+/* An op with state takes any arguments, so that the state goes on. */
+static bool serves(const kiln_op *op, const void *args)
+{
+    return op->state || (kiln_plan_suits(op->plan, args) && kiln_has_fixed_sizes(op->plan, args));
+}
 
 static kiln_op *take_idle_op(kiln_context *context, const kiln_op_table *table, const void *args)
 {
     kiln_lock_take(&context->lock);
     kiln_op **link = &context->idle_ops;
-    while (*link && !((*link)->table == table && kiln_plan_suits((*link)->plan, args)))
-        link = &(*link)->next;
+    while (*link && !((*link)->table == table && serves(*link, args))) link = &(*link)->next;
     kiln_op *op = *link;
     if (op) *link = op->next;
     kiln_lock_give(&context->lock);
@@ -28,13 +35,17 @@ static void return_op(kiln_context *context, kiln_op *op, bool is_new)
     op->next = context->idle_ops;
     context->idle_ops = op;
     uint64_t bytes = 0;
-    for (int count = 2; is_new && op->next; count++, op = op->next) {
-        const kiln_op_info *info = &op->next->plan->info;
-        bytes += info->shared_bytes + info->persistent_bytes;
-        if (count > MAX_IDLE_OPS || bytes > MAX_IDLE_BYTES) {
-            surplus = op->next;
-            op->next = NULL;
-            break;
+    kiln_op **link = &op->next;
+    for (int count = 2; is_new && *link; count++) {
+        kiln_op *older = *link;
+        if (!older->state)
+            bytes += older->plan->info.shared_bytes + older->plan->info.persistent_bytes;
+        if (older->state || (count <= MAX_IDLE_OPS && bytes <= MAX_IDLE_BYTES)) {
+            link = &older->next;
+        } else {
+            *link = older->next;
+            older->next = surplus;
+            surplus = older;
         }
     }
     kiln_lock_give(&context->lock);
@@ -50,7 +61,7 @@ kiln_status kiln_call(kiln_context *context, const kiln_op_table *table, const v
     op->borrowing = true;
     kiln_status status = kiln_update(op, table, args);
     if (status == KILN_OK) status = kiln_op_run(op, NULL);
-    if (op->plan)
+    if (op->plan || op->state)
         return_op(context, op, is_new);
     else
         kiln_op_destroy(op);

@@ -15,6 +15,7 @@ struct kiln_op {
     const kiln_op_table *table;
     kiln_op_desc desc;
     kiln_plan *plan;
+    struct kiln_state *state;
     bool bound;     /* No binding has failed halfway. */
     bool ready;     /* And no argument has been set since. */
     bool borrowing; /* It serves the one-call form. */

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "plan/bind.h"
 #include "plan/complete.h"
+#include "plan/resize.h"
+#include "plan/state.h"
 
 #include <stdlib.h>
 
@@ -33,6 +35,7 @@ void kiln_op_destroy(kiln_op *op)
 {
     if (!op) return;
     kiln_plan_destroy(op->plan);
+    kiln_free_state(op->link, op->state);
     if (op->pace.marker) op->link->backend->release_event(op->pace.marker);
     free(op);
 }
@@ -56,14 +59,21 @@ kiln_status kiln_check_ready(const kiln_op *op)
 static kiln_status plan_again(kiln_op *op, const void *args)
 {
     if (!op->link) return kiln_fail(KILN_ERR_STATE, "an op with no context can only validate");
-    kiln_plan *plan;
-    kiln_status status = kiln_plan_create(op->link, op->table, &op->desc, args, &plan);
-    if (status == KILN_OK) {
-        plan->borrowing = op->borrowing;
-        status = kiln_plan_complete(plan, op->plan);
-    }
+    kiln_plan *plan = NULL;
+    kiln_status status;
+    do {
+        kiln_plan *failed = plan;
+        status = kiln_plan_create(op->link, op->table, &op->desc, args, &plan);
+        if (status == KILN_OK) {
+            plan->borrowing = op->borrowing;
+            plan->state = &op->state;
+            status = kiln_plan_choose(plan, op->plan, failed);
+        }
+        kiln_plan_destroy(failed);
+    } while (status == KILN_ERR_STATE);
     /* Until a variant is chosen the old plan is whole, and keeps its constants for the next try. */
-    if (plan && plan->info.variant) {
+    if (status == KILN_OK) {
+        status = kiln_plan_complete(plan, op->plan);
         kiln_plan_destroy(op->plan);
         op->plan = NULL;
     }
@@ -74,6 +84,12 @@ static kiln_status plan_again(kiln_op *op, const void *args)
     return status;
 }
 
+static kiln_status adjust(kiln_op *op, const void *args)
+{
+    if (op->plan->range) KILN_TRY(kiln_resize(op->plan, args, !op->bound));
+    return kiln_rebind(op->plan, args, !op->bound);
+}
+
 kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args)
 {
     if (!op || !table || !args) return kiln_null_argument();
@@ -81,11 +97,20 @@ kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *arg
     if (table != op->table)
         status = kiln_fail(KILN_ERR_ARGUMENT, "it was given the table of another op");
     else if (op->plan && kiln_plan_suits(op->plan, args))
-        status = kiln_rebind(op->plan, args, !op->bound);
+        status = adjust(op, args);
     if (status == KILN_ERR_STATE) status = plan_again(op, args);
     op->ready = op->bound = status == KILN_OK;
     if (!op->ready) return kiln_error_in(status, op->table->name);
     memmove(op->args, args, table->args_size);
+    return KILN_OK;
+}
+
+kiln_status kiln_op_reset(kiln_op *op)
+{
+    if (!op) return kiln_null_argument();
+    for (const kiln_state *state = op->state; state; state = state->next)
+        KILN_TRY(kiln_error_prefix(kiln_zero_state(op->link, state), "%s: %s", op->table->name,
+                                   state->name));
     return KILN_OK;
 }
 

@@ -5,6 +5,9 @@
 #include "op.h"
 #include "plan/bind.h"
 #include "plan/choose.h"
+#include "plan/outline.h"
+#include "plan/state.h"
+#include "table/evaluate.h"
 #include "table/view.h"
 
 kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
@@ -12,6 +15,26 @@ kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
     if (!op || !out) return kiln_null_argument();
     KILN_TRY(kiln_check_ready(op));
     *out = op->plan->info;
+    return KILN_OK;
+}
+
+kiln_status kiln_op_get_tensor(const kiln_op *op, const char *name, kiln_tensor *out)
+{
+    if (!op || !name || !out) return kiln_null_argument();
+    KILN_TRY(kiln_check_ready(op));
+    const kiln_state *state = op->state;
+    while (state && strcmp(state->name, name) != 0) state = state->next;
+    if (state) {
+        *out = state->view;
+        memset(out->strides, 0, sizeof out->strides);
+        return KILN_OK;
+    }
+    const kiln_arg *arg = kiln_find_arg(op->table, name, KILN_KIND_TENSOR);
+    if (!arg) return KILN_ERR_ARGUMENT;
+    const kiln_tensor *given = (const kiln_tensor *)((const char *)op->args + arg->offset);
+    *out = *given;
+    kiln_view_describe(&op->plan->scope.values[arg - op->table->args]->view, arg->kind, out);
+    out->invalid = given->invalid;
     return KILN_OK;
 }
 
@@ -23,6 +46,7 @@ const kiln_build_failure *kiln_op_get_build_failures(const kiln_op *op)
 static kiln_status find_launch(const kiln_op *op, size_t index, const kiln_launch **out)
 {
     KILN_TRY(kiln_check_ready(op));
+    kiln_refresh_values(op->plan);
     *out = op->plan->first;
     for (size_t i = 0; *out && i < index; i++) *out = (*out)->next;
     if (*out) return KILN_OK;
@@ -56,14 +80,15 @@ kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg
         return kiln_fail(KILN_ERR_ARGUMENT, "%s: has no argument %zu", launch->scope.steps, arg);
     const kiln_arg *declared = &launch->scope.table->args[arg];
     const kiln_value *value = launch->scope.values[arg];
-    const unsigned type = kiln_scalar_type(declared->type);
-    for (size_t i = 0; declared->kind == KILN_KIND_SCALAR && i < value->lanes; i++)
-        kiln_number_store(type, (char *)out + i * kiln_type_size(type),
-                          kiln_number_convert(value->items[i], value->arg->type, declared->type));
-    if (declared->kind == KILN_KIND_INTS) {
-        kiln_ints *list = out;
-        list->count = (int)value->count;
-        for (int i = 0; i < list->count; i++) list->items[i] = (int32_t)value->items[i];
+    const bool is_list = declared->kind == KILN_KIND_INTS;
+    const unsigned type = is_list ? KILN_I32 : kiln_scalar_type(declared->type);
+    char *items = is_list ? (char *)((kiln_ints *)out)->items : out;
+    if (is_list) ((kiln_ints *)out)->count = (int)value->count;
+    for (int i = 0; declared->kind <= KILN_KIND_INTS && i < kiln_item_count(value); i++) {
+        int64_t number =
+            kiln_number_convert(value->items[i], is_list ? type : value->arg->type, type);
+        if (declared->shape) KILN_TRY(kiln_evaluate(&launch->scope, declared->shape, i, &number));
+        kiln_number_store(type, items + (size_t)i * kiln_type_size(type), number);
     }
     if (value->present) kiln_view_describe(&value->view, declared->kind, out);
     return KILN_OK;
@@ -115,7 +140,7 @@ kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table
     kiln_plan *plan;
     kiln_margins padding = {0};
     kiln_status status = kiln_plan_create(&context->link, table, &(kiln_op_desc){0}, args, &plan);
-    if (status == KILN_OK) status = kiln_choose(plan, true);
+    if (status == KILN_OK) status = kiln_choose(plan, KILN_CHOOSE_PADDING);
     /* Every table of an op starts with the caller's arguments. */
     if (status == KILN_OK)
         status = gather_padding(plan, &plan->scope.table->args[arg - table->args], &padding);

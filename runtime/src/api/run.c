@@ -4,6 +4,7 @@
 #include "op.h"
 #include "plan/bind.h"
 #include "plan/launch.h"
+#include "plan/outline.h"
 
 static kiln_status narrow(kiln_window *window, const kiln_window *part, const kiln_axis *axes)
 {
@@ -45,6 +46,7 @@ static kiln_status enqueue_window(kiln_op *op, const kiln_run_desc *desc)
         return kiln_fail(KILN_ERR_ARGUMENT,
                          "variant %s cannot run on a window, which needs one guarded dispatch",
                          op->plan->scope.variant->name);
+    kiln_refresh_values(op->plan);
     kiln_window window = launch->grid;
     KILN_TRY(narrow(&window, desc->window, launch->command.dispatch->axes));
     kiln_status status = aim(op->plan, launch, &window);

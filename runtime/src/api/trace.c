@@ -1,6 +1,7 @@
 /* Runs an op a step at a time, so that its intermediates can be read. */
 #include "base/error.h"
 #include "op.h"
+#include "plan/outline.h"
 #include "plan/stand_in.h"
 
 static void show_results(const kiln_plan *plan, const kiln_launch *launch, kiln_observer observe,
@@ -33,6 +34,7 @@ kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user)
     if (!op || !observe) return kiln_null_argument();
     KILN_TRY(kiln_check_ready(op));
     const kiln_link *link = op->link;
+    kiln_refresh_values(op->plan);
     KILN_TRY(kiln_copy_stand_ins(op->plan, false));
     for (kiln_launch *launch = op->plan->first; launch; launch = launch->next) {
         const kiln_variant *variant = launch->scope.variant;

@@ -21,11 +21,16 @@ void *kiln_pool_alloc(kiln_pool *pool, size_t size)
     return chunk + 1;
 }
 
-void kiln_pool_free(kiln_pool *pool)
+void kiln_pool_rewind(kiln_pool *pool, kiln_pool earlier)
 {
-    while (pool->chunks) {
+    while (pool->chunks != earlier.chunks) {
         union kiln_chunk *chunk = pool->chunks;
         pool->chunks = chunk->next;
         free(chunk);
     }
+}
+
+void kiln_pool_free(kiln_pool *pool)
+{
+    kiln_pool_rewind(pool, (kiln_pool){0});
 }

@@ -10,6 +10,8 @@ typedef struct kiln_pool {
 
 /* Zeroed memory, or NULL with the error message set. */
 void *kiln_pool_alloc(kiln_pool *pool, size_t size);
+/* Frees what was taken since the pool was `earlier`. */
+void kiln_pool_rewind(kiln_pool *pool, kiln_pool earlier);
 void kiln_pool_free(kiln_pool *pool);
 
 #endif

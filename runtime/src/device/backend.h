@@ -25,8 +25,9 @@ typedef struct kiln_link {
      * lives as long as those do, since a later link may get this one's address. */
     const void *owner;
     struct kiln_program *programs;
-    kiln_lock lock;            /* Guards that list. */
-    const char *adoption_note; /* The back end's, if the device is the caller's. */
+    struct kiln_block *constants; /* That plans have, and lend to others. */
+    kiln_lock lock;               /* Guards those lists. */
+    const char *adoption_note;    /* The back end's, if the device is the caller's. */
     bool fast_math;
     unsigned compile_threads;
     kiln_sets sets; /* The device's. Its own fields have only a part of them. */
@@ -156,7 +157,7 @@ struct kiln_driver {
     kiln_status (*create_replay)(const kiln_link *link, const kiln_command *const *commands,
                                  size_t count, kiln_replay **out);
     /* Enqueues them, with their parameters and ranges as they are now. It reads only the events
-     * that `desc` asks for, which start as NULL. */
+     * that `desc` asks for, which start as NULL. A command's own is at its `number`. */
     kiln_status (*run_replay)(kiln_replay *replay, const kiln_run_desc *desc);
     void (*release_replay)(kiln_replay *replay);
 

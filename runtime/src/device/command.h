@@ -9,7 +9,8 @@ typedef struct kiln_kernel kiln_kernel; /* The back end's own. */
 typedef struct kiln_command {
     const kiln_dispatch *dispatch;
     kiln_kernel *kernel;
-    bool ragged; /* The last group of an axis may be partial, so `global` is `items`. */
+    uint32_t number; /* Among the dispatches that its op reports. */
+    bool ragged;     /* The last group of an axis may be partial, so `global` is `items`. */
     size_t items[3], local[3], global[3];
 } kiln_command;
 

@@ -48,7 +48,7 @@ static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl
     if (kind != KILN_KIND_CUSTOM)
         KILN_TRY(backend->check_memory(plan->link, &kiln_home_of(value)->footprint,
                                        kind == KILN_KIND_TEXTURE, mem, place));
-    if (!kiln_binding_of(value)->given)
+    if (!plan->info.variant)
         value->skew = place->skew;
     else if (!serves_the_plan(plan, value, place))
         return KILN_ERR_STATE;
@@ -72,10 +72,11 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
         kiln_memory_release(backend, &earlier[at]);
     }
-    /* The newest comes first. A sub-buffer would keep all of its parent alive. */
+    /* The newest comes first. A sub-buffer would keep all of its parent alive, and in a range an
+     * earlier one may be too small by now. */
     for (; at; at--) earlier[at] = earlier[at - 1];
     earlier[0] = binding->retained ? binding->given : NULL;
-    if (binding->place.root != binding->given || binding->place.size > SMALL_BYTES)
+    if (binding->place.root != binding->given || binding->place.size > SMALL_BYTES || plan->range)
         kiln_memory_release(backend, &earlier[0]);
 
     binding->retained = !plan->borrowing || kiln_lifetime_of(value)->constant;
@@ -90,11 +91,12 @@ kiln_status kiln_hold_arguments(kiln_plan *plan)
     for (unsigned i = 0; i < plan->scope.table->arg_count; i++) {
         kiln_value *value = plan->scope.values[i];
         const kiln_arg *arg = value->arg;
-        if (!value->external || !value->count || arg->kind <= KILN_KIND_INTS) continue;
+        if (!value->external || arg->kind <= KILN_KIND_INTS) continue;
         kiln_home *home = kiln_home_of(value);
         kiln_lifetime_of(value)->constant = arg->flags & KILN_ARG_CONST &&
                                             !(arg->flags & KILN_ARG_WRITE) &&
                                             arg->kind != KILN_KIND_CUSTOM;
+        if (!value->count) continue;
         kiln_footprint_of(&value->view, value->lanes, &home->footprint);
         if (kiln_storage_is_image(value->view.storage))
             KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->link->device, &home->footprint),
@@ -113,7 +115,21 @@ static int scalar_of(const kiln_launch *launch, const kiln_uniform *uniform)
     return item || *code == KILN_OP_SCALAR ? code[1] : -1;
 }
 
-static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform)
+static const kiln_arg *scalar_arg(const kiln_launch *launch, const kiln_uniform *uniform)
+{
+    const int passed = scalar_of(launch, uniform);
+    return passed < 0 ? NULL : kiln_scope_arg(&launch->scope, (unsigned)passed);
+}
+
+static kiln_status refuse_uniform(const kiln_launch *launch, const kiln_uniform *uniform)
+{
+    const kiln_arg *scalar = scalar_arg(launch, uniform);
+    return kiln_error_prefix(KILN_ERR_ARGUMENT, "%s of %s", scalar ? scalar->name : "a parameter",
+                             launch->command.dispatch->source->kernel);
+}
+
+kiln_status kiln_put_uniform(kiln_launch *launch, const kiln_uniform *uniform, int64_t number,
+                             bool fault)
 {
     static const uint8_t types[] = {[KILN_LANE_INT] = KILN_I32,
                                     [KILN_LANE_LOW] = KILN_U32,
@@ -121,25 +137,38 @@ static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform
                                     [KILN_LANE_FLOAT] = KILN_F32,
                                     [KILN_LANE_HALF] = KILN_F16};
     const unsigned type = types[uniform->lane];
-    const int passed = scalar_of(launch, uniform);
-    const kiln_arg *scalar = passed < 0 ? NULL : kiln_scope_arg(&launch->scope, (unsigned)passed);
-    int64_t number;
-    kiln_status status = KILN_OK;
-    if (scalar && type == KILN_U32) /* Lanes hold any ulong, which an expression does not. */
-        (void)kiln_try_evaluate(&launch->scope, uniform->code, 0, &number);
-    else
-        status = kiln_evaluate(&launch->scope, uniform->code, 0, &number);
-    /* A half may travel as a float, and be narrowed by the kernel. */
-    if (status == KILN_OK && type != KILN_U32)
-        status =
-            kiln_number_check(number, type, scalar && scalar->type == KILN_F16 ? KILN_F16 : type);
-    if (status != KILN_OK)
-        return kiln_error_prefix(status, "%s of %s", scalar ? scalar->name : "a parameter",
-                                 launch->command.dispatch->source->kernel);
-    if (uniform->lane == KILN_LANE_HIGH) number = (int64_t)((uint64_t)number >> 32);
-    kiln_number_store(type, launch->parameters[uniform->slot].vector + uniform->byte_offset,
-                      number);
+    uint8_t *lane = launch->parameters[uniform->slot].vector + uniform->byte_offset;
+    int32_t word = (int32_t)number;
+    if (fault) {
+        (void)kiln_fail(KILN_ERR_ARGUMENT, "cannot be computed");
+        return refuse_uniform(launch, uniform);
+    }
+    if (type == KILN_I32 && word == number) { /* The common case, which needs no call. */
+        if (!memcmp(lane, &word, sizeof word)) return KILN_OK;
+        memcpy(lane, &word, sizeof word);
+    } else {
+        /* A half may travel as a float, and be narrowed by the kernel. */
+        const kiln_arg *scalar = scalar_arg(launch, uniform);
+        const unsigned narrowest = scalar && scalar->type == KILN_F16 ? KILN_F16 : type;
+        if (type != KILN_U32 && kiln_number_check(number, type, narrowest) != KILN_OK)
+            return refuse_uniform(launch, uniform);
+        if (uniform->lane == KILN_LANE_HIGH) number = (int64_t)((uint64_t)number >> 32);
+        kiln_number_store(type, lane, number);
+    }
+    launch->unsent |= (uint64_t)1 << uniform->slot % 64;
     return KILN_OK;
+}
+
+static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform)
+{
+    int64_t number;
+    /* Lanes hold any ulong, which an expression does not. */
+    if ((uniform->lane == KILN_LANE_LOW || uniform->lane == KILN_LANE_HIGH) &&
+        scalar_arg(launch, uniform))
+        (void)kiln_try_evaluate(&launch->scope, uniform->code, 0, &number);
+    else if (kiln_evaluate(&launch->scope, uniform->code, 0, &number) != KILN_OK)
+        return refuse_uniform(launch, uniform);
+    return kiln_put_uniform(launch, uniform, number, false);
 }
 
 kiln_status kiln_fill_uniforms(kiln_launch *launch)
@@ -158,7 +187,7 @@ static kiln_status set_parameter(const kiln_plan *plan, const kiln_launch *launc
     const kiln_value *value = NULL;
     if (slot->value != KILN_NO_VALUE) {
         value = launch->scope.values[slot->value]->base;
-        if (value->count) bytes = (const void *)&value->view.mem;
+        if (kiln_takes_memory(value)) bytes = (const void *)&value->view.mem;
         if (value->arg->flags & KILN_ARG_LOCAL) {
             size = kiln_local_size(value);
             bytes = NULL;
@@ -176,6 +205,15 @@ kiln_status kiln_set_parameters(const kiln_plan *plan, const kiln_launch *launch
 {
     for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++)
         KILN_TRY(set_parameter(plan, launch, i, kernel, first));
+    return KILN_OK;
+}
+
+kiln_status kiln_send_vectors(const kiln_plan *plan, kiln_launch *launch)
+{
+    for (unsigned i = 0; launch->unsent && i < launch->command.dispatch->slot_count; i++)
+        if (launch->unsent >> i % 64 & 1)
+            KILN_TRY(set_parameter(plan, launch, i, launch->command.kernel, 0));
+    launch->unsent = 0;
     return KILN_OK;
 }
 
@@ -216,7 +254,7 @@ static kiln_status note_use(kiln_plan *plan, kiln_value *value, kiln_use use)
 kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *old)
 {
     const kiln_dispatch *dispatch = launch->command.dispatch;
-    for (unsigned i = 0; i < dispatch->uniform_count; i++) {
+    for (unsigned i = 0; !plan->range && i < dispatch->uniform_count; i++) {
         const kiln_uniform *uniform = &dispatch->uniforms[i];
         const int passed = scalar_of(launch, uniform);
         if (passed < 0) continue;
@@ -237,13 +275,27 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
             KILN_TRY(add_placeholder(plan, launch, i, old));
         }
     }
-    KILN_TRY(kiln_fill_uniforms(launch));
+    if (!plan->range) KILN_TRY(kiln_fill_uniforms(launch));
     return kiln_set_parameters(plan, launch, launch->command.kernel, 0);
+}
+
+/* Shapes and layouts are left to kiln_resize. A format may be spelt out, once it is known. */
+static bool same_format(const kiln_value *value, const void *now, const void *before)
+{
+    kiln_tensor a = {0}, b = {0};
+    kiln_view_load(&a, value->arg->kind, now);
+    kiln_view_load(&b, value->arg->kind, before);
+    return (a.type == b.type || a.type == value->view.type) &&
+           (a.storage == b.storage || a.storage == value->view.storage) &&
+           !memcmp(&a.padding, &b.padding, sizeof a.padding) &&
+           (value->arg->flags & KILN_ARG_WRITE ||
+            !memcmp(&a.invalid, &b.invalid, sizeof a.invalid));
 }
 
 /* Field by field, because the bytes between fields can hold anything. */
 static bool same_but_for_mem(const kiln_value *value, const void *now, const void *before)
 {
+    if (kiln_view_may_change(value)) return same_format(value, now, before);
     switch (value->arg->kind) {
     case KILN_KIND_TENSOR: {
         const kiln_tensor *a = now, *b = before;
@@ -261,7 +313,7 @@ static bool same_but_for_mem(const kiln_value *value, const void *now, const voi
                a->type == b->type;
     }
     case KILN_KIND_SCALAR:
-        return !(value->shaping || kiln_binding_of(value)->baked) ||
+        return kiln_form_of(value)->input || !(value->shaping || kiln_binding_of(value)->baked) ||
                !memcmp(now, before, kiln_plain_size(value->arg));
     case KILN_KIND_INTS: return !memcmp(now, before, sizeof(kiln_ints));
     case KILN_KIND_WEIGHTS: return !kiln_weights_changed(now, before);
@@ -279,6 +331,7 @@ bool kiln_plan_suits(const kiln_plan *plan, const void *args)
         const void *before = (const char *)plan->args + arg->offset;
         if (!same_but_for_mem(value, now, before)) return false;
         if (arg->kind < KILN_KIND_BUFFER || arg->kind > KILN_KIND_CUSTOM) continue;
+        if (kiln_view_may_change(value) && !(arg->flags & KILN_ARG_OPTIONAL)) continue;
         /* Each of these kinds starts with its cl_mem. A NULL one can mean that it is absent. */
         cl_mem mem = *(const cl_mem *)now, first = *(const cl_mem *)before;
         if (kiln_lifetime_of(value)->constant ? mem != first : !mem != !first) return false;
@@ -299,6 +352,18 @@ static kiln_status refill_uniform(const kiln_use *use, const kiln_arg *arg, cons
     return KILN_OK;
 }
 
+/* The same memory may now be too small, and an empty view needs none. */
+static kiln_status hold_at_any_size(const kiln_plan *plan, kiln_value *value, cl_mem mem)
+{
+    kiln_binding *binding = kiln_binding_of(value);
+    if (value->count) return hold(plan, value, mem);
+    if (binding->needs_stand_in || kiln_storage_is_image(value->view.storage))
+        return kiln_form_of(value)->bytes ? KILN_ERR_STATE : KILN_OK;
+    binding->place.root = NULL;
+    value->view.mem = plan->range->blank;
+    return KILN_OK;
+}
+
 kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
 {
     bool moved = false;
@@ -307,7 +372,12 @@ kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
         const kiln_arg *arg = value->arg;
         const void *now = (const char *)args + arg->offset;
         const kiln_binding *binding = kiln_binding_of(value);
-        if (binding->given && !kiln_lifetime_of(value)->constant) {
+        if (kiln_view_may_change(value)) {
+            cl_mem bound = value->view.mem;
+            KILN_TRY(hold_at_any_size(plan, value, *(const cl_mem *)now));
+            moved = true;
+            if (value->view.mem == bound && !all && !plan->borrowing) continue;
+        } else if (binding->given && !kiln_lifetime_of(value)->constant) {
             cl_mem mem = *(const cl_mem *)now;
             if (mem == binding->given && !all && !plan->borrowing) continue;
             KILN_TRY(hold(plan, value, mem));

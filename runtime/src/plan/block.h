@@ -6,9 +6,12 @@
 
 /* Adds a block with no memory yet. NULL if out of host memory. */
 kiln_block *kiln_add_block(kiln_plan *plan, const kiln_footprint *footprint);
-/* Takes the memory of a block of `old` with the same footprint and key, if there is one. */
-bool kiln_inherit_block(kiln_block *block, kiln_plan *old);
-/* Gives a block memory whose contents do not matter. */
+/* Gives a block memory whose contents do not matter, from `old` if that has the like. */
 kiln_status kiln_provide_block(const kiln_plan *plan, kiln_block *block, kiln_plan *old);
+/* Tells that a constant has its contents, for all that is enqueued from now on. Unless it is
+ * temporary, any plan of the link may then share it. */
+void kiln_lend_block(kiln_plan *plan, kiln_block *block);
+/* Gives a constant with no memory that of any with the same key and footprint. */
+kiln_status kiln_borrow_block(kiln_plan *plan, kiln_block *block);
 
 #endif

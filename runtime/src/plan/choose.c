@@ -12,7 +12,9 @@
 
 typedef struct chooser {
     kiln_plan *plan;
-    bool survey, compiling;
+    bool any_padding, compiling;
+    const kiln_judge *judge;
+    kiln_step forgotten;
 } chooser;
 
 /* What rules a variant out before it is tried. A later one is more telling. */
@@ -190,7 +192,7 @@ static kiln_status check_padding(const chooser *c, const kiln_scope *scope)
         int64_t before, after;
         int axis;
         KILN_TRY(kiln_padding_wanted(scope, rule, &axis, &before, &after));
-        if (axis < 0 || (c->survey && value->external)) continue;
+        if (axis < 0 || (c->any_padding && value->external)) continue;
         const kiln_margins *has = &value->view.padding;
         if (before > has->before[axis] || after > has->after[axis])
             return kiln_fail(KILN_ERR_ARGUMENT,
@@ -221,13 +223,6 @@ kiln_status kiln_padding_wanted(const kiln_scope *scope, const kiln_padding_rule
                      value->arg->name, rule->axis);
 }
 
-/* Whether another variant might do better. */
-static bool can_go_on(kiln_status status)
-{
-    return status == KILN_ERR_ARGUMENT || status == KILN_ERR_UNSUPPORTED ||
-           status == KILN_ERR_BUILD;
-}
-
 /* Keeps the message, or gives NULL if out of memory. The plan lists each variant of a step once,
  * and not the pipeline's variant that failed with it. */
 static const kiln_build_failure *note_failure(kiln_plan *plan, const kiln_scope *scope)
@@ -251,8 +246,9 @@ static bool may_replace(const kiln_op_desc *desc, const kiln_variant *failed,
     return variant->precisions & (failed->precisions | (2 * KILN_BIT(desc->precision) - 1));
 }
 
-/* If so, the scope is left in the variant. Running out of memory goes to `failure`. */
-static bool suits(const chooser *c, search *s, const kiln_variant *variant)
+/* Sets any *cost, which is the highest if it cannot be computed or is NaN. Running out of memory
+ * goes to `failure`. */
+static bool suits(const chooser *c, search *s, const kiln_variant *variant, double *cost)
 {
     const kiln_op_desc *desc = &c->plan->desc;
     if (rank_of(desc, variant) != s->rank) return false;
@@ -260,12 +256,18 @@ static bool suits(const chooser *c, search *s, const kiln_variant *variant)
     const obstacle found = obstacle_to(c->plan->link, s->scope, variant, s->name);
     if (found > s->miss.obstacle) s->miss = (nearest_miss){found, variant};
     if (found != NO_OBSTACLE) return false;
-    if (kiln_scope_enter(&c->plan->values, s->scope, variant) != KILN_OK) {
-        s->failure = KILN_ERR_MEMORY;
-        return false;
+    const kiln_values before = c->plan->values;
+    kiln_scope scope = *s->scope;
+    int64_t when = kiln_scope_enter(&c->plan->values, &scope, variant) == KILN_OK, bits;
+    if (!when) s->failure = KILN_ERR_MEMORY;
+    if (when && variant->when && kiln_try_evaluate(&scope, variant->when, 0, &when)) when = 0;
+    if (when && cost) {
+        const bool fails =
+            kiln_try_evaluate(&scope, kiln_variant_cost(scope.table, variant), 0, &bits);
+        *cost = !fails && kiln_code_real(bits) < DBL_MAX ? kiln_code_real(bits) : DBL_MAX;
     }
-    int64_t when = 1;
-    return !(variant->when && kiln_try_evaluate(s->scope, variant->when, 0, &when)) && when;
+    kiln_values_rewind(&c->plan->values, &before);
+    return when;
 }
 
 static bool is_before(bid a, bid b)
@@ -274,19 +276,15 @@ static bool is_before(bid a, bid b)
 }
 
 /* Moves `last`, which starts at zero, to the variant that follows it by cost. False if there is
- * none. A cost that cannot be computed, or is NaN, is the highest. */
+ * none. */
 static bool next_cheapest(const chooser *c, search *s, bid *last)
 {
     const kiln_op_table *table = s->scope->table;
     bid best = {0};
     for (uint32_t i = 0; i < table->variant_count; i++) {
-        const kiln_variant *variant = &table->variants[i];
-        const kiln_code cost = kiln_variant_cost(table, variant);
-        if (!cost || !suits(c, s, variant)) continue;
-        int64_t bits;
-        const bool fails = kiln_try_evaluate(s->scope, cost, 0, &bits);
-        bid made = {variant, DBL_MAX};
-        if (!fails && kiln_code_real(bits) < DBL_MAX) made.cost = kiln_code_real(bits);
+        bid made = {&table->variants[i], 0};
+        if (!kiln_variant_cost(table, made.variant) || !suits(c, s, made.variant, &made.cost))
+            continue;
         if ((!last->variant || is_before(*last, made)) && (!best.variant || is_before(made, best)))
             best = made;
     }
@@ -294,10 +292,11 @@ static bool next_cheapest(const chooser *c, search *s, bid *last)
     return best.variant && s->failure != KILN_ERR_MEMORY;
 }
 
-static void drop_launches_after(kiln_plan *plan, kiln_launch *last)
+/* What a plan with a range keeps of a node, or else a place to forget it. */
+static kiln_step *step_of(chooser *c, const kiln_scope *pipeline, const kiln_node *node)
 {
-    plan->last = last;
-    *(last ? &last->next : &plan->first) = NULL;
+    if (!c->plan->range) return &c->forgotten;
+    return &c->plan->range->steps[node - pipeline->variant->nodes];
 }
 
 static bool alias_view(const kiln_scope *scope)
@@ -312,8 +311,9 @@ static bool alias_view(const kiln_scope *scope)
     return true;
 }
 
-/* Gives the node's parts their places. False if it needs its dispatch. */
-static bool place_parts(const kiln_scope *scope)
+/* Gives the node's parts their places. False if it needs its dispatch. In a range, one that is
+ * empty may not stay so. */
+static bool place_parts(const chooser *c, const kiln_scope *scope)
 {
     const kiln_op_table *table = scope->table;
     int64_t holds = 1;
@@ -323,7 +323,7 @@ static bool place_parts(const kiln_scope *scope)
     /* What follows cannot fail: unless it is a constant, the condition has computed it. */
     for (const kiln_part *part = table->parts; part < table->parts + table->part_count; part++) {
         kiln_value *value = scope->values[part->value], *whole = scope->values[part->whole];
-        if (!value->count) continue;
+        if (c->plan->range ? !value->present : !value->count) continue;
         (void)kiln_try_evaluate(scope, part->offset, 0, &value->start);
         value->start += whole->start;
         value->base = whole->base;
@@ -341,10 +341,14 @@ static kiln_status place_inputs(chooser *c, const kiln_scope *pipeline)
     for (unsigned i = pipeline->variant->node_count; i--;) {
         const kiln_node *node = &pipeline->variant->nodes[i];
         const kiln_op_table *table = node->table;
-        if (table->version < 4 || !table->parts || table->parts->whole != *table->outputs) continue;
+        kiln_step *step = step_of(c, pipeline, node);
+        step->roles = 0;
+        if (table->version < 4 || !table->parts || table->parts->whole != *table->outputs ||
+            step->plain)
+            continue;
         kiln_scope scope;
         KILN_TRY(kiln_scope_of_node(&c->plan->values, pipeline, node, &scope));
-        (void)place_parts(&scope);
+        if (place_parts(c, &scope)) step->roles = KILN_STEP_PLACES_EARLY;
     }
     return KILN_OK;
 }
@@ -352,16 +356,34 @@ static kiln_status place_inputs(chooser *c, const kiln_scope *pipeline)
 /* NOLINTBEGIN(misc-no-recursion): a pipeline's nodes are chosen as the pipeline is. */
 static kiln_status choose(chooser *c, kiln_scope *scope, const char *name);
 
-static kiln_status add_node(chooser *c, const kiln_scope *pipeline, const kiln_node *node)
+/* In a pipeline, a variant's name is only a preference, since most steps will not have it. So is
+ * what a judge says. */
+static kiln_status choose_for_node(chooser *c, kiln_scope *scope)
 {
+    const char *name = c->plan->desc.variant;
+    chooser lenient = *c;
+    lenient.judge = NULL;
+    kiln_status status = name ? choose(&lenient, scope, name) : KILN_ERR_UNSUPPORTED;
+    if (c->judge && kiln_can_go_on(status)) status = choose(c, scope, NULL);
+    if (kiln_can_go_on(status)) status = choose(&lenient, scope, NULL);
+    return kiln_error_prefix(status, "step %s", scope->steps);
+}
+
+static kiln_status add_node(chooser *c, const kiln_scope *pipeline, const kiln_node *node,
+                            bool optional)
+{
+    kiln_step *step = step_of(c, pipeline, node);
     kiln_scope scope;
     KILN_TRY(kiln_validate_node(&c->plan->values, pipeline, node, &scope));
-    if (place_parts(&scope) || (node->view && alias_view(&scope))) return KILN_OK;
-    /* In a pipeline, a variant's name is only a preference: most steps will not have it. */
-    const char *name = c->plan->desc.variant;
-    kiln_status status = choose(c, &scope, name);
-    if (name && can_go_on(status)) status = choose(c, &scope, NULL);
-    return kiln_error_prefix(status, "step %s", node->steps);
+    if (!step->plain && place_parts(c, &scope)) {
+        step->roles |= KILN_STEP_PLACES;
+    } else if (!step->plain && node->view && alias_view(&scope)) {
+        step->roles |= KILN_STEP_ALIASES;
+    } else {
+        KILN_TRY(choose_for_node(c, &scope));
+        step->roles |= KILN_STEP_RUNS | (optional ? KILN_STEP_OPTIONAL : 0);
+    }
+    return KILN_OK;
 }
 
 static bool can_run_alone(const kiln_node *nodes, unsigned count)
@@ -382,9 +404,10 @@ static kiln_status add_nodes(chooser *c, const kiln_scope *scope)
         for (unsigned i = count - 1;; i--) {
             if (i != start + nodes[i].replaces) continue;
             const bool optional = i > start && can_run_alone(nodes + start, i - start);
-            if (optional && c->plan->desc.unfused) continue;
-            const kiln_status status = add_node(c, scope, &nodes[i]);
-            if (optional && can_go_on(status)) continue;
+            if (optional && (c->plan->desc.unfused || step_of(c, scope, &nodes[i])->plain))
+                continue;
+            const kiln_status status = add_node(c, scope, &nodes[i], optional);
+            if (optional && kiln_can_go_on(status)) continue;
             KILN_TRY(status);
             start = i;
             break;
@@ -407,15 +430,25 @@ static kiln_status try_variant(chooser *c, kiln_scope *scope, const kiln_variant
 static kiln_status rehearse_and_try(chooser *c, kiln_scope *scope, const kiln_variant *variant)
 {
     kiln_launch *last = c->plan->last;
-    if (c->compiling && (variant->node_count || variant->dispatch_count > 1)) {
-        chooser rehearsal = {c->plan, c->survey, false};
-        const kiln_status status = try_variant(&rehearsal, scope, variant);
-        if (status == KILN_OK) kiln_build_ahead(c->plan, last ? last->next : c->plan->first);
-        drop_launches_after(c->plan, last);
+    if (c->judge || (c->compiling && (variant->node_count || variant->dispatch_count > 1))) {
+        const kiln_values before = c->plan->values;
+        kiln_scope trial = *scope;
+        chooser rehearsal = {.plan = c->plan, .any_padding = c->any_padding};
+        kiln_status status = try_variant(&rehearsal, &trial, variant);
+        kiln_launch *first = last ? last->next : c->plan->first;
+        if (status == KILN_OK && c->judge && !c->judge->accepts(c->judge, &trial, first))
+            status = KILN_ERR_UNSUPPORTED;
+        if (status == KILN_OK && !c->compiling) {
+            *scope = trial;
+            return KILN_OK;
+        }
+        if (status == KILN_OK) kiln_build_ahead(c->plan, first);
+        kiln_drop_launches_after(c->plan, last);
+        kiln_values_rewind(&c->plan->values, &before);
         KILN_TRY(status);
     }
     const kiln_status status = try_variant(c, scope, variant);
-    if (status != KILN_OK) drop_launches_after(c->plan, last);
+    if (status != KILN_OK) kiln_drop_launches_after(c->plan, last);
     return status;
 }
 
@@ -428,7 +461,7 @@ static bool settles(chooser *c, search *s, const kiln_variant *variant)
         if (!noted) s->failure = KILN_ERR_MEMORY;
         if (!s->unbuilt) s->unbuilt = noted;
     }
-    return !can_go_on(s->failure);
+    return !kiln_can_go_on(s->failure);
 }
 
 static bool settles_at_rank(chooser *c, search *s)
@@ -438,7 +471,7 @@ static bool settles_at_rank(chooser *c, search *s)
     for (uint32_t i = 0; i < table->variant_count && s->failure != KILN_ERR_MEMORY; i++) {
         const kiln_variant *variant = &table->variants[i];
         const bool has_cost = kiln_variant_cost(table, variant);
-        if ((has_cost && weighed) || !suits(c, s, variant)) continue;
+        if ((has_cost && weighed) || !suits(c, s, variant, NULL)) continue;
         if (!has_cost && settles(c, s, variant)) return true;
         weighed |= has_cost;
         for (bid tried = {0}; has_cost && next_cheapest(c, s, &tried);)
@@ -459,8 +492,17 @@ static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-kiln_status kiln_choose(kiln_plan *plan, bool survey)
+kiln_status kiln_choose(kiln_plan *plan, kiln_purpose purpose)
 {
-    chooser c = {plan, survey, !survey};
+    chooser c = {.plan = plan,
+                 .any_padding = purpose == KILN_CHOOSE_PADDING,
+                 .compiling = purpose == KILN_CHOOSE_PROGRAMS};
     return choose(&c, &plan->scope, plan->desc.variant);
+}
+
+kiln_status kiln_choose_step(kiln_plan *plan, const kiln_node *node, bool compiling,
+                             const kiln_judge *judge, kiln_scope *out)
+{
+    KILN_TRY(kiln_validate_node(&plan->values, &plan->scope, node, out));
+    return choose_for_node(&(chooser){.plan = plan, .compiling = compiling, .judge = judge}, out);
 }

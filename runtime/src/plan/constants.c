@@ -9,6 +9,8 @@
 #include "device/transfer.h"
 #include "table/view.h"
 
+#define LARGE_BYTES ((uint64_t)256 << 10)
+
 static kiln_status check_weights(kiln_plan *plan)
 {
     const kiln_op_table *table = plan->scope.table;
@@ -38,50 +40,6 @@ kiln_status kiln_take_weights(kiln_plan *plan, const kiln_plan *old)
     return KILN_OK;
 }
 
-static bool is_stored(const kiln_arg *arg)
-{
-    return arg->data || arg->flags & KILN_ARG_WEIGHT;
-}
-
-/* The tables' flag is not enough in a pipeline, where a step's const input may change each run. */
-static bool runs_once(const kiln_launch *launch)
-{
-    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
-        const kiln_value *value = kiln_slot_value(launch, i);
-        if (value && !kiln_lifetime_of(value)->constant &&
-            (value->external || kiln_lifetime_of(value)->in_run))
-            return false;
-    }
-    return launch->command.dispatch->flags & KILN_DISPATCH_ONCE;
-}
-
-static bool writes(const kiln_launch *launch, unsigned slot)
-{
-    return launch->command.dispatch->slots[slot].access & KILN_ARG_WRITE;
-}
-
-static void mark_lifetimes(kiln_plan *plan)
-{
-    for (kiln_value *value = plan->values.list; value; value = value->next)
-        if (!value->external) kiln_lifetime_of(value)->constant = is_stored(value->arg);
-    uint32_t index = 0;
-    for (kiln_launch *launch = plan->first; launch; launch = launch->next, index++) {
-        launch->once = runs_once(launch);
-        for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
-            kiln_value *value = kiln_slot_value(launch, i);
-            if (!value) continue;
-            kiln_lifetime *lifetime = kiln_lifetime_of(value);
-            if (launch->once) {
-                lifetime->constant = true;
-                continue;
-            }
-            if (!kiln_lifetime_of(value)->in_run) kiln_lifetime_of(value)->first = index;
-            kiln_lifetime_of(value)->in_run = true;
-            kiln_lifetime_of(value)->last = index;
-        }
-    }
-}
-
 /* Runs read a snapshot of a const input. It leaves out what lies before the view, and keeps the
  * alignment that the variant was chosen for. */
 static void plan_snapshot(kiln_value *value)
@@ -99,9 +57,17 @@ static void key_sources(kiln_plan *plan)
         kiln_lifetime *lifetime = kiln_lifetime_of(value);
         if (!lifetime->constant) continue;
         const kiln_tensor *view = &value->view;
-        const uint64_t origin[] = {(uintptr_t)kiln_binding_of(value)->given,
-                                   (uintptr_t)value->arg->data, value->arg->weight_offset,
-                                   value->arg->data_type, (uint64_t)view->rank};
+        const kiln_arg *arg = value->arg;
+        /* The caller may have changed a const input since another op read it. */
+        const bool own = value->external || lifetime->changes;
+        const uint64_t origin[] = {own ? (uintptr_t)plan->state : 0,
+                                   (uintptr_t)kiln_binding_of(value)->given,
+                                   (uintptr_t)arg->data,
+                                   arg->flags & KILN_ARG_WEIGHT ? plan->scope.table->weights_hash
+                                                                : 0,
+                                   arg->weight_offset,
+                                   arg->data_type,
+                                   (uint64_t)view->rank};
         lifetime->key =
             kiln_hash_bytes(kiln_hash_bytes(0, origin, sizeof origin), view->shape,
                             offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
@@ -122,14 +88,14 @@ static kiln_status key_results(kiln_launch *launch)
     }
     for (unsigned i = 0; i < count; i++) {
         kiln_value *value = kiln_slot_value(launch, i);
-        if (value && writes(launch, i))
+        if (value && kiln_slot_is_written(launch, i))
             kiln_lifetime_of(value)->key = kiln_hash_bytes(key, &i, sizeof i);
     }
     return KILN_OK;
 }
 
 /* A const input that only dispatches of prepare read is used where it is. */
-static kiln_status need(kiln_plan *plan, kiln_value *value, kiln_plan *old)
+static kiln_status need(kiln_plan *plan, const kiln_value *value)
 {
     const kiln_lifetime *lifetime = kiln_lifetime_of(value);
     kiln_home *home = kiln_home_of(value);
@@ -138,26 +104,41 @@ static kiln_status need(kiln_plan *plan, kiln_value *value, kiln_plan *old)
     if (!block) return KILN_ERR_MEMORY;
     block->key = lifetime->key;
     block->temporary = !lifetime->in_run;
-    if (lifetime->in_run) plan->info.persistent_bytes += kiln_footprint_bytes(&home->footprint);
-    (void)kiln_inherit_block(block, old);
+    return kiln_borrow_block(plan, block);
+}
+
+static kiln_block *block_in(const kiln_launch *launch, unsigned slot)
+{
+    const kiln_value *value = kiln_slot_value(launch, slot);
+    return value ? kiln_home_of(value)->block : NULL;
+}
+
+/* Sets `due`: whether it writes a constant that is wanted, and that no plan has by now. */
+static kiln_status check_due(kiln_plan *plan, kiln_launch *launch)
+{
+    launch->due = false;
+    for (unsigned i = 0; launch->once && i < launch->command.dispatch->slot_count; i++) {
+        kiln_block *block = block_in(launch, i);
+        if (!block || !kiln_slot_is_written(launch, i) || block->lender) continue;
+        KILN_TRY(kiln_borrow_block(plan, block));
+        launch->due |= !block->lender;
+    }
     return KILN_OK;
 }
 
-static kiln_status find_due(kiln_plan *plan, kiln_plan *old)
+static kiln_status find_due(kiln_plan *plan)
 {
     for (kiln_value *value = plan->values.list; value; value = value->next)
         if (kiln_lifetime_of(value)->in_run && kiln_lifetime_of(value)->constant)
-            KILN_TRY(need(plan, value, old));
+            KILN_TRY(need(plan, value));
     for (kiln_launch *launch = plan->last; launch; launch = launch->previous) {
-        const unsigned count = launch->once ? launch->command.dispatch->slot_count : 0;
-        for (unsigned i = 0; i < count; i++) {
-            const kiln_value *value = kiln_slot_value(launch, i);
-            const kiln_block *block = value ? kiln_home_of(value)->block : NULL;
-            if (block && !block->mem && writes(launch, i)) launch->due = true;
-        }
-        for (unsigned i = 0; launch->due && i < count; i++) {
-            kiln_value *value = kiln_slot_value(launch, i);
-            if (value) KILN_TRY(need(plan, value, old));
+        KILN_TRY(check_due(plan, launch));
+        for (unsigned i = 0; launch->due && i < launch->command.dispatch->slot_count; i++) {
+            if (kiln_slot_value(launch, i)) KILN_TRY(need(plan, kiln_slot_value(launch, i)));
+            kiln_block *block = block_in(launch, i);
+            if (block && !block->last_user) block->last_user = launch;
+            if (block && !block->last_writer && kiln_slot_is_written(launch, i))
+                block->last_writer = launch;
         }
     }
     return KILN_OK;
@@ -171,10 +152,12 @@ static kiln_status fill(kiln_plan *plan, kiln_value *value)
     cl_mem *mem = &home->block->mem;
     const kiln_link *link = plan->link;
     KILN_TRY(kiln_memory_create(link, &home->footprint, binding->given, mem));
-    if (value->external)
+    if (value->external) {
+        plan->pending = true;
         return link->backend->copy_memory(link, &home->footprint, binding->given, home->copied_from,
                                           *mem, 0);
-    if (!is_stored(arg)) return KILN_OK;
+    }
+    if (!kiln_is_stored(arg)) return KILN_OK;
     value->view.mem = *mem;
     const void *data = arg->data;
     if (arg->flags & KILN_ARG_WEIGHT) data = (const char *)plan->weights.data + arg->weight_offset;
@@ -182,23 +165,60 @@ static kiln_status fill(kiln_plan *plan, kiln_value *value)
                          arg->data_type ? arg->data_type : value->view.type, true);
 }
 
-kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old, bool *pending)
+/* Gives a constant its memory, and its contents unless a dispatch computes those. */
+static kiln_status supply(kiln_plan *plan, kiln_value *value)
 {
-    mark_lifetimes(plan);
+    kiln_block *block = value ? kiln_home_of(value)->block : NULL;
+    if (!block) return KILN_OK;
+    if (!block->lender) KILN_TRY(kiln_borrow_block(plan, block));
+    if (!block->mem && !block->lender) {
+        if (value->arg->flags & KILN_ARG_WEIGHT) KILN_TRY(check_weights(plan));
+        KILN_TRY(kiln_error_in(fill(plan, value), value->arg->name));
+        if (!block->last_writer) kiln_lend_block(plan, block);
+    }
+    value->view.mem = block->mem;
+    return KILN_OK;
+}
+
+/* Lends what the launch has finished, and frees what it was the last to read. */
+static kiln_status tidy_after(kiln_plan *plan, const kiln_launch *launch)
+{
+    uint64_t freed = 0;
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
+        kiln_block *block = block_in(launch, i);
+        if (!block || !block->mem) continue;
+        if (block->last_writer == launch && !block->lender) kiln_lend_block(plan, block);
+        if (block->last_user != launch || !block->temporary) continue;
+        freed += kiln_footprint_bytes(&block->footprint);
+        kiln_memory_release(plan->link->backend, &block->mem);
+    }
+    /* The driver keeps that memory until the dispatch is done. */
+    return freed >= LARGE_BYTES ? plan->link->backend->finish(plan->link) : KILN_OK;
+}
+
+/* An earlier launch may have made the same results by now. */
+static kiln_status compute(kiln_plan *plan, kiln_launch *launch, kiln_plan *old)
+{
+    if (launch->due) KILN_TRY(check_due(plan, launch));
+    for (unsigned i = 0; launch->due && i < launch->command.dispatch->slot_count; i++)
+        KILN_TRY(supply(plan, kiln_slot_value(launch, i)));
+    KILN_TRY(kiln_bind_launch(plan, launch, old));
+    if (launch->due && !kiln_command_is_empty(&launch->command)) {
+        plan->pending = true;
+        KILN_TRY(plan->link->backend->dispatch(plan->link, &launch->command, 0, NULL, NULL));
+    }
+    return tidy_after(plan, launch);
+}
+
+kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old)
+{
     key_sources(plan);
     for (kiln_launch *launch = plan->first; launch; launch = launch->next)
         if (launch->once) KILN_TRY(key_results(launch));
-    KILN_TRY(find_due(plan, old));
-
-    for (kiln_value *value = plan->values.list; value; value = value->next) {
-        const kiln_block *block = kiln_home_of(value)->block;
-        if (!block) continue;
-        if (!block->mem) {
-            if (value->arg->flags & KILN_ARG_WEIGHT) KILN_TRY(check_weights(plan));
-            KILN_TRY(kiln_error_in(fill(plan, value), value->arg->name));
-            *pending |= value->external;
-        }
-        value->view.mem = block->mem;
-    }
-    return KILN_OK;
+    KILN_TRY(find_due(plan));
+    for (kiln_launch *launch = plan->first; launch; launch = launch->next)
+        if (launch->once) KILN_TRY(compute(plan, launch, old));
+    for (kiln_value *value = plan->values.list; value; value = value->next)
+        if (kiln_lifetime_of(value)->in_run) KILN_TRY(supply(plan, value));
+    return plan->pending ? plan->link->backend->finish(plan->link) : KILN_OK;
 }

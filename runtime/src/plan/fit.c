@@ -38,11 +38,6 @@ static kiln_status check_alignment(const kiln_value *value)
     return kiln_fail(KILN_ERR_ARGUMENT, "its host pointer must be aligned to %u bytes", wanted);
 }
 
-static bool is_image(const kiln_slot *slot)
-{
-    return slot->kind >= KILN_SLOT_IMAGE_BUFFER && slot->kind <= KILN_SLOT_IMAGE3D;
-}
-
 /* A limit of zero is none. */
 static kiln_status check_count(const kiln_launch *launch, const char *what, size_t used,
                                size_t most)
@@ -61,7 +56,7 @@ static kiln_status check_counts(const kiln_link *link, const kiln_launch *launch
         const kiln_slot *slot = &launch->command.dispatch->slots[i];
         const size_t size = kiln_slot_size(slot); /* It is aligned to that, too. */
         used[KILN_LIMIT_BYTES] = (used[KILN_LIMIT_BYTES] + 2 * size - 1) & ~(size - 1);
-        if (is_image(slot)) {
+        if (kiln_slot_is_image(slot)) {
             used[KILN_LIMIT_READ_IMAGES] += !(slot->access & KILN_ARG_WRITE);
             used[KILN_LIMIT_WRITE_IMAGES] += slot->access == KILN_ARG_WRITE;
             used[KILN_LIMIT_READ_WRITE_IMAGES] += slot->access == READ_AND_WRITE;
@@ -134,7 +129,8 @@ static kiln_status check_object(const kiln_link *link, const kiln_launch *launch
     /* A run's kernels are given a copy of a const input, and all of any other. */
     const bool direct = binding->given && !kiln_lifetime_of(value)->constant;
     if (direct) KILN_TRY(check_access(value, slot->access));
-    if (!is_image(slot) && (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
+    if (!kiln_slot_is_image(slot) &&
+        (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {
         *local_bytes += bytes;
@@ -148,7 +144,8 @@ static kiln_status check_object(const kiln_link *link, const kiln_launch *launch
                                     link->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
     }
     if (!binding->given) KILN_TRY(kiln_footprint_check(&link->device, &home->footprint));
-    return is_image(slot) ? check_image(link, launch, index, value) : check_range(link, bytes);
+    return kiln_slot_is_image(slot) ? check_image(link, launch, index, value)
+                                    : check_range(link, bytes);
 }
 
 kiln_status kiln_check_parameters(const kiln_link *link, const kiln_launch *launch,

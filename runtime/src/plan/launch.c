@@ -18,25 +18,33 @@ void kiln_set_range(kiln_launch *launch, const kiln_window *window)
     kiln_cover_items(&launch->command);
 }
 
+static kiln_status check_grid(const kiln_launch *launch)
+{
+    int64_t folded = 1;
+    for (int i = 0; i < launch->grid.axis_count; i++) {
+        const struct kiln_range *range = &launch->grid.axes[i];
+        if (range->end <= INT32_MAX && i >= 2) folded *= kiln_ceil_div(range->end, range->step);
+        if (range->end > INT32_MAX || folded > INT32_MAX)
+            return kiln_fail(KILN_ERR_ARGUMENT, "grid axis %s: the grid passes 31 bits",
+                             launch->command.dispatch->axes[i].name);
+    }
+    return KILN_OK;
+}
+
 static kiln_status measure_grid(kiln_launch *launch)
 {
     const kiln_dispatch *dispatch = launch->command.dispatch;
-    int64_t folded = 1;
     launch->grid.axis_count = dispatch->axis_count;
     for (unsigned i = 0; i < dispatch->axis_count; i++) {
         const kiln_axis *axis = &dispatch->axes[i];
         struct kiln_range *range = &launch->grid.axes[i];
-        kiln_status status = kiln_evaluate(&launch->scope, axis->size, 0, &range->end);
+        KILN_TRY(kiln_error_prefix(kiln_evaluate(&launch->scope, axis->size, 0, &range->end),
+                                   "grid axis %s", axis->name));
         range->step = axis->step ? axis->step : 1;
         if (range->end < 0) range->end = 0;
-        if (range->end <= INT32_MAX && i >= 2) folded *= kiln_ceil_div(range->end, range->step);
-        if (status == KILN_OK && (range->end > INT32_MAX || folded > INT32_MAX))
-            status = kiln_fail(KILN_ERR_ARGUMENT, "the grid passes 31 bits");
-        KILN_TRY(kiln_error_prefix(status, "grid axis %s", axis->name));
     }
     launch->scope.window = &launch->grid;
-    kiln_set_range(launch, &launch->grid);
-    return KILN_OK;
+    return kiln_cover_grid(launch);
 }
 
 /* `limit` is the most work-items in a group. */
@@ -74,6 +82,13 @@ static kiln_status check_spare_items(const kiln_launch *launch)
             return kiln_fail(KILN_ERR_ARGUMENT, "grid axis %s: its whole work-groups pass 31 bits",
                              launch->command.dispatch->axes[i].name);
     return KILN_OK;
+}
+
+kiln_status kiln_cover_grid(kiln_launch *launch)
+{
+    KILN_TRY(check_grid(launch));
+    kiln_set_range(launch, &launch->grid);
+    return check_spare_items(launch);
 }
 
 static bool needs(const kiln_scope *scope, kiln_feature feature)
@@ -127,11 +142,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     KILN_TRY(kiln_check_space("local", local_bytes, device->figures[KILN_FIGURE_LOCAL_MEMORY]));
     KILN_TRY(size_groups(device, launch, item_limit));
     if (compiling) KILN_TRY(compile(plan, launch, local_bytes));
-    kiln_set_range(launch, &launch->grid);
-    KILN_TRY(check_spare_items(launch));
-
-    launch->previous = plan->last;
-    *(plan->last ? &plan->last->next : &plan->first) = launch;
-    plan->last = launch;
+    KILN_TRY(kiln_cover_grid(launch));
+    kiln_append_launch(plan, launch);
     return KILN_OK;
 }

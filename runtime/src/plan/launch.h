@@ -8,7 +8,9 @@
  * and not the kernel's. */
 kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
                             bool compiling);
-/* Sets `items` and `global` for a part of the grid. */
+/* Sets `items` and `global` for the whole grid, and refuses one that is too large. */
+kiln_status kiln_cover_grid(kiln_launch *launch);
+/* The same for a part of it. */
 void kiln_set_range(kiln_launch *launch, const kiln_window *window);
 
 #endif

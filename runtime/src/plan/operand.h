@@ -3,7 +3,7 @@
 #define KILN_OPERAND_H
 
 #include "device/backend.h"
-#include "table/value.h"
+#include "range.h"
 
 #define KILN_EARLIER_MEMS 3
 
@@ -22,6 +22,7 @@ typedef struct kiln_binding {
 /* When a value's contents matter. */
 typedef struct kiln_lifetime {
     bool constant; /* They are settled once the plan is made. */
+    bool changes;  /* Runs write it, or the caller may between them. */
     bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
     uint32_t first, last;
     uint64_t key; /* Stands for a constant's contents. */
@@ -40,6 +41,7 @@ typedef struct kiln_operand {
     kiln_binding binding;
     kiln_lifetime lifetime;
     kiln_home home;
+    kiln_form form;
     kiln_value value;
 } kiln_operand;
 
@@ -63,6 +65,29 @@ static inline kiln_lifetime *kiln_lifetime_of(const kiln_value *value)
 static inline kiln_home *kiln_home_of(const kiln_value *value)
 {
     return &kiln_operand_of(value)->home;
+}
+
+static inline kiln_form *kiln_form_of(const kiln_value *value)
+{
+    return &kiln_operand_of(value)->form;
+}
+
+/* Whether it has elements, or may have at another size. */
+static inline bool kiln_takes_memory(const kiln_value *value)
+{
+    const kiln_form *form = kiln_form_of(value);
+    return form->bytes ? form->most || value->external : value->count != 0;
+}
+
+/* Whether an update may give one of the caller's objects another shape or layout. */
+static inline bool kiln_view_may_change(const kiln_value *value)
+{
+    return kiln_form_of(value)->traced && kiln_form_of(value)->input;
+}
+
+static inline bool kiln_is_stored(const kiln_arg *arg)
+{
+    return arg->data || arg->flags & KILN_ARG_WEIGHT;
 }
 
 #endif

@@ -17,8 +17,8 @@ typedef struct crew {
 
 static uint32_t image_format(const kiln_device *device, const kiln_launch *launch, unsigned slot)
 {
-    const kiln_value *value = kiln_slot_value(launch, slot);
-    if (!value) { /* It gets a placeholder. */
+    const kiln_value *value = kiln_slot_base(launch, slot);
+    if (!value->count) { /* It gets a placeholder. */
         const unsigned index = launch->command.dispatch->slots[slot].value;
         return kiln_pixel_format(launch->scope.variant->formats[index].type, 4, false);
     }

@@ -67,7 +67,8 @@ static kiln_status share_arenas(kiln_plan *plan, kiln_item *items, size_t count,
 static bool is_shared(const kiln_value *value)
 {
     const kiln_lifetime *lifetime = kiln_lifetime_of(value);
-    return lifetime->in_run && !lifetime->constant && !value->external;
+    return lifetime->in_run && !lifetime->constant && !value->external &&
+           !(value->arg->flags & KILN_ARG_STATE);
 }
 
 /* An offset in an arena must fit an int, even when it counts bytes. A shader binds all of it. */

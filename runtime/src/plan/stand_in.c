@@ -12,6 +12,9 @@ kiln_status kiln_make_stand_ins(kiln_plan *plan, kiln_plan *old)
         kiln_home *home = kiln_home_of(value);
         home->block = kiln_add_block(plan, &home->footprint);
         if (!home->block) return KILN_ERR_MEMORY;
+        uint64_t *size = home->block->footprint.size;
+        if (!home->footprint.channels && *size < kiln_form_of(value)->most)
+            *size = kiln_form_of(value)->most;
         KILN_TRY(kiln_provide_block(plan, home->block, old));
         value->view.mem = home->block->mem;
         plan->has_stand_ins = true;

@@ -20,13 +20,34 @@ static int64_t fault(machine *m, const char *what)
     return 0;
 }
 
-static void skip(machine *m)
+const uint8_t *kiln_skip(const uint8_t *code)
 {
     for (unsigned pending = 1; pending; pending--) {
-        const unsigned arity = arities[*m->next];
-        m->next += 1 + (arity >> 4);
+        const unsigned arity = arities[*code];
+        code += 1 + (arity >> 4);
         pending += arity & 15;
     }
+    return code;
+}
+
+static inline kiln_instruction decode(const uint8_t **next)
+{
+    const uint8_t *code = *next;
+    const unsigned arity = arities[*code], bytes = arity >> 4;
+    kiln_instruction in = {*code, arity & 15, 0};
+    for (unsigned i = 0; i < bytes; i++) in.immediate |= (uint64_t)code[1 + i] << 8 * i;
+    *next = code + 1 + bytes;
+    return in;
+}
+
+kiln_instruction kiln_decode(const uint8_t **next)
+{
+    return decode(next);
+}
+
+bool kiln_apply(kiln_opcode op, int64_t a, int64_t b, int64_t *out)
+{
+    return kiln_code_apply(op, a, b, out);
 }
 
 static int64_t alignment(const kiln_value *value, int64_t units)
@@ -39,6 +60,12 @@ static int64_t alignment(const kiln_value *value, int64_t units)
 int64_t kiln_value_alignment(const kiln_value *value)
 {
     return alignment(value, kiln_value_offset(value));
+}
+
+bool kiln_may_be_aligned(const kiln_value *value)
+{
+    return value->view.storage <= KILN_STORAGE_DENSE && value->view.rank &&
+           !(value->base->skew & (15 | (4 * kiln_type_size(value->view.type) - 1)));
 }
 
 /* Has a low bit wherever the start of some run of channels has. */
@@ -65,9 +92,7 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     case KILN_OP_ROW_ALIGNMENT: return alignment(value, row_starts(value));
     default:
         return !value->present ||
-               (view->storage <= KILN_STORAGE_DENSE && view->rank &&
-                view->strides[view->rank - 1] == 1 &&
-                !(value->base->skew & (15 | (4 * kiln_type_size(view->type) - 1))) &&
+               (kiln_may_be_aligned(value) && view->strides[view->rank - 1] == 1 &&
                 ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
     }
 }
@@ -103,10 +128,25 @@ static int64_t along(machine *m, kiln_opcode op, const kiln_value *value, int64_
     }
 }
 
+static int64_t read_value(machine *m, kiln_opcode op, unsigned index, int64_t at)
+{
+    if (op == KILN_OP_SCALAR || op == KILN_OP_ITEM) return item(m, index, at);
+    return op < KILN_OP_ITEM ? property(m->scope, op, index)
+                             : along(m, op, m->scope->values[index], at);
+}
+
+const char *kiln_try_read(const kiln_scope *scope, kiln_opcode op, unsigned index, int64_t at,
+                          int64_t *out)
+{
+    machine m = {.scope = scope};
+    *out = read_value(&m, op, index, at);
+    return m.fault;
+}
+
 static int64_t apply(machine *m, kiln_opcode op, int64_t a, int64_t b)
 {
     int64_t result = 0;
-    return kiln_code_apply(op, a, b, &result) ? result : fault(m, kiln_code_fault(op, b));
+    return kiln_apply(op, a, b, &result) ? result : fault(m, kiln_code_fault(op, b));
 }
 
 static int64_t evaluate(machine *m);
@@ -124,23 +164,22 @@ static int64_t fold(machine *m, bool product, unsigned depth)
         m->next = term;
     }
     m->indices[depth] = outer;
-    skip(m);
+    m->next = kiln_skip(m->next);
     return result;
 }
 
 static int64_t evaluate(machine *m)
 {
     const kiln_scope *scope = m->scope;
-    const kiln_opcode op = *m->next++;
-    const unsigned bytes = arities[op] >> 4;
-    uint64_t immediate = 0;
-    for (unsigned i = 0; i < bytes; i++) immediate |= (uint64_t)*m->next++ << 8 * i;
+    const kiln_instruction in = decode(&m->next);
+    const kiln_opcode op = in.op;
+    const uint64_t immediate = in.immediate;
     const unsigned index = (unsigned)immediate;
 
     if (op == KILN_OP_DIM) return scope->dims[index];
     if (op >= KILN_OP_TO_REAL) {
         const int64_t a = evaluate(m);
-        return apply(m, op, a, (arities[op] & 15) == 2 ? evaluate(m) : 0);
+        return apply(m, op, a, in.operands == 2 ? evaluate(m) : 0);
     }
     switch (op) {
     case KILN_OP_BYTE: return (int8_t)immediate;
@@ -154,8 +193,6 @@ static int64_t evaluate(machine *m)
         return result;
     }
     case KILN_OP_INDEX: return m->indices[index];
-    case KILN_OP_SCALAR: return item(m, index, 0);
-    case KILN_OP_ITEM: return item(m, index, evaluate(m));
     case KILN_OP_DEVICE:
         return scope->figures ? scope->figures[index] : fault(m, "there is no device");
     case KILN_OP_WINDOW_START:
@@ -171,14 +208,12 @@ static int64_t evaluate(machine *m)
     case KILN_OP_PRODUCT: return fold(m, op == KILN_OP_PRODUCT, index);
     case KILN_OP_SELECT: {
         const bool first = evaluate(m) != 0;
-        if (!first) skip(m);
+        if (!first) m->next = kiln_skip(m->next);
         const int64_t result = evaluate(m);
-        if (first) skip(m);
+        if (first) m->next = kiln_skip(m->next);
         return result;
     }
-    default:
-        if (op < KILN_OP_ITEM) return property(scope, op, index);
-        return along(m, op, scope->values[index], evaluate(m));
+    default: return read_value(m, op, index, in.operands ? evaluate(m) : 0);
     }
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -138,7 +138,7 @@ static kiln_status check_inputs_and_shape_outputs(const kiln_scope *scope, bool 
                              arg->name, rank, arg->max_rank);
     }
     for (unsigned i = 0; kiln_dim_count(table) && i < table->arg_count; i++)
-        if (!(table->args[i].flags & (KILN_ARG_WRITE | KILN_ARG_OWNED)))
+        if ((table->args[i].flags & (KILN_ARG_READ | KILN_ARG_OWNED)) == KILN_ARG_READ)
             KILN_TRY(shape_value(scope, i, false));
     KILN_TRY(check_requirements(scope, false));
     for (unsigned i = 0; i < table->output_count; i++)
@@ -161,9 +161,11 @@ kiln_status kiln_validate_variant(kiln_values *owner, const kiln_scope *scope)
     for (unsigned i = 0; i < variant->scratch_count; i++)
         KILN_TRY(shape_value(scope, scope->table->arg_count + i, false));
     for (unsigned i = 0; i < variant->node_count; i++) {
+        const kiln_values before = *owner;
         kiln_scope step;
         if (!variant->nodes[i].replaces)
             KILN_TRY(kiln_validate_node(owner, scope, &variant->nodes[i], &step));
+        kiln_values_rewind(owner, &before);
     }
     return KILN_OK;
 }
@@ -204,6 +206,7 @@ kiln_status kiln_validate_args(kiln_values *owner, const kiln_op_table *table, c
         first++;
     if (first == table->variant_count) return kiln_refuse_formats(out, ~0U, KILN_ERR_ARGUMENT);
 
+    const kiln_values before = *owner;
     kiln_scope scope = *out;
     KILN_TRY(kiln_scope_enter(owner, &scope, &table->variants[first]));
     for (unsigned i = 0; i < table->arg_count; i++) {
@@ -213,7 +216,9 @@ kiln_status kiln_validate_args(kiln_values *owner, const kiln_op_table *table, c
     }
     KILN_TRY(check_inputs_and_shape_outputs(&scope, true));
     if (scope.variant->node_count) KILN_TRY(kiln_validate_variant(owner, &scope));
-    return check_requirements(&scope, true);
+    KILN_TRY(check_requirements(&scope, true));
+    kiln_values_rewind(owner, &before);
+    return KILN_OK;
 }
 
 kiln_status kiln_validate(const kiln_op_table *table, void *args)

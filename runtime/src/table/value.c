@@ -19,6 +19,14 @@ kiln_status kiln_table_check(const kiln_op_table *table)
     return KILN_OK;
 }
 
+bool kiln_has_state(const kiln_op_table *table)
+{
+    const kiln_variant *first = table->variants;
+    for (unsigned i = 0; table->variant_count && i < first->scratch_count; i++)
+        if (first->scratch[i].flags & KILN_ARG_STATE) return true;
+    return false;
+}
+
 size_t kiln_plain_size(const kiln_arg *arg)
 {
     if (arg->kind == KILN_KIND_INTS) return sizeof(kiln_ints);
@@ -91,7 +99,7 @@ static kiln_status load(kiln_value *value, const void *from)
     KILN_TRY(kiln_view_check_format(view));
     const bool tensor = arg->kind == KILN_KIND_TENSOR;
     const bool output = (arg->flags & (KILN_ARG_READ | KILN_ARG_WRITE)) == KILN_ARG_WRITE;
-    const bool unset = tensor ? !view->rank : !view->shape[arg->kind == KILN_KIND_TEXTURE];
+    const bool unset = kiln_view_is_unset(view, arg->kind);
     value->shaped = !(output && unset);
     if (!output && unset && !view->mem && arg->flags & KILN_ARG_OPTIONAL) {
         *view = (kiln_tensor){0};

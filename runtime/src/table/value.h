@@ -31,13 +31,20 @@ typedef struct kiln_values {
     size_t room; /* Zeroed bytes before each value, for the owner's own use. */
 } kiln_values;
 
+/* Frees the values and scopes that were made since `earlier` was copied from the owner. */
+static inline void kiln_values_rewind(kiln_values *owner, const kiln_values *earlier)
+{
+    kiln_pool_rewind(&owner->pool, earlier->pool);
+    owner->list = earlier->list;
+}
+
 typedef struct kiln_scope {
     const kiln_op_table *table;
     const kiln_variant *variant; /* NULL until one is entered. */
     kiln_value **values;
     const char *steps;
     const int64_t *figures; /* The device's, or NULL. */
-    const int64_t *dims;
+    int64_t *dims;
     const kiln_window *window;
 } kiln_scope;
 
@@ -66,6 +73,7 @@ static inline const kiln_arg *kiln_scope_arg(const kiln_scope *scope, unsigned v
 
 /* Refuses a table that this runtime cannot read, or that is not for callers. */
 kiln_status kiln_table_check(const kiln_op_table *table);
+bool kiln_has_state(const kiln_op_table *table);
 /* The bytes of a scalar, a vector or a list in an args struct. */
 size_t kiln_plain_size(const kiln_arg *arg);
 /* Loads a scalar or a vector from there. Returns whether it has changed. */

@@ -21,7 +21,13 @@ static inline int64_t kiln_ceil_div(int64_t a, int64_t b)
 
 /* Copies a kiln_buffer, kiln_tensor or kiln_texture into a zeroed tensor. */
 void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from);
-/* The reverse, but only for the shape, the format and the valid region. Other kinds have none. */
+/* Of one that was just loaded: whether the caller gave it no shape. */
+static inline bool kiln_view_is_unset(const kiln_tensor *view, unsigned kind)
+{
+    return kind == KILN_KIND_TENSOR ? !view->rank : !view->shape[kind == KILN_KIND_TEXTURE];
+}
+/* The reverse of loading, but only for the shape, the format and the valid region. Other kinds have
+ * none. */
 void kiln_view_describe(const kiln_tensor *view, unsigned kind, void *to);
 /* Lays a dense tensor out inside its padding, unless it has strides. Leaves a view that is too
  * large, or is none, for kiln_view_settle to refuse. */
