@@ -43,6 +43,26 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(bench_dispatch PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT KILN_DYNAMIC_OPENCL AND NOT BUILD_SHARED_LIBS)
+  set(encoder ${CMAKE_CURRENT_BINARY_DIR}/encoder)
+  add_custom_command(OUTPUT ${encoder}.yaml ${encoder}.safetensors ${encoder}_header.h VERBATIM
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/encoder.py ${CMAKE_CURRENT_BINARY_DIR}
+    DEPENDS encoder.py)
+  get_property(backends GLOBAL PROPERTY KILN_BACKENDS)
+  kiln_add_library(encoder SPECS ${encoder}.yaml BACKENDS opencl ${backends}
+    CLASSES generic cpu nvidia PRECISIONS f32 STORAGES dense)
+  add_benchmark(sizes encoder)
+  target_sources(bench_sizes PRIVATE peak.c)
+  target_include_directories(bench_sizes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_options(bench_sizes PRIVATE LINKER:--wrap=clCreateBuffer)
+  # Its tables take most of a minute, so it is built only on request.
+  set_target_properties(encoder bench_sizes PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME bench.sizes.build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target bench_sizes)
+  set_tests_properties(bench.sizes.build PROPERTIES FIXTURES_SETUP bench_sizes RUN_SERIAL ON)
+  set_tests_properties(bench.sizes PROPERTIES FIXTURES_REQUIRED bench_sizes)
+  set_tests_properties(bench.sizes bench.sizes.build PROPERTIES LABELS "slow;sweep")
+endif()
+
 if(TARGET Kiln::vulkan)
   file(READ chains.yaml chains)
   foreach(length 50 200)
