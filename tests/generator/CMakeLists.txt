@@ -1,4 +1,4 @@
-foreach(suite faults code limits output language powers costs sharing schema backends shaders)
+foreach(suite faults code limits output language powers costs sharing composition schema backends shaders)
   add_test(NAME generator.${suite}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set(environment KILN=$<TARGET_FILE:Kiln::kiln> KILN_RUN=$<TARGET_FILE:Kiln::kiln-run>

@@ -43,6 +43,19 @@ class Costs(SpecTest):
         self.assertEqual(self.kept(variants), "small middle large default")
         self.assertEqual(self.kept({**variants, "flat": "cost: 1"}), "flat default")
 
+    def test_a_step_keeps_the_winner_at_each_power_of_two_of_a_dim(self):
+        variants = {
+            "never": "cost: 900",
+            "between": 'cost: "src.length == 48 ? 1 : 901"',
+            "at_32": 'cost: "src.length == 32 ? 1 : 902"',
+            "least": "cost: 1, when: src.length == 3",
+            "beyond": "cost: 1, when: src.length > 100",
+            "short": "cost: 10 * src.length",
+            "long": "cost: 200 + src.length",
+        }
+        source = "{type: buffer, of: float, length: n}}\ndims: {n: {min: 3, max: 100}"
+        self.assertEqual(self.kept(variants, source), "at_32 least short long default")
+
     def test_a_near_winner_serves_a_smaller_device(self):
         def lead(cost):
             return self.kept({"a": "cost: 100", "b": f'cost: "{UNITS} > 99 ? 101 : {cost}"'})

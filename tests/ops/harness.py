@@ -177,6 +177,10 @@ def _set_plain(op, arg, value):
     if arg.kind == "ints":
         ints = native.Ints(len(value), tuple(map(int, value)))
         native.call("op_set", op, name, native.KINDS.index("ints"), ints)
+    elif arg.lanes > 1:
+        items = np.asarray(value)
+        items = items.astype("f4" if items.dtype.kind == "f" else "u4")
+        native.call("op_set", op, name, native.KINDS.index("scalar"), items.ctypes)
     elif isinstance(value, (float, np.floating)):
         native.call("op_set_float", op, name, C.c_double(value))
     else:
@@ -264,10 +268,17 @@ def _bind(stack, op, table, config, args):
     return outputs, rounded
 
 
-def _execute(table, config, args):
+@contextlib.contextmanager
+def _created(table, config):
+    op = native.create_op(table, config)
+    try:
+        yield op
+    finally:
+        native.release("op_destroy", op)
+
+
+def _execute(op, table, config, args):
     with contextlib.ExitStack() as stack:
-        op = native.create_op(table, config)
-        stack.callback(native.release, "op_destroy", op)
         outputs, rounded = _bind(stack, op, table, config, args)
         native.prepare(op)
         native.call("op_run", op, None)
@@ -294,7 +305,8 @@ def run(op, /, on=None, **args):
     if named and all(v.needs - native.device().features for v in named):
         raise _skip(f"{table.name}: {config.variant} needs {', '.join(sorted(named[0].needs))}")
     try:
-        return _execute(table, config, args)
+        with _created(table, config) as created:
+            return _execute(created, table, config, args)
     except native.KilnError as error:
         if config.variant and native.BACKEND != "opencl" and "of local memory" in str(error):
             raise _skip(f"{config.variant} is too large here: {error}") from None
@@ -376,6 +388,24 @@ def check(op, /, expect, on=None, tol=1, floor=None, **args):
         result = run(op, on=config, **args)
         _verify(result, config, expect, tol, floor, args)
     return result
+
+
+@contextlib.contextmanager
+def kept(op, on=None, tol=1, floor=None):
+    """Gives a function that is as `check`, but updates and runs one op each time."""
+    config = (on or Config()).resolved()
+    if lack := _lacks(config):
+        raise _skip(f"{native.device().name} has no {lack}")
+    table = _table(op, config)
+    with _created(table, config) as created:
+
+        def check_again(expect, **args):
+            with _explained(_summary(op, config, args)):
+                result = _execute(created, table, config, args)
+                _verify(result, config, expect, tol, floor, args)
+            return result
+
+        yield check_again
 
 
 def configs(key, sample, precisions=PRECISIONS, storages=STORAGES, classes=CLASSES):
