@@ -263,7 +263,8 @@ static const char *typed_text(arena *pool, const instance *in, const kiln_varian
     decoder d = {&in->table, variant, in->table.code + code, in->dim_names, {.pool = pool}};
     const char *label = map_get(&in->labels, &code, sizeof code);
     /* A constant or a single property says more than a name would. */
-    if (label && *d.at > KILN_OP_STRIDE) return label;
+    const bool is_vector = *d.at == KILN_OP_ITEM && kiln_arg_is_vector(&in->table.args[d.at[1]]);
+    if (label && (is_vector || (*d.at > KILN_OP_STRIDE && *d.at != KILN_OP_DIM))) return label;
     decode(&d, false, real);
     return d.out.bytes;
 }

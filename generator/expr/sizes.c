@@ -211,31 +211,73 @@ static polynomial take_quotient(polynomial *rest, const expr *divisor)
     return quotient;
 }
 
+/* Moves multiples of the divisor until the constant term of `rest` is from 0 to below it. */
+static void carry_constant(polynomial *rest, int64_t divisor, polynomial *quotient)
+{
+    const product *last = rest->count ? &rest->terms[rest->count - 1] : NULL;
+    if (!last || last->count) return;
+    const int64_t times = last->coefficient / divisor - (last->coefficient % divisor < 0);
+    product taken = {0};
+    rest->failed |= !kiln_code_multiply(times, -divisor, &taken.coefficient);
+    add_term(quotient, &(product){.coefficient = times});
+    add_term(rest, &taken);
+}
+
+/* a + b * c, or NULL. */
+static const expr *with_multiple(const scope *in, const expr *a, const expr *b, int64_t c)
+{
+    polynomial sum = expanded(a);
+    add_size(&sum, b, (product){.coefficient = c});
+    return written_out(in, &sum);
+}
+
+/* NOLINTBEGIN(misc-no-recursion): once for each division inside another. */
+static const expr *apply_division(const scope *in, kiln_opcode op, const expr *a, const expr *b);
+
+/* (x / c + k) / d is (x + k c) / (c d), as a stride after a stride gives. NULL for other forms. */
+static const expr *merged_division(const scope *in, const expr *a, const expr *d)
+{
+    const bool has_constant = a->op == KILN_OP_ADD && expr_known(a->operands[1]);
+    const expr *inner = has_constant ? a->operands[0] : a;
+    if (inner->op != KILN_OP_DIVIDE || !expr_known(d)) return NULL;
+    const expr *x = inner->operands[0], *c = inner->operands[1];
+    int64_t both = 0;
+    if (x->low < 0 || !expr_known(c) || c->value <= 0 ||
+        !kiln_code_multiply(c->value, d->value, &both))
+        return NULL;
+    x = with_multiple(in, x, c, has_constant ? a->operands[1]->value : 0);
+    return x ? apply_division(in, KILN_OP_DIVIDE, x, expr_integer(in, both)) : NULL;
+}
+
+/* For an `a` that has no multiple of `b` to take out. */
+static const expr *divided(const scope *in, kiln_opcode op, const expr *a, const expr *b)
+{
+    if (expr_is(a, 0) || (op != KILN_OP_CEIL_DIVIDE && a->low >= 0 &&
+                          expr_is(apply_ordering(in, KILN_OP_LESS, a, b), 1)))
+        return op == KILN_OP_REMAINDER ? a : expr_integer(in, 0);
+    const expr *merged = op == KILN_OP_DIVIDE && a->low >= 0 ? merged_division(in, a, b) : NULL;
+    return merged ? merged : joined(in, op, a, b);
+}
+
 /* With a = q b + r, only r needs dividing. Rounding toward zero allows that if none is negative. */
 static const expr *apply_division(const scope *in, kiln_opcode op, const expr *a, const expr *b)
 {
     if (b->low <= 0 || expanded(b).failed) return NULL;
-    if (op != KILN_OP_CEIL_DIVIDE && a->low >= 0 &&
-        expr_is(apply_ordering(in, KILN_OP_LESS, a, b), 1))
-        return op == KILN_OP_DIVIDE ? expr_integer(in, 0) : a;
-    polynomial rest = expanded(a), result = take_quotient(&rest, b);
-    const expr *left = written_out(in, &rest);
-    if (!left || !result.count) return NULL;
-    if (!expr_is(left, 0)) {
-        if (op != KILN_OP_CEIL_DIVIDE && (a->low < 0 || left->low < 0)) return NULL;
-        const bool is_less = op != KILN_OP_CEIL_DIVIDE && left->high < b->low;
-        if (!is_less || op == KILN_OP_DIVIDE) {
-            int64_t number = 0;
-            left = expr_known(left) && expr_known(b) &&
-                           kiln_code_apply(op, left->value, b->value, &number)
-                       ? expr_integer(in, number)
-                       : joined(in, op, left, b);
-        }
+    if (op == KILN_OP_CEIL_DIVIDE && expr_known(b) && a->low >= 0) {
+        a = with_multiple(in, a, expr_integer(in, 1), b->value - 1);
+        return a ? apply_division(in, KILN_OP_DIVIDE, a, b) : NULL;
     }
-    if (op == KILN_OP_REMAINDER || !left->is_size) return left->is_size ? left : NULL;
+    polynomial rest = expanded(a), result = take_quotient(&rest, b);
+    if (expr_known(b)) carry_constant(&rest, b->value, &result);
+    const expr *left = written_out(in, &rest);
+    const bool splits =
+        left && (op == KILN_OP_CEIL_DIVIDE || expr_is(left, 0) || (a->low >= 0 && left->low >= 0));
+    left = divided(in, op, splits ? left : a, b);
+    if (!left->is_size || !splits || op == KILN_OP_REMAINDER) return left->is_size ? left : NULL;
     add_size(&result, left, (product){.coefficient = 1});
     return written_out(in, &result);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 const expr *sizes_apply(const scope *in, kiln_opcode op, const expr *a, const expr *b)
 {

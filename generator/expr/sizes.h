@@ -4,7 +4,7 @@
 
 #include "expr/expr.h"
 
-/* The result in its one form, or NULL if it is no simpler than the operation itself. */
+/* The result in its one form, or NULL to leave the operation as it is. */
 const expr *sizes_apply(const scope *in, kiln_opcode op, const expr *a, const expr *b);
 /* The largest power of two that surely divides a size. Zero for zero. */
 int64_t sizes_power_of_two(const expr *size);

@@ -34,6 +34,14 @@ static bool order_outputs(build *b, const kiln_arg *args, bool (*reads)[UINT8_MA
     return true;
 }
 
+/* For those who ask the runtime. Index 0 counts a list's items. */
+static const expr *computed_number(const scope *in, int value)
+{
+    return arg_is_list(&in->values->items[value])
+               ? expr_indexed(in, KILN_OP_ITEM, value, expr_leaf(in, KILN_OP_INDEX, 0))
+               : expr_leaf(in, KILN_OP_SCALAR, value);
+}
+
 static bool describe(build *b)
 {
     instance *in = b->in;
@@ -48,6 +56,8 @@ static bool describe(build *b)
             ok &= rules_of_value(in, &b->root, (int)i, &args[i], reads[i]);
         else if (arg_has_elements(a) && ok && in->table.dim_count)
             ok = rules_of_input(in, &b->root, (int)i, &args[i]);
+        else if (a->computed)
+            args[i].shape = instance_encode(in, computed_number(&b->root, (int)i));
     }
     ok = ok && order_outputs(b, args, reads) && requirements_read(b, true, &requirements);
     ok = ok && (in->is_node || parts_check_rules(&b->root, in->op));

@@ -4,6 +4,8 @@
 
 /* A variant that is picked already will do on a further device if it costs this much more. */
 #define TOLERANCE 0.1
+/* The same at a further size, on the first device. */
+#define LEADING_TOLERANCE 0.03
 
 /* Of the dims together. Past this, only some of their powers of two are tried. */
 enum { MOST_POINTS = 256 };
@@ -73,14 +75,14 @@ static void pick(picker *p, const bid *chosen)
     *chosen->state = p->builder(p->context, chosen->of->variant) ? PICKED : MISSING;
 }
 
-static void pick_cheapest(picker *p, const sample_device *device)
+static void pick_cheapest(picker *p, const sample_device *device, double tolerance)
 {
     const bid *bids = sorted_bids(p, device), *end = bids + p->rivals.count;
     for (const bid *each = bids; each < end; each++) {
         if (*each->state != OPEN || each->of->variant->needs & device->lacks ||
             expr_is(each->when, 0))
             continue;
-        const double most = each->cost + TOLERANCE * (each->cost < 0 ? -each->cost : each->cost);
+        const double most = each->cost + tolerance * (each->cost < 0 ? -each->cost : each->cost);
         bool beaten = false;
         for (const bid *other = bids; !beaten && other < end && isfinite(most); other++)
             beaten = other->cost <= most && !(other->of->variant->needs & device->lacks) &&
@@ -157,7 +159,8 @@ void shortlist(const class_defaults *policy, expr_list dims, rival_list rivals,
     const size_t count = policy->devices.count;
     const int leap = choose_leap(&p);
     do {
-        for (size_t i = 0; i < count; i++) pick_cheapest(&p, &policy->devices.items[i]);
+        for (size_t i = 0; i < count; i++)
+            pick_cheapest(&p, &policy->devices.items[i], i ? TOLERANCE : LEADING_TOLERANCE);
         arena_free(&p.pool);
     } while (next_point(&p, leap));
     pick_spares(&p, count ? &policy->devices.items[count - 1] : NULL);

@@ -153,6 +153,21 @@ class Descriptions(SpecTest):
         two = inner + with_key(OUTER, "weights: b.safetensors")
         self.generate(two, status=1, says="a pipeline has one weights file")
 
+    def test_sizes_that_are_always_equal_leave_nothing_to_check(self):
+        def left(condition: str) -> list[str]:
+            return self.manifest(with_key(SIZED, f'require: ["{condition}"]'))["requires"][2:]
+
+        for condition in (
+            "(n + 1) * (n - 1) == n * n - 1",
+            "image.count / n == 3 && image.count % n == 0",
+            "(n * n + n) * 6 / (n + 1) == 6 * n",
+            "(n - 1) / 2 + 1 == ceil_div(n, 2)",
+            "ceil_div(ceil_div(5 * n, 2), 2) / 2 == (5 * n + 3) / 8",
+            "min(n, 8) == n && n * n >= n && (n == 1 ? 1 : n) == n",
+        ):
+            self.assertEqual(left(condition), [], condition)
+        self.assertEqual(left("n / 2 * 2 == n"), ["n / 2 * 2 == n"])
+
     def test_show_names_dims(self):
         shown = self.kiln("show", self.write("spec.yaml", SIZED), "--class=generic")
         self.assertIn("// dim: n = image.shape[-2], from 1 to 8\n", shown)
@@ -161,7 +176,7 @@ class Descriptions(SpecTest):
         op = self.manifest(with_body(VECTOR, "args.dst.Write(args.gain[1], i);"))
         gain = op["args"][0]
         self.assertEqual((gain["type"], gain["length"], gain["default"]), ("floats", 3, [1, 2, "INFINITY"]))
-        self.assertIn({"kind": "float4", "lanes": ["gain[-2]"]}, op["layouts"][0]["parameters"])
+        self.assertIn({"kind": "float4", "lanes": ["gain[1]"]}, op["layouts"][0]["parameters"])
         self.assertIn("    float gain[3];\n", (self.folder / "out/t.h").read_text("utf-8"))
 
 

@@ -145,6 +145,8 @@ FORMS = {
     "({} < {})": lambda a, b: int(a < b),
     "({} <= {})": lambda a, b: int(a <= b),
     "({} == {})": lambda a, b: int(a == b),
+    "(({} - 1) / 2 + 1)": lambda a: toward_zero(a - 1, 2) + 1,
+    "(({} / 2 + 3) / 4)": lambda a: toward_zero(toward_zero(a, 2) + 3, 4),
     "({} == 1 ? {} : {})": lambda a, b, c: b if a == 1 else c,
     "(({0} * {1} + {2}) / {1})": lambda a, b, c: toward_zero(a * b + c, b),
     "(({0} * {1} + {2}) % {1})": lambda a, b, c: a * b + c - toward_zero(a * b + c, b) * b,
@@ -160,7 +162,7 @@ def random_sizes(draw: random.Random, points: list[tuple], count: int) -> dict[s
     while len(made) < count:
         form, function = draw.choice(list(FORMS.items()))
         choices = list(known if draw.random() < 0.2 or not made else known | made)
-        arity = 3 if "{2}" in form or "?" in form else 2
+        arity = 3 if "{2}" in form else form.count("{}")
         operands = [draw.choice(choices if draw.random() < 0.5 else list(known)) for _ in range(arity)]
         try:
             values = list(map(function, *((known | made)[text] for text in operands)))
