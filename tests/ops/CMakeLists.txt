@@ -22,7 +22,7 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
-list(REMOVE_ITEM files cpu desktop fourier functions sample select subgroups views)
+list(REMOVE_ITEM files composition sizes cpu desktop fourier functions sample select subgroups views)
 # PoCL takes a second or more to build a kernel. So the longest files run these cases first, and
 # run whole among the slow tests.
 set(first_of_conv Conv2d.test_every_variant Conv2d.test_refusals Depthwise.test_every_variant
@@ -85,6 +85,19 @@ set_property(TEST ops.views.random APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)
 set(views_on_llvmpipe Kept Random Spared.test_halves_of_two_producers_share_words)
 set(views_on_lavapipe Spared.test_a_skip_is_written_into_its_join_and_read_from_there
                       Spared.test_halves_of_two_producers_share_words)
+
+add_op_test(sizes sizes DRIVER intel)
+add_op_test(composition composition DRIVER intel)
+add_op_test(sizes.random sizes Arithmetic Random DRIVER intel)
+set_tests_properties(ops.sizes.random PROPERTIES LABELS "slow;sweep")
+set_property(TEST ops.sizes.random APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)
+foreach(driver IN LISTS shader_drivers)
+  add_op_test(composition.${driver} composition DRIVER ${driver})
+endforeach()
+foreach(driver IN LISTS shader_drivers ITEMS pocl oclgrind)
+  add_op_test(sizes.${driver} sizes DRIVER ${driver})
+  set_tests_properties(ops.sizes.${driver} PROPERTIES LABELS "slow;sweep")
+endforeach()
 
 set_tests_properties(ops.bandwidth PROPERTIES LABELS slow)
 add_op_test(bandwidth.oclgrind bandwidth Rows.test_layer_norm WideHalves.test_group_norm
