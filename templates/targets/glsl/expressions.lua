@@ -293,7 +293,7 @@ function rules.call(scope, node)
     arguments[i - 1] = form and form[i - 1] and places.fit(form[i - 1], value) or value
   end
   if node.at ~= 0 then unit.at = node[1].at end
-  if node.binding and not name:find("^kiln_matrix_") then
+  if node.binding and not (name:find("^kiln_matrix_") and builtins.has(name)) then
     return scope.call(node.binding, arguments)
   end
   return builtins.call(name, node.type, arguments)
