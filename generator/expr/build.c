@@ -281,10 +281,7 @@ static const expr *rebuild(const scope *in, const expr *e, const int *numbers, b
     expr made = *e;
     if (numbers && expr_reads_value(e)) made.value = numbers[e->value];
     const expr *whole = tree_node(in, made);
-    /* A fact may also narrow the range of a size. */
-    if (!e->operands[0] || expr_known(whole) ||
-        (e->is_size && (whole->low != e->low || whole->high != e->high)))
-        return whole;
+    if (!e->operands[0] || expr_known(whole)) return whole;
     const expr **operands = made.operands;
     for (int i = 0; i < 3; i++) operands[i] = rebuild(in, operands[i], numbers, copying);
     if (e->op == KILN_OP_SELECT) return expr_select(in, operands[0], operands[1], operands[2]);

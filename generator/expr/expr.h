@@ -115,9 +115,10 @@ static inline bool expr_is(const expr *e, int64_t value)
 
 /* Facts go into a list of the scope's own, so copies made earlier do not see them. */
 void scope_know(scope *in, const expr *subject, int64_t value);
-/* The same for a property that is always some other expression, or for a size that has a narrower
- * range. NULL teaches nothing. */
+/* The same for a property that is always some other expression. NULL teaches nothing. */
 void scope_equate(scope *in, const expr *subject, const expr *same);
+/* Gives a dim another range. `count` is the dim, or the dim divided by its multiple. */
+void scope_narrow(scope *in, const expr *count, int64_t low, int64_t high);
 /* Learns what follows from the condition being true. */
 void scope_assume(scope *in, const expr *condition);
 /* The value of that name, or -1. */

@@ -19,8 +19,17 @@ void scope_equate(scope *in, const expr *subject, const expr *same)
 {
     if (expr_known(same))
         scope_know(in, subject, same->value);
-    else if (same && (expr_reads_value(subject) || subject->hash == same->hash))
+    else if (same && expr_reads_value(subject))
         add_fact(in, (fact){subject->hash, (int64_t)same->hash, same});
+}
+
+void scope_narrow(scope *in, const expr *count, int64_t low, int64_t high)
+{
+    const expr *dim = count->op == KILN_OP_DIM ? count : count->operands[0];
+    const int64_t multiple = dim == count ? 1 : count->operands[1]->value;
+    const expr *narrow = expr_within(in, dim, low * multiple, high * multiple);
+    add_fact(in, low == high ? (fact){dim->hash, narrow->value, NULL}
+                             : (fact){dim->hash, (int64_t)narrow->hash, narrow});
 }
 
 /* Whether the first is a property that is better known as the second. */

@@ -37,7 +37,7 @@ static scope in_case(const scope *in, expr_list dims, int number)
         const expr *dim = dims.items[i];
         const int own = number % case_count(dim);
         const int64_t least = dim->low + case_count(dim) - 1 - own;
-        scope_equate(&there, dim, expr_within(in, dim, least, own ? least : dim->high));
+        scope_narrow(&there, dim, least, own ? least : dim->high);
     }
     return there;
 }
@@ -66,7 +66,8 @@ static bool read_steadily(const scope *in, const view_rule *rule, expr_list dims
     scope narrow = in_case(in, dims, 0), wide = {.pool = in->pool};
     placement usual;
     if (!read_plainly(&narrow, rule, &usual)) return false;
-    for (size_t i = 0; i < dims.count; i++) scope_equate(&wide, dims.items[i], dims.items[i]);
+    for (size_t i = 0; i < dims.count; i++)
+        scope_narrow(&wide, dims.items[i], dims.items[i]->low, dims.items[i]->high);
     usual.offset = expr_refold(&wide, usual.offset);
     for (int i = 0; i < KILN_MAX_RANK; i++) usual.strides[i] = expr_refold(&wide, usual.strides[i]);
     bool always = expr_is(usual.when, 1);

@@ -43,7 +43,8 @@ static scope knowing(picker *p, const sample_device *device)
 static bid *sorted_bids(picker *p, const sample_device *device)
 {
     scope in = knowing(p, device);
-    for (size_t i = 0; i < p->dims.count; i++) scope_know(&in, p->dims.items[i], p->point[i]);
+    for (size_t i = 0; i < p->dims.count; i++)
+        scope_narrow(&in, p->dims.items[i], p->point[i], p->point[i]);
     bid *bids = NEW(&p->pool, bid, p->rivals.count);
     for (size_t i = 0; i < p->rivals.count; i++) {
         const rival *each = &p->rivals.items[i];

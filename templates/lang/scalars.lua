@@ -29,7 +29,9 @@ end
 ---@param self kiln.Object A vector.
 ---@param index integer
 ---@return string
-local function item_at(self, index) return number(("%s[%d]"):format(self.name, index), self.compute) end
+local function item_at(self, index)
+  return number(("%s[%d]"):format(self.name, index), self.compute)
+end
 
 ---@param self kiln.Object A vector.
 ---@return string

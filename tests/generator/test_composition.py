@@ -27,7 +27,10 @@ def tower(count: int, steps: int) -> str:
     text = PIPELINE.replace("chain", "p0")
     for i in range(1, count):
         names = ["image", *(f"v{j}" for j in range(1, steps)), "result"]
-        lines = [f"  - {{op: p{i - 1}, with: {{image: {a}, result: {b}}}}}\n" for a, b in zip(names, names[1:])]
+        lines = [
+            f"  - {{op: p{i - 1}, with: {{image: {a}, result: {b}}}}}\n"
+            for a, b in zip(names, names[1:])
+        ]
         text += f"---\nkiln: 1\npipeline: p{i}\ninputs: {{image: tensor}}\nsteps:\n"
         text += "".join(lines) + "outputs: [result]\n"
     return text
@@ -98,8 +101,16 @@ class Faults(SpecTest):
             ("with: {image: x, result: y}", "with: ‸{image: x}", "must give 'result' of chain"),
             ("result: y}", "result: ‸x}", "exists already"),
             ("chain, with", "chain, ‸params: {a: 1}, with", "has no params"),
-            ("tensor}}\nsteps: [{op: chain, with: {image: x", "tensor, of: int}}\nsteps: [{op: chain, with: {image: ‸x", "of type int"),
-            ("tensor}}\nsteps: [{op: chain", "tensor, shape: [9, 3]}}\nsteps: [{op: ‸chain", "'n is from 1 to 8' cannot hold: n is 9"),
+            (
+                "tensor}}\nsteps: [{op: chain, with: {image: x",
+                "tensor, of: int}}\nsteps: [{op: chain, with: {image: ‸x",
+                "of type int",
+            ),
+            (
+                "tensor}}\nsteps: [{op: chain",
+                "tensor, shape: [9, 3]}}\nsteps: [{op: ‸chain",
+                "'n is from 1 to 8' cannot hold: n is 9",
+            ),
         )
         circle = changed(SIZED, "std/tanh", "outer") + changed(OUTER, "op: chain", "op: ‸chain")
         self.assert_fault(circle, "chain -> outer -> chain")
@@ -109,10 +120,17 @@ class Faults(SpecTest):
         self.generate(tower(17, 1), *FEW, status=1, says="deeper than the limit of 16")
         backward = "---\n".join(reversed(tower(200, 1).split("---\n")))
         self.generate(backward, *FEW, status=1, says="deeper than the limit of 16")
-        self.generate("---\n".join(reversed(tower(15, 30).split("---\n"))), *FEW, status=1, says="limit of 10000 steps")
+        self.generate(
+            "---\n".join(reversed(tower(15, 30).split("---\n"))),
+            *FEW,
+            status=1,
+            says="limit of 10000 steps",
+        )
 
     def test_params(self):
-        spec = changed(BUFFERS, "grid:", "params: {unroll: 1}\ngrid:") + OUTER.replace("tensor", "buffer")
+        spec = changed(BUFFERS, "grid:", "params: {unroll: 1}\ngrid:") + OUTER.replace(
+            "tensor", "buffer"
+        )
         step = "scale, params: {‸unrol: 2}, with: {src: x, dst"
         self.each(spec, ("chain, with: {image: x, result", step, "did you mean 'unroll'"))
 
@@ -148,7 +166,9 @@ class Descriptions(SpecTest):
             dim = {"name": "n", "min": 1, "max": 8, "input": "x", "axis": -2}
             self.assertEqual((outer["dims"], outer["state"]), ([dim], ["chain/total"]))
             self.assertEqual([a["name"] for a in outer["args"]], ["x", "y", "weights"])
-        self.assertNotIn("dims", self.manifest(inner + changed(OUTER, "tensor}", "tensor, shape: [2, 3]}")))
+        self.assertNotIn(
+            "dims", self.manifest(inner + changed(OUTER, "tensor}", "tensor, shape: [2, 3]}"))
+        )
         self.manifest(inner + with_key(OUTER, "weights: ./a.safetensors"))
         two = inner + with_key(OUTER, "weights: b.safetensors")
         self.generate(two, status=1, says="a pipeline has one weights file")
@@ -175,7 +195,9 @@ class Descriptions(SpecTest):
     def test_a_vector_is_an_array_and_passes_only_the_items_in_use(self):
         op = self.manifest(with_body(VECTOR, "args.dst.Write(args.gain[1], i);"))
         gain = op["args"][0]
-        self.assertEqual((gain["type"], gain["length"], gain["default"]), ("floats", 3, [1, 2, "INFINITY"]))
+        self.assertEqual(
+            (gain["type"], gain["length"], gain["default"]), ("floats", 3, [1, 2, "INFINITY"])
+        )
         self.assertIn({"kind": "float4", "lanes": ["gain[1]"]}, op["layouts"][0]["parameters"])
         self.assertIn("    float gain[3];\n", (self.folder / "out/t.h").read_text("utf-8"))
 

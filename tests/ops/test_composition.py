@@ -27,10 +27,10 @@ require: ["matrix[-1] != 0"]
 elementwise: |
   const float3 given = convert_float4(in_out_value).xyz;
   float sums[3];
-  for (int i = 0; i < 3; i++)
-    sums[i] = dot(given, (float3)(args.matrix[3 * i], args.matrix[3 * i + 1], args.matrix[3 * i + 2]));
-  const float added = args.matrix[8] + (float)(args.bias.y >> 30);
-  in_out_value = TO_FLT4((float4)(sums[args.order.x], sums[args.order[1]], sums[args.order.z], 0.0f) + added);
+  for (int i = 0; i < 9; i += 3)
+    sums[i / 3] = dot(given, (float3)(args.matrix[i], args.matrix[i + 1], args.matrix[i + 2]));
+  const float4 mixed = (float4)(sums[args.order.x], sums[args.order[1]], sums[args.order.z], 0.0f);
+  in_out_value = TO_FLT4(mixed + args.matrix[8] + (float)(args.bias.y >> 30));
 ---
 kiln: 1
 op: times

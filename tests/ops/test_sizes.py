@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import unittest
+from collections.abc import Callable
 
 import harness
 import numpy as np
@@ -90,7 +91,10 @@ class Plans(unittest.TestCase):
                 "table": {"type": "tensor", "data": table.tolist()},
             },
             [
-                ("std/slice", {"src": "table", "starts": ["past"], "ends": ["past + n"], "dst": "t"}),
+                (
+                    "std/slice",
+                    {"src": "table", "starts": ["past"], "ends": ["past + n"], "dst": "t"},
+                ),
                 ("std/neg", {"src": "old", "dst": "a"}),
                 ("std/add", {"a": "new", "b": "t", "dst": "b"}),
                 ("std/concat", {"a": "a", "b": "b", "axis": 0, "dst": "all"}),
@@ -112,7 +116,10 @@ class Plans(unittest.TestCase):
     def test_a_dim_may_be_a_number_or_a_named_axis_with_a_multiple(self):
         spec = pipeline(
             {"w": {"max": 16, "multiple": 4}, "skip": {"min": 0, "max": 3}},
-            {"x": {"type": "tensor", "rank": 2, "width": "w", "channels": 4}, "skip": {"type": "int"}},
+            {
+                "x": {"type": "tensor", "rank": 2, "width": "w", "channels": 4},
+                "skip": {"type": "int"},
+            },
             [
                 ("std/neg", {"src": "x", "dst": "a"}),
                 ("std/reshape", {"src": "a", "shape": [4, "w / 4", 4], "dst": "b"}),
@@ -133,7 +140,7 @@ def toward_zero(a: int, b: int) -> int:
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
-FORMS = {
+FORMS: dict[str, Callable[..., int]] = {
     "({} + {})": lambda a, b: a + b,
     "({} - {})": lambda a, b: a - b,
     "({} * {})": lambda a, b: a * b,
@@ -163,13 +170,19 @@ def random_sizes(draw: random.Random, points: list[tuple], count: int) -> dict[s
         form, function = draw.choice(list(FORMS.items()))
         choices = list(known if draw.random() < 0.2 or not made else known | made)
         arity = 3 if "{2}" in form else form.count("{}")
-        operands = [draw.choice(choices if draw.random() < 0.5 else list(known)) for _ in range(arity)]
+        operands = [
+            draw.choice(choices if draw.random() < 0.5 else list(known)) for _ in range(arity)
+        ]
         try:
             values = list(map(function, *((known | made)[text] for text in operands)))
         except ZeroDivisionError:
             continue
         text = form.format(*operands)
-        if len(text) < 200 and max(map(abs, values)) < 1 << 20 and len(set(values)) > (len(made) % 4 > 0):
+        if (
+            len(text) < 200
+            and max(map(abs, values)) < 1 << 20
+            and len(set(values)) > (len(made) % 4 > 0)
+        ):
             made[text] = values
     return made
 
@@ -193,14 +206,16 @@ class Moves:
     """A random chain of steps, whose shape is a list of factors for each axis."""
 
     def __init__(self, draw: random.Random) -> None:
-        self.draw, self.steps, self.functions = draw, [], []
+        self.draw = draw
+        self.steps: list[tuple] = []
+        self.functions: list[Callable] = []
         self.shape = [["b"], ["n"], [draw.choice("123")], draw.choice([["2", "4"], ["4"], ["b"]])]
         self.declared = self.sizes()
 
     def sizes(self) -> list[str]:
         return [" * ".join(factors) or "1" for factors in self.shape]
 
-    def add(self, op: str, function, first: str = "src", **bindings) -> None:
+    def add(self, op: str, function: Callable, first: str = "src", /, **bindings) -> None:
         count = len(self.steps)
         self.steps.append((op, {first: f"v{count}", "dst": f"v{count + 1}", **bindings}))
         self.functions.append(function)
@@ -257,7 +272,10 @@ class Random(unittest.TestCase):
                 draw.choice([m.work, m.transpose, m.transpose, m.reshape, m.slice, m.concat])()
             if draw.random() < 0.7:
                 m.work()
-            with self.subTest(seed=seed, steps=m.steps), harness.kept(m.spec(), DENSE, 8, 4) as check:
+            with (
+                self.subTest(seed=seed, steps=m.steps),
+                harness.kept(m.spec(), DENSE, 8, 4) as check,
+            ):
                 for b, n in [(2, 3), (1, 1), (1, 4), (3, 1), (3, 5)]:
                     dims = {"b": b, "n": n}
                     x = expect = halves(*(eval(size, dims) for size in m.declared))
