@@ -24,6 +24,9 @@ add_frozen_tests(v2 frozen2)
 kiln_add_library(frozen4 SPECS v4/specs.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
 add_frozen_tests(v4 frozen4)
 
+kiln_add_library(frozen5 SPECS v5/specs.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
+add_frozen_tests(v5 frozen5)
+
 # Its consumer takes the name of a back end.
 add_library(frozen3_tables STATIC v3/generated/frozen3.c)
 target_include_directories(frozen3_tables PUBLIC v3/generated)

@@ -56,7 +56,9 @@ class Costs(SpecTest):
         source = "{type: buffer, of: float, length: n}}\ndims: {n: {min: 3, max: 100}"
         self.assertEqual(self.kept(variants, source), "at_32 least short long default")
         thirds = {"never": "cost: 900", "flat": "cost: 5", "rising": "cost: src.length / 6"}
-        self.assertEqual(self.kept(thirds, source.replace("100", "96, multiple: 3")), "flat rising default")
+        self.assertEqual(
+            self.kept(thirds, source.replace("100", "96, multiple: 3")), "flat rising default"
+        )
 
     def test_a_near_winner_serves_a_smaller_device(self):
         def lead(cost):
