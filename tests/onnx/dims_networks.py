@@ -14,10 +14,10 @@ import numpy as np
 import support
 from networks import TOLERANCE, onnxruntime, relative_error
 
-TEXT = {0: ("batch", "1..3"), 1: ("tokens", "1..64")}, [(1, 1), (3, 64), (2, 23)]
+TEXT = {0: ("batch", "1..3"), 1: ("tokens", "1..64")}, [(2, 23), (1, 1), (3, 64), (1, 40)]
 PICTURES = (
     {2: ("height", "8..96:8"), 3: ("width", "8..128:8")},
-    [(1, 3, 8, 8), (1, 3, 96, 128), (1, 3, 72, 40)],
+    [(1, 3, 72, 40), (1, 3, 8, 8), (1, 3, 96, 128), (1, 3, 16, 104)],
 )
 NETWORKS = {"bert": TEXT, "decoder": TEXT, "unet": PICTURES}
 
@@ -25,22 +25,21 @@ NETWORKS = {"bert": TEXT, "decoder": TEXT, "unet": PICTURES}
 def check(path, dims, shapes, scratch, options):
     """Returns the largest error, and how many dispatches there are with --dim and with --shape."""
     session, random = onnxruntime.InferenceSession(path), np.random.default_rng(1)
-    fixed = [f"--shape=input={'x'.join(map(str, shapes[-1]))}"]
+    if len(shapes[0]) == 2:
+        feeds = [{"input": random.integers(0, 100, shape)} for shape in shapes]
+    else:
+        feeds = [{"input": np.float32(random.normal(size=shape))} for shape in shapes]
+    varying = [f"--dim={dim}={sizes}" for dim, sizes in dims]
+    fixed = [f"--shape=input={'x'.join(map(str, shapes[0]))}"]
     errors, dispatches = [], []
-    for given, some in [
-        ([f"--dim={dim}={sizes}" for dim, sizes in dims], shapes),
-        (fixed, shapes[-1:]),
-    ]:
+    for given, some in [(varying, feeds), (fixed, feeds[:1])]:
         done = support.call("KILN", "import", path, "--out", scratch, *given)
         if done.returncode:
             sys.exit(done.stderr)
-        for shape in some:
-            text = len(shape) == 2
-            x = random.integers(0, 100, shape) if text else np.float32(random.normal(size=shape))
-            (actual,), plan = support.run_imported(
-                scratch, {"input": x}, ["output"], "--plan", *options
-            )
-            errors.append(relative_error(actual, session.run(None, {"input": x})[0]))
+        results, _ = support.run_each(scratch, some, ["output"], *options)
+        for feed, (actual,) in zip(some, results, strict=True):
+            errors.append(relative_error(actual, session.run(None, feed)[0]))
+        _, plan = support.run_imported(scratch, feeds[0], ["output"], "--plan", *options)
         dispatches.append(len(plan.splitlines()))
     return np.max(errors), dispatches
 

@@ -42,18 +42,34 @@ def call(program, *args, **options):
     )
 
 
-def run_imported(folder, inputs, outputs, *options):
-    """Runs folder/model.yaml on arrays by name. Returns the named outputs, and what it printed."""
+def run_each(folder, feeds, outputs, *options):
+    """Prepares folder/model.yaml once, and runs it on each feed of arrays by name.
+
+    Returns the named outputs of each run, and what it printed.
+    """
     args = ["--backend", BACKEND] if BACKEND != "opencl" else []
-    for i, (name, array) in enumerate(inputs.items()):
-        np.save(folder / f"in{i}.npy", array)
-        args += ["--in", f"{name}={folder}/in{i}.npy"]
-    for i, name in enumerate(outputs):
-        args += ["--out", f"{name}={folder}/out{i}.npy"]
-    done = call("KILN_RUN", folder / "model.yaml", *args, *options)
+    args += options
+    for run, feed in enumerate(feeds):
+        args += ["--then"] if run else []
+        for i, (name, array) in enumerate(feed.items()):
+            np.save(folder / f"in{run}.{i}.npy", array)
+            args += ["--in", f"{name}={folder}/in{run}.{i}.npy"]
+        for i, name in enumerate(outputs):
+            args += ["--out", f"{name}={folder}/out{run}.{i}.npy"]
+    done = call("KILN_RUN", folder / "model.yaml", *args)
     if done.returncode:
         raise RuntimeError(f"kiln-run ended with {done.returncode}: {done.stderr}{done.stdout}")
-    return [np.load(folder / f"out{i}.npy") for i in range(len(outputs))], done.stdout
+    numbers = range(len(outputs))
+    results = [
+        [np.load(folder / f"out{run}.{i}.npy") for i in numbers] for run in range(len(feeds))
+    ]
+    return results, done.stdout
+
+
+def run_imported(folder, inputs, outputs, *options):
+    """The same for one feed."""
+    (results,), printed = run_each(folder, [inputs], outputs, *options)
+    return results, printed
 
 
 def assert_same(actual, expected, rtol=1e-3, atol=1e-5):

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """One import with `--dim` must agree with ONNX Runtime at several sizes.
 
-Every case is imported. By default only a few are run; KILN_TEST_ALL=1 runs all, at more sizes.
+Every case is imported. By default only a few are run; KILN_TEST_ALL=1 runs all.
 """
 
 import re
@@ -58,8 +58,8 @@ class Case(support.Graph):
     def choices(self, between):
         """Both ends of the ranges, and some sizes between."""
         ranges = {dim: range(DIMS[dim][0], DIMS[dim][1] + 1, DIMS[dim][2]) for dim in self.dims}
-        for pick in [min, max, *[self.random.choice] * between]:
-            yield {dim: int(pick(sizes)) for dim, sizes in ranges.items()}
+        picks = [min, max, *[self.random.choice] * between]
+        return [{dim: int(pick(sizes)) for dim, sizes in ranges.items()} for pick in picks]
 
 
 class DimsTest(support.ImportTest):
@@ -71,11 +71,12 @@ class DimsTest(support.ImportTest):
         settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         session = onnxruntime.InferenceSession(case.source.SerializeToString(), settings)
         names = [output.name for output in session.get_outputs()]
-        for sizes in choices:
-            with self.subTest(**sizes):
-                feed = case.feed(sizes)
-                expected = dict(zip(names, session.run(None, feed), strict=True))
-                self.gives(feed, expected, f"--cache={self.folder}/cache")
+        feeds = [case.feed(sizes) for sizes in choices]
+        results, _ = support.run_each(self.out, feeds, names)
+        for sizes, feed, actual in zip(choices, feeds, results, strict=True):
+            for name, *pair in zip(names, actual, session.run(None, feed), strict=True):
+                with self.subTest(name, **sizes):
+                    support.assert_same(*pair, atol=1e-4)
 
 
 class Cases(DimsTest):
@@ -87,7 +88,15 @@ class Cases(DimsTest):
             self.assertEqual("causal: true" in self.spec(), name in CAUSAL)
         if support.EVERYTHING or name in QUICK:
             case = Case(dims_layers.REFERENCES.get(name, CASES[name]))
-            self.agrees(case, case.choices(3 if support.EVERYTHING else 1))
+            self.agrees(case, case.choices(8))
+
+    def test_attention_has_the_dispatches_of_a_fixed_import(self):
+        case, plans = Case(CASES["table_mask"]), []
+        for options in (case.options, ["--dim=b=2..2", "--dim=n=7..7"]):
+            self.imports(case.source, *options)
+            _, plan = support.run_imported(self.out, case.feed({"b": 2, "n": 7}), ["y0"], "--plan")
+            plans.append([line.split(": variant")[0] for line in plan.splitlines()])
+        self.assertEqual(*plans)
 
     def test_positions_need_no_gather(self):
         case = Case(CASES["indexed_by_positions"])
@@ -134,6 +143,10 @@ class Options(DimsTest):
         self.assertIn("shape: [a_, 3]", self.spec())
         self.imports(self.sum_of(["or"], ["or"]), "--shape=a=7", "--dim=or=1..2")
         self.assertEqual(self.spec().count("shape: [or_]"), 2)
+
+    def test_a_name_that_is_a_number_is_only_a_name(self):
+        self.imports(self.sum_of(["1"], ["1"]), "--shape=a=7")
+        self.assertEqual(self.spec().count("shape: [7]"), 2)
 
     def test_mistakes(self):
         for dims, says in {

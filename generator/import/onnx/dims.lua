@@ -110,7 +110,7 @@ function Dims.read(texts, declared, ports)
   end
   local names = axis_names(declared)
   for _, name in ipairs(names) do
-    self.symbols[name] = self:sum(name)
+    if self.sizes[name] or name:find("[^%d +]") then self.symbols[name] = self:sum(name) end
   end
   for _, option in ipairs(numbered) do
     local input, axis, value = table.unpack(option)
