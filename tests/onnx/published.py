@@ -6,7 +6,7 @@
     pip install --no-deps --target FOLDER magika
     pip install --no-deps --target FOLDER rapidocr
 
-By default it is where .ci/install puts MiniLM. A model is imported and prepared once, for all sizes.
+By default it is where .ci/install puts MiniLM. One import and one prepared op serve all sizes.
 KILN and KILN_RUN name the programs. Other options, such as --precision=f16, go to kiln-run.
 """
 
