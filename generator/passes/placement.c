@@ -48,37 +48,39 @@ static bool comes_to(const scope *there, const expr *usual, const expr *own)
 }
 
 /* Whether `usual` has the offset and strides that the rule gives there. */
-static bool holds_in(const scope *there, const view_rule *rule, const placement *usual,
-                     bool *always)
+static bool agrees(const scope *there, const placement *usual, const placement *own)
 {
-    placement own;
-    if (expr_is(expr_leaf(there, KILN_OP_COUNT, rule->part), 0)) return true;
-    bool holds = read_plainly(there, rule, &own) && comes_to(there, usual->offset, own.offset);
-    for (int i = 0; holds && i < KILN_MAX_RANK; i++)
-        holds = comes_to(there, usual->strides[i], own.strides[i]);
-    *always &= expr_is(own.when, 1);
-    return holds;
+    bool same = comes_to(there, usual->offset, own->offset);
+    for (int i = 0; same && i < KILN_MAX_RANK; i++)
+        same = comes_to(there, usual->strides[i], own->strides[i]);
+    return same;
 }
 
-static bool read_steadily(const scope *in, const view_rule *rule, expr_list dims, int cases,
+/* Improves `out` as far as the cases allow. A rule that fails in one is of no use in any, since one
+ * plan serves the whole range. */
+static void read_by_cases(const scope *in, const view_rule *rule, expr_list dims, int cases,
                           placement *out)
 {
     scope narrow = in_case(in, dims, 0), wide = {.pool = in->pool};
     placement usual;
-    if (!read_plainly(&narrow, rule, &usual)) return false;
+    if (!read_plainly(&narrow, rule, &usual)) return;
     for (size_t i = 0; i < dims.count; i++)
         scope_narrow(&wide, dims.items[i], dims.items[i]->low, dims.items[i]->high);
     usual.offset = expr_refold(&wide, usual.offset);
     for (int i = 0; i < KILN_MAX_RANK; i++) usual.strides[i] = expr_refold(&wide, usual.strides[i]);
-    bool always = expr_is(usual.when, 1);
-    for (int number = 1; number < cases; number++) {
-        const scope there = in_case(in, dims, number);
-        if (!holds_in(&there, rule, &usual, &always)) return false;
-    }
-    usual.when = always ? expr_integer(in, 1) : out->when;
+    bool always = expr_is(usual.when, 1), fails = expr_is(usual.when, 0);
     usual.steady = true;
-    *out = usual;
-    return true;
+    for (int number = 1; number < cases && !fails; number++) {
+        const scope there = in_case(in, dims, number);
+        placement own;
+        if (expr_is(expr_leaf(&there, KILN_OP_COUNT, rule->part), 0)) continue;
+        if (!read_plainly(&there, rule, &own)) return;
+        usual.steady &= agrees(&there, &usual, &own);
+        always &= expr_is(own.when, 1);
+        fails = expr_is(own.when, 0);
+    }
+    usual.when = out->when = always || fails ? expr_integer(in, always) : out->when;
+    if (usual.steady) *out = usual;
 }
 
 bool placement_read(const scope *in, const view_rule *rule, expr_list dims, placement *out)
@@ -98,7 +100,7 @@ bool placement_read(const scope *in, const view_rule *rule, expr_list dims, plac
     /* A case in which the rule cannot be computed only loses the proof. */
     const bool muted = in->all->muted;
     in->all->muted = true;
-    if (small.count && cases <= MOST_CASES) read_steadily(in, rule, small, cases, out);
+    if (small.count && cases <= MOST_CASES) read_by_cases(in, rule, small, cases, out);
     in->all->muted = muted;
     return true;
 }

@@ -80,6 +80,17 @@ class Plans(unittest.TestCase):
                 result = check(expect, x=rand(b, n, 48))
                 self.assertEqual(names(result), ["neg", "attention", "smear + add + mul"])
 
+    def test_a_view_that_holds_for_one_row_alone_gives_way_to_one_that_always_does(self):
+        steps = [
+            ("std/neg", {"src": "x", "dst": "a"}),
+            ("std/reshape", {"src": "a", "shape": [1, "n", 2, 8], "dst": "b"}),
+            ("std/transpose", {"src": "b", "perm": [0, 2, 1, 3], "dst": "c"}),
+            ("smear", {"src": "c", "dst": "y"}),
+        ]
+        spec, x = pipeline({"n": {"max": 4}}, {"x": ["n", 16]}, steps, ["y"]), halves(3, 16)
+        result = harness.check(spec, smear(-x.reshape(1, 3, 2, 8).swapaxes(1, 2)), DENSE, x=x)
+        self.assertEqual(names(result), ["neg", "smear"])
+
     def test_a_join_with_an_empty_part_and_a_slice_of_a_constant(self):
         table = halves(12, 8)
         spec = pipeline(
