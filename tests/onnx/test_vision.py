@@ -126,6 +126,12 @@ class Detection(Case):
             *g.TopK(g.Cast(g.Transpose(x), to=Type.INT64), [2], axis=0, largest=0, outputs=2),
         )
 
+    def test_nothing_is_chosen(self):
+        g = Graph()
+        boxes, scores = g.input(self.floats(1, 5, 4)), g.input(self.floats(1, 2, 5))
+        nothing = g.NonMaxSuppression(boxes, scores), *g.TopK(scores, [0], outputs=2)
+        self.agrees(g, g.Neg(scores), *nothing)
+
     def detector(self, score_threshold):
         """Boxes and scores are gathered by the selections, in the two ways that exporters write."""
         g = Graph()
@@ -190,6 +196,40 @@ class Audio(Case):
         filters = g.MelWeightMatrix(*np.int64([80, 400, 16000]), 20.0, 8000.0)
         ops = self.agrees(g, g.Log(g.Add(g.MatMul(power, filters), 1.0)))
         self.assertEqual(ops[0], "stft")
+
+
+class Refusals(Case):
+    def test_each_names_its_cause(self):
+        def x(g, *shape):
+            return g.input(self.floats(*shape))
+
+        def mel(g, *edges, rate=8000):
+            return g.MelWeightMatrix(*np.int64([4, 16, rate]), *edges)
+
+        one = np.int64(1)
+        for build, cause in [
+            (lambda g: g.TopK(x(g, 4), [5], outputs=2)[0], "k must be from 0 to 4"),
+            (lambda g: g.TopK(x(g, 4), [1, 1], outputs=2)[0], "one number"),
+            (lambda g: g.TopK(x(g, 4), g.input(np.int64([1])), outputs=2)[0], "--const x1"),
+            (lambda g: g.NonMaxSuppression(x(g, 1, 3, 4), x(g), [1]), "do not fit the scores"),
+            (lambda g: g.NonMaxSuppression(x(g, 1, 3, 4), x(g, 1, 1, 3), [1], 2.0), "iou_thresh"),
+            (lambda g: g.GridSample(x(g, 1, 1, 2, 2), x(g, 1, 2, 2, 3)), "does not fit"),
+            (lambda g: g.AffineGrid(x(g, 1, 2, 3), [1, 1, -2, 2]), "negative"),
+            (lambda g: g.RoiAlign(x(g, 1, 1, 2, 2), x(g, 2, 4), [0]), "for each region"),
+            (lambda g: g.DFT(x(g, 1, 4, 3)), "size 1 or 2"),
+            (lambda g: g.DFT(x(g, 1, 4, 2), None, np.int64(-1)), "last axis"),
+            (lambda g: g.DFT(x(g, 1, 4, 2), np.int64(2**40)), "length must be from 1"),
+            (lambda g: g.STFT(x(g, 1, 4, 1), one, x(g, 5)), "longer than the signal"),
+            (lambda g: g.STFT(x(g, 1, 4, 1), 0 * one, x(g, 2)), "frame_step"),
+            (lambda g: g.HannWindow(-one), "size must be from 1"),
+            (lambda g: mel(g, 0.0, 9000.0), "half the sample rate"),
+            (lambda g: mel(g, float("nan"), 900.0), "edges must rise"),
+            (lambda g: mel(g, 0.0, 900.0, rate=0), "sample_rate must be from 1"),
+            (lambda g: g.Resize(x(g, 4), None, np.float32([np.nan]), mode="cubic"), "each size"),
+        ]:
+            with self.subTest(cause):
+                g = Graph()
+                self.refuses(g.model(build(g), opset=20), cause)
 
 
 if __name__ == "__main__":

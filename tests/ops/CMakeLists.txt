@@ -180,6 +180,8 @@ foreach(file fourier sample select)
   add_op_test(${file}.some.intel ${file} ${some_of_${file}} DRIVER intel)
   set_tests_properties(ops.${file}.some.intel PROPERTIES LABELS slow)
 endforeach()
+add_op_test(select.oclgrind select -k special -k strides -k suppressed DRIVER oclgrind)
+set_tests_properties(ops.select.oclgrind PROPERTIES LABELS "slow;sweep")
 sample_shader_test(llvmpipe select ${some_of_select})
 sample_shader_test(lavapipe fourier ${some_of_fourier})
 

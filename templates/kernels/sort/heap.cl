@@ -5,12 +5,13 @@
 /* Puts an entry at `hole`, or as far below it as it belongs. */
 KILN_INLINE void heap_sink(KILN_PARAMS, int root, int size, int hole, entry sinking) {
   for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
-    const entry left = ${held.read("root + child")}, right = ${held.read("root + min(child + 1, size - 1)")};
-    child += ${above("right", "left")};
-    const entry rising = ${held.read("root + child")};
+    const int other = min(child + 1, size - 1);
+    const entry left = ${held.read("root + child")}, right = ${held.read("root + other")};
+    const bool second = ${above("right", "left")};
+    const entry rising = second ? right : left;
     if (!${above("rising", "sinking")}) break;
     ${held.write("rising", "root + hole")};
-    hole = child;
+    hole = second ? other : child;
   }
   ${held.write("sinking", "root + hole")};
 }

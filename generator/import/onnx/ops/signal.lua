@@ -97,7 +97,8 @@ ops.MelWeightMatrix = define(
     local bands, length, rate, lower, upper = table.unpack(numbers)
     local bins = checked_length(length, "dft_length") // 2 + 1
     checked_length(checked_length(bands, "num_mel_bins") * bins, "the matrix's size")
-    check(lower >= 0 and lower <= upper and rate > 0, "the edges must rise from 0 or more")
+    checked_length(rate, "sample_rate")
+    check(lower >= 0 and lower <= upper, "the edges must rise from 0 or more")
     -- ONNX divides the range by the number of edges, so the last one falls short of `upper`.
     local edges = list.make(bands + 2, function(i)
       local place = mel(lower) + (i - 1) * (mel(upper) - mel(lower)) / (bands + 2)
