@@ -2,6 +2,8 @@
 
 #include "device/memory.h"
 
+#define LARGE_BYTES ((uint64_t)64 << 10)
+
 kiln_block *kiln_add_block(kiln_plan *plan, const kiln_footprint *footprint)
 {
     kiln_block *block = kiln_pool_alloc(&plan->values.pool, sizeof *block);
@@ -52,8 +54,46 @@ kiln_status kiln_borrow_block(kiln_plan *plan, kiln_block *block)
     while (from && !(from->key == block->key && same_footprint(from, block)))
         from = from->next_lent;
     const kiln_status status = from ? link->backend->retain_memory(from->mem) : KILN_OK;
-    if (from && status == KILN_OK) block->mem = from->mem;
+    block->borrowed = from && status == KILN_OK;
+    if (block->borrowed) block->mem = from->mem;
     kiln_lock_give(&link->lock);
     if (block->mem) kiln_lend_block(plan, block);
     return status;
+}
+
+/* Among constants that stay, memory that is freed leaves holes in the heap of a CPU's driver. */
+static bool is_worth_reuse(const kiln_plan *plan, const kiln_block *block)
+{
+    const uint64_t bytes = block->footprint.size[0];
+    return block->temporary && !block->borrowed && !block->footprint.channels &&
+           bytes >= LARGE_BYTES &&
+           bytes <= plan->scope.table->weights_size / 8;
+}
+
+kiln_status kiln_create_block(kiln_plan *plan, const kiln_value *value)
+{
+    const kiln_home *home = kiln_home_of(value);
+    kiln_block *block = home->block, *spare = plan->spare;
+    if (!spare || home->alone || !is_worth_reuse(plan, block) || spare->footprint.size[0] < block->footprint.size[0])
+        return kiln_memory_create(plan->link, &block->footprint, kiln_binding_of(value)->given, &block->mem);
+    block->footprint = spare->footprint;
+    block->mem = spare->mem;
+    spare->mem = NULL;
+    plan->spare = NULL;
+    return KILN_OK;
+}
+
+kiln_status kiln_retire_block(kiln_plan *plan, kiln_block *block)
+{
+    kiln_block *freed = block;
+    if (!block || (is_worth_reuse(plan, block) &&
+                   (!plan->spare || plan->spare->footprint.size[0] < block->footprint.size[0]))) {
+        freed = plan->spare;
+        plan->spare = block;
+    }
+    if (!freed) return KILN_OK;
+    kiln_memory_release(plan->link->backend, &freed->mem);
+    /* The driver keeps that memory until its last dispatch is done. */
+    return kiln_footprint_bytes(&freed->footprint) < LARGE_BYTES ? KILN_OK
+                                                                 : plan->link->backend->finish(plan->link);
 }

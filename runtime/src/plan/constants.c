@@ -5,11 +5,8 @@
 #include "base/number.h"
 #include "bind.h"
 #include "block.h"
-#include "device/memory.h"
 #include "device/transfer.h"
 #include "table/view.h"
-
-#define LARGE_BYTES ((uint64_t)256 << 10)
 
 static kiln_status check_weights(kiln_plan *plan)
 {
@@ -151,7 +148,7 @@ static kiln_status fill(kiln_plan *plan, kiln_value *value)
     const kiln_arg *arg = value->arg;
     cl_mem *mem = &home->block->mem;
     const kiln_link *link = plan->link;
-    KILN_TRY(kiln_memory_create(link, &home->footprint, binding->given, mem));
+    KILN_TRY(kiln_create_block(plan, value));
     if (value->external) {
         plan->pending = true;
         return link->backend->copy_memory(link, &home->footprint, binding->given, home->copied_from,
@@ -183,17 +180,14 @@ static kiln_status supply(kiln_plan *plan, kiln_value *value)
 /* Lends what the launch has finished, and frees what it was the last to read. */
 static kiln_status tidy_after(kiln_plan *plan, const kiln_launch *launch)
 {
-    uint64_t freed = 0;
     for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
         kiln_block *block = block_in(launch, i);
         if (!block || !block->mem) continue;
         if (block->last_writer == launch && !block->lender) kiln_lend_block(plan, block);
-        if (block->last_user != launch || !block->temporary) continue;
-        freed += kiln_footprint_bytes(&block->footprint);
-        kiln_memory_release(plan->link->backend, &block->mem);
+        if (block->last_user == launch && block->temporary && block != plan->spare)
+            KILN_TRY(kiln_retire_block(plan, block));
     }
-    /* The driver keeps that memory until the dispatch is done. */
-    return freed >= LARGE_BYTES ? plan->link->backend->finish(plan->link) : KILN_OK;
+    return KILN_OK;
 }
 
 /* An earlier launch may have made the same results by now. */
@@ -218,6 +212,7 @@ kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old)
     KILN_TRY(find_due(plan));
     for (kiln_launch *launch = plan->first; launch; launch = launch->next)
         if (launch->once) KILN_TRY(compute(plan, launch, old));
+    KILN_TRY(kiln_retire_block(plan, NULL));
     for (kiln_value *value = plan->values.list; value; value = value->next)
         if (kiln_lifetime_of(value)->in_run) KILN_TRY(supply(plan, value));
     return plan->pending ? plan->link->backend->finish(plan->link) : KILN_OK;

@@ -40,7 +40,7 @@ typedef struct kiln_block {
     bool shared, arena;
 
     /* Of a constant. */
-    bool temporary;
+    bool temporary, borrowed;
     uint64_t key;
     const kiln_launch *last_user, *last_writer; /* Of those that are due. */
     const struct kiln_plan *lender;             /* Its plan, once it has its contents. */
@@ -56,6 +56,7 @@ typedef struct kiln_plan {
     const kiln_launch *closing; /* The last that a run enqueues. */
     kiln_replay *replay;        /* On a back end that records runs. */
     kiln_block *blocks;
+    kiln_block *spare; /* A temporary one that has served, and whose memory the next may take. */
     const kiln_build_failure *failures;
     const void *args; /* A copy of those that it was made for. */
     bool borrowing;   /* It retains only const inputs, so any other handle may have been reused. */
