@@ -71,8 +71,10 @@ static void report_memory(model *m)
     kiln_op_info info;
     bench_require(kiln_op_get_info(m->op, &info));
     const double most = (1.3 * (double)m->args.weights.size + (double)info.shared_bytes) / 1e6;
-    if (first > 0) bench_report(named(m, "peak memory"), "MB", first, "1.3 x weights + activations", most);
-    if (second > 0) bench_report(named(m, "peak memory of a second op"), "MB", second, "the first", first);
+    if (first > 0)
+        bench_report(named(m, "peak memory"), "MB", first, "1.3 x weights + activations", most);
+    if (second > 0)
+        bench_report(named(m, "peak memory of a second op"), "MB", second, "the first", first);
 }
 
 static double time_prepare(const model *m, const kiln_op_table *table)

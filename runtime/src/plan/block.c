@@ -66,16 +66,17 @@ static bool is_worth_reuse(const kiln_plan *plan, const kiln_block *block)
 {
     const uint64_t bytes = block->footprint.size[0];
     return block->temporary && !block->borrowed && !block->footprint.channels &&
-           bytes >= LARGE_BYTES &&
-           bytes <= plan->scope.table->weights_size / 8;
+           bytes >= LARGE_BYTES && bytes <= plan->scope.table->weights_size / 8;
 }
 
 kiln_status kiln_create_block(kiln_plan *plan, const kiln_value *value)
 {
     const kiln_home *home = kiln_home_of(value);
     kiln_block *block = home->block, *spare = plan->spare;
-    if (!spare || home->alone || !is_worth_reuse(plan, block) || spare->footprint.size[0] < block->footprint.size[0])
-        return kiln_memory_create(plan->link, &block->footprint, kiln_binding_of(value)->given, &block->mem);
+    if (!spare || home->alone || !is_worth_reuse(plan, block) ||
+        spare->footprint.size[0] < block->footprint.size[0])
+        return kiln_memory_create(plan->link, &block->footprint, kiln_binding_of(value)->given,
+                                  &block->mem);
     block->footprint = spare->footprint;
     block->mem = spare->mem;
     spare->mem = NULL;
@@ -94,6 +95,7 @@ kiln_status kiln_retire_block(kiln_plan *plan, kiln_block *block)
     if (!freed) return KILN_OK;
     kiln_memory_release(plan->link->backend, &freed->mem);
     /* The driver keeps that memory until its last dispatch is done. */
-    return kiln_footprint_bytes(&freed->footprint) < LARGE_BYTES ? KILN_OK
-                                                                 : plan->link->backend->finish(plan->link);
+    return kiln_footprint_bytes(&freed->footprint) < LARGE_BYTES
+               ? KILN_OK
+               : plan->link->backend->finish(plan->link);
 }
