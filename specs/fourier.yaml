@@ -37,7 +37,7 @@ variants:
     scratch: {work: {type: buffer, of: float16, length: workers * 2 * m}, <<: *tables}
     steps: *alone
   - name: local
-    when: [m > 16, 16 * m <= device.local_memory]
+    when: [m > 16, 16 * m < device.local_memory]
     params: {team: 128, space: local}
     let: {workers: "min(lines, 1 << 20)"}
     scratch: {work: {type: buffer, of: float2, space: local, access: read_write, length: 2 * m}, <<: *tables}

@@ -208,13 +208,30 @@ function M.scatter(self, stride, T)
   return table.concat(lines, "\n")
 end
 
+---OpenCL aligns a local argument only for what its parameter points to, and NVIDIA does no more.
+---@param self kiln.Object
+---@return string? # The vector that the parameter must then point to.
+local function local_vector(self)
+  local wide = self.keys.space == "local" and self.lanes > 1
+  if not wide or native.backend() ~= "opencl" then return nil end
+  return (self.stored == half and types.all.ushort or self.stored):vector(self.lanes)
+end
+
+---The kernel parameter, which for a buffer points to single elements.
+---@param self kiln.Object
+---@return string
+function M.handle(self)
+  if not local_vector(self) then return self.handle end
+  return ("((__local %s *)%s)"):format(self.stored, self.handle)
+end
+
 ---The view's first element, plus some terms.
 ---@param self kiln.Object
 ---@param ... string
 ---@return string
 function M.pointer(self, ...)
   local offset = self.keys.space == "local" and "0" or code.property(self, "offset")
-  return code.sum(self.handle, code.times(offset, tostring(self.lanes)), ...)
+  return code.sum(M.handle(self), code.times(offset, tostring(self.lanes)), ...)
 end
 
 ---Declares `p`.
@@ -240,7 +257,7 @@ function M.declare(self)
   return ("%s %s%s *%s%s"):format(
     space,
     const,
-    self.stored,
+    local_vector(self) or self.stored,
     self.keys.restrict and "restrict " or "",
     self.handle
   )

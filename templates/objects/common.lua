@@ -78,7 +78,7 @@ local any = {
   GetHandle = {
     inline = function(self)
       expose(self)
-      return self.handle
+      return memory.handle(self)
     end,
   },
   Present = M.size("present"),

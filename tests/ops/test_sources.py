@@ -106,5 +106,30 @@ class Sources(unittest.TestCase):
         self.assertIn("bad.0.cl:1", front_end(flags, {bad: "bad", good: "good"}))
 
 
+LOCAL_VECTORS = """
+kiln: 1
+op: staged
+args:
+  src: {type: buffer, of: float4}
+  quads: {type: buffer, of: float4, space: local, access: read_write, length: 1}
+  pairs: {type: buffer, of: half2, space: local, access: read_write, length: 1}
+  dst: {type: buffer, of: float4, access: write, length: 1}
+grid: {i: 1}
+body: |
+  args.quads.Write(args.src.Read(0), 0);
+  args.pairs.Write(args.quads.Read(0).wz, 0);
+  const float2 rest = (float2)(args.quads.GetHandle()[1], args.quads.GetPtr()[0].x);
+  args.dst.Write((float4)(args.pairs.Read(0), rest), 0);
+"""
+
+
+class Parameters(unittest.TestCase):
+    def test_local_vectors_are_declared_so_that_a_driver_aligns_them(self):
+        op, x = harness.spec(LOCAL_VECTORS, "staged"), harness.halves(4)
+        harness.check(op, src=x, expect=x[::-1], tol=0)
+        ((_, source),) = native.compile_specs(op[:1], op[1], "f32", "dense")[-1].variants[0].sources
+        self.assertRegex(source, r"__kernel .*float4 \*args_quads, __local ushort2 \*args_pairs")
+
+
 if __name__ == "__main__":
     harness.main()
