@@ -293,8 +293,15 @@ params: {block_rows: 4, team: 8, group_slices: 8}
 grid: {member: team, s: "ceil_div(outputs, 4)", first_row: {size: rows, step: block_rows}}
 guard: false
 workgroup: [team, group_slices, 1]
-template: kernels/quantized/blockwise.cl
+template: kernels/quantized/blockwise_team.cl
 variants:
   - {name: cpu_row, classes: [cpu], when: rows == 1, params: {block_rows: 1, team: 1, group_slices: 16}}
   - {name: cpu, classes: [cpu], params: {block_rows: 5, team: 1, group_slices: 16}}
   - {name: row, when: rows == 1, params: {block_rows: 1, team: 32, group_slices: 4}}
+  - name: tiles
+    classes: [amd, apple, generic, intel, nvidia]
+    when: [rows >= 32, "4 * ceil_div(rows, 64) * ceil_div(outputs, 64) >= min(device.compute_units, 128)"]
+    grid: {worker: "ceil_div(outputs, 64) * 128", tile: "ceil_div(rows, 64)"}
+    guard: false
+    workgroup: [128, 1]
+    template: kernels/quantized/blockwise_tiles.cl

@@ -318,7 +318,9 @@ def quantized_wholes(g):
     scales, zeros = ([one, one, None, one, one] for one in (step, zero))
     cell = g.x(1, "b", 4), table(1, 4, 12), table(1, 3, 12), *[None] * 5, step, zero, step, zero
     return [
-        g.QAttention(x, table(8, 24), g.w(24), step, step, None, zero, zero, num_heads=2, **microsoft),
+        g.QAttention(
+            x, table(8, 24), g.w(24), step, step, None, zero, zero, num_heads=2, **microsoft
+        ),
         g.QEmbedLayerNormalization(ids, None, *tables, *scales, *zeros, outputs=2, **microsoft)[0],
         g.DynamicQuantizeLSTM(*cell, hidden_size=3, **microsoft),
     ]

@@ -171,16 +171,33 @@ class Dynamic(QuantizedTest):
     def test_whole_layers(self):
         g = Graph()
         ids, segments = (g.input(self.random.integers(0, n, (2, 5), "i4")) for n in (300, 2))
-        tables = self.weights(300, 32), self.weights(200, 32), self.weights(2, 32), *self.floats(2, 32)
+        tables = (
+            self.weights(300, 32),
+            self.weights(200, 32),
+            self.weights(2, 32),
+            *self.floats(2, 32),
+        )
         mask = g.input(np.int32([[1] * 5, [1, 1, 1, 0, 0]]))
         x, lengths = g.EmbedLayerNormalization(ids, segments, *tables, mask, outputs=2, **MICROSOFT)
-        mixed = g.Attention(x, self.weights(96, 32).T.copy(), self.floats(96), lengths, num_heads=2, **MICROSOFT)
-        cell = self.weights(128, 32).reshape(2, 64, 32), self.weights(128, 16).reshape(2, 64, 16), self.floats(2, 128)
-        states = g.LSTM(g.input(self.floats(3, 1, 32)), *cell, hidden_size=16, direction="bidirectional")
+        mixed = g.Attention(
+            x, self.weights(96, 32).T.copy(), self.floats(96), lengths, num_heads=2, **MICROSOFT
+        )
+        cell = (
+            self.weights(128, 32).reshape(2, 64, 32),
+            self.weights(128, 16).reshape(2, 64, 16),
+            self.floats(2, 128),
+        )
+        states = g.LSTM(
+            g.input(self.floats(3, 1, 32)), *cell, hidden_size=16, direction="bidirectional"
+        )
         source = self.built(g, mixed, states)
-        source.graph.value_info.extend(support.declare(name, self.floats(2, 5, 32)) for name in (x, mixed))
+        source.graph.value_info.extend(
+            support.declare(name, self.floats(2, 5, 32)) for name in (x, mixed)
+        )
         for per_channel in some(True, False):
-            model = self.quantized(quantization.quantize_dynamic, source, weight_type=INT8, per_channel=per_channel)
+            model = self.quantized(
+                quantization.quantize_dynamic, source, weight_type=INT8, per_channel=per_channel
+            )
             holds = "QEmbedLayerNormalization QAttention DynamicQuantizeLSTM"
             self.stays_small(self.agrees(model, g.inputs, holds, outliers=0.1), model)
 
@@ -330,6 +347,18 @@ class FewBits(QuantizedTest):
                     (ops.count("blockwise_fully_connected"), ops.count("attention")), (2, 1)
                 )
                 self.stays_small(ops, quantizer.model.model)
+
+    def test_halves(self):
+        """A model of halves, and then one of floats that runs in halves."""
+        g = Graph()
+        x, scales = g.input(self.floats(3, 64).astype("f2")), self.floats(18).astype("f2") / 16
+        y = g.MatMulNBits(
+            x, self.bytes("u1", 9, 2, 16), scales, K=64, N=9, block_size=32, **MICROSOFT
+        )
+        self.agrees(self.built(g, y), g.inputs, error=2e-3)
+        source, inputs = self.encoder()
+        model = self.quantized(quantization.quantize_dynamic, source, weight_type=UINT8)
+        self.agrees(model, inputs, error=0.02, options=["--precision=mixed"])
 
     def test_every_width_and_zero_point(self):
         g, results = Graph(), []

@@ -115,6 +115,9 @@ add_op_test(conv.f16 conv Blocks.test_mali_in_f16 Blocks.test_amd_in_f16 DRIVER 
             CONFIG image_buffer)
 add_op_test(matmul.oclgrind matmul Matmul.test_few_rows Matmul.test_ragged_sizes
             OtherHardware.test_asynchronous_copies DRIVER oclgrind)
+add_op_test(quantized.oclgrind quantized Conv.test_depthwise Conv.test_every_variant
+            FullyConnected.test_ragged_sizes_and_views Blockwise.test_widths_and_views DRIVER oclgrind)
+set_tests_properties(ops.quantized.oclgrind PROPERTIES LABELS "slow;sweep")
 add_op_test(conv.oclgrind conv Conv2d.test_groups Depthwise.test_geometry DRIVER oclgrind)
 add_op_test(reduce.intel reduce Reduce.test_halves_are_summed_as_floats Reduce.test_subgroups
             DRIVER intel)

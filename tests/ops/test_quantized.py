@@ -1,10 +1,12 @@
 """The layers with quantised weights. On an NVIDIA GPU the variants for tensor cores run too."""
 
+import tempfile
 import unittest
+from pathlib import Path
 
 import harness
 import numpy as np
-from harness import View, check, halves, rand, refuses, spec, sweep
+from harness import Config, View, check, halves, rand, refuses, spec, sweep
 from products import conv
 
 FULLY_CONNECTED, CONV = "std/quantized_fully_connected", "std/quantized_conv"
@@ -102,6 +104,15 @@ class FullyConnected(unittest.TestCase):
     def test_sums_do_not_saturate(self):
         src, weights = np.full((7, 600), 255, "u1"), np.full((40, 600), -128, "i1")
         check(FULLY_CONNECTED, layer, src=src, weights=weights, dst=INTEGERS)
+
+    def test_a_processor_without_vnni(self):
+        with tempfile.TemporaryDirectory() as folder:
+            probe = Path(folder, "kernels/quantized/x86.cl")
+            probe.parent.mkdir(parents=True)
+            probe.write_text("#define has_vnni() 0\n")
+            case = of_integers(draw("u1", 7, 600), draw("i1", 40, 600))
+            case["src"][0], case["weights"][0] = 255, -128
+            check((FULLY_CONNECTED, None, folder), on=Config("cpu"), **case)
 
     def test_ragged_sizes_and_views(self):
         for rows, depth, outputs in [
@@ -212,6 +223,10 @@ class Blockwise(unittest.TestCase):
         sweep(BLOCKWISE, blockwise, sample=1, among=DENSE, runs="default row cpu cpu_row", **case)
         case = self.case(rand(2, 7, 160), 37) | {"zero_points": draw("u1", 37, 5) % 16}
         sweep(BLOCKWISE, blockwise, sample=0, among=DENSE, runs="default cpu", **case)
+
+    def test_many_rows(self):
+        case = self.case(rand(3, 45, 109), 701) | {"bias": exact(rand(701))}
+        sweep(BLOCKWISE, blockwise, sample=0, among=DENSE, runs="default cpu tiles", **case)
 
     def test_widths_and_views(self):
         for bits, block in (2, 16), (8, 48):

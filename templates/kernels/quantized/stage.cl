@@ -58,10 +58,10 @@ for (int run = first; run < end;) {
       const float16 scales = scale;
 %   include("kernels/float_division.cl", { a = "value", b = "scales", F = "float16" })
 %   if class.gpu or backend ~= "opencl" then
-      bytes = clamp(convert_int16(rint(quotient)) + zero, 0, 255);
+      bytes = clamp(convert_int16(rint(quotient)) + zero, (int16)0, (int16)255);
 %   else
 %     -- A CPU driver's rint is slow. This sum has the rounded quotient in its low bits.
-      bytes = clamp(as_int16(quotient + 12582912.0f) - (0x4b400000 - zero), 0, 255);
+      bytes = clamp(as_int16(quotient + 12582912.0f) - (0x4b400000 - zero), (int16)0, (int16)255);
 %   end
 % else
       bytes = value;
