@@ -45,7 +45,7 @@ endif()
 set_property(TEST onnx.quantized onnx.quantized.all APPEND PROPERTY ENVIRONMENT
              PYTHONPATH=${tools}/onnx:${tools}/quantizers)
 add_onnx_test(onnx.vision ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
-              ${Python3_EXECUTABLE} -B ${here}/test_vision.py -k tail -k log_mel -k Refusals)
+              ${Python3_EXECUTABLE} -B ${here}/test_vision.py -k tail -k Refusals)
 add_onnx_test(onnx.vision.all ${here}/test_vision.py)
 set_tests_properties(onnx.vision PROPERTIES LABELS slow)
 set_tests_properties(onnx.vision.all PROPERTIES LABELS "slow;sweep")

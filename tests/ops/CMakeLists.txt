@@ -185,7 +185,7 @@ foreach(file fourier sample select)
 endforeach()
 add_op_test(select.oclgrind select -k special -k strides -k suppressed DRIVER oclgrind)
 set_tests_properties(ops.select.oclgrind PROPERTIES LABELS "slow;sweep")
-sample_shader_test(llvmpipe select ${some_of_select})
+sample_shader_test(llvmpipe select Suppression.test_a_detector)
 sample_shader_test(lavapipe fourier ${some_of_fourier})
 
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
