@@ -10,7 +10,10 @@ import unittest
 import harness
 import native
 import numpy as np
+import test_fourier
 import test_resize
+import test_sample
+import test_select
 import test_unary
 from harness import Config, check, rand, sweep
 from products import conv, conv_transpose
@@ -170,6 +173,33 @@ case(
     "resize",
     lambda draw: {**test_resize.case(x := draw(*SHAPE), 7, 9, 1), "floor": 2e-3 * abs(x).max()},
 )
+
+
+def blend(name, make, *shape):
+    """An op whose results are sums with either sign, so their error follows the largest."""
+
+    def args(draw):
+        given = make(draw(*shape))
+        return {**given, "floor": 2e-3 * abs(given["expect"]).max()}
+
+    case(name, args)
+
+
+GRID = halves(rand(2, 2, 3, 4, 3))
+BOXES, PICTURES = test_sample.some_boxes(4)
+blend("resample", lambda x: test_resize.filtered(np.tile(abs(x), [200, 1]), 0, 2), 2, 8)
+blend("grid_sample", lambda x: test_sample.grid_case(x, GRID[:, 0, ..., :2], mode=2), *SHAPE)
+blend("grid_sample3d", lambda x: test_sample.grid_case(x, GRID), *SHAPE, 2)
+blend("roi_align", lambda x: test_sample.roi_case(x, BOXES, PICTURES, 2, 2, 16), *SHAPE)
+blend("dft", lambda x: test_fourier.dft(abs(x), inverse=True), 2, 202, 2)
+blend("stft", lambda x: test_fourier.stft(x, 12, 5), 2, 30, 1)
+case("top_k", lambda draw: test_select.top_k(draw(3, 80), 5))
+case(
+    "non_max_suppression",
+    lambda boxes, scores: test_select.suppression(boxes(1, 40, 4), scores(1, 2, 40), 40, 0.25),
+    2,
+)
+unary("max_pool_indices", lambda x: x.argmax(1)[:, None], prepare=lambda x: x[0], kernel=[6])
 
 
 def cancelling(x):
