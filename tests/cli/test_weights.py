@@ -38,6 +38,27 @@ class Weights(CommandTest):
             self.kiln("show", *words)
             self.assertEqual(self.errors, "")
 
+    def test_large_weights_pass_through_the_same_memory_to_be_repacked(self):
+        widths = [128, 160, 128, 144, 128, 176, 128, 128, 136, 128, 160, 128, 128, 128]
+        random = np.random.default_rng(1)
+        x = expected = random.standard_normal((3, 128), np.float32)
+        header, steps, values = {}, [], np.float32([])
+        for i, shape in enumerate(zip(widths[1:], widths, strict=False)):
+            w = random.standard_normal(shape, np.float32) / 12
+            ends = [values.nbytes, values.nbytes + w.nbytes]
+            header[f"w{i}"] = {"dtype": "F32", "shape": shape, "data_offsets": ends}
+            values, expected = np.append(values, w), expected @ w.T
+            args = f"src: x{i}, weights: w{i}, dst: x{i + 1}"
+            steps.append(f"{{op: std/fully_connected, with: {{{args}}}}}")
+        self.save(header, values=values)
+        spec = self.write(
+            "layers.yaml",
+            "kiln: 1\npipeline: layers\nweights: w.safetensors\n"
+            "inputs: {x0: {type: tensor, shape: [3, 128]}}\n"
+            f"steps: [{', '.join(steps)}]\noutputs: {{dst: x{len(steps)}}}\n",
+        )
+        np.testing.assert_allclose(self.compute(spec, x0=x), expected, atol=1e-4)
+
     def test_any_spelling(self):
         name = "🔥/é" + "n" * 1100
         note = {"note": "\0 \x85 \x9f \x7f \u2028 \ufffe 🔥 # : \\"}

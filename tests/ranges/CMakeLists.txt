@@ -31,3 +31,4 @@ add_executable(ranges_calls calls.c)
 target_link_libraries(ranges_calls PRIVATE
   runtime_helpers r runtime_watched runtime_heap kiln_fake_driver Threads::Threads)
 add_test(NAME ranges.calls COMMAND ranges_calls)
+set_tests_properties(ranges.calls PROPERTIES LABELS quick)

@@ -8,8 +8,9 @@
 
 #include <stdlib.h>
 
-/* Variants for other sizes may pack this much of the weights anew, or an eighth if that is more. */
-#define LEAST_ALLOWANCE ((uint64_t)4 << 20)
+/* Variants for smaller sizes may pack this much of the weights anew: all that a small network
+ * wants, and little beside a large one. */
+#define ALLOWANCE ((uint64_t)4 << 20)
 
 kiln_status kiln_open_range(kiln_plan *plan, const kiln_plan *failed)
 {
@@ -154,8 +155,7 @@ kiln_status kiln_survey(kiln_plan *plan)
     const unsigned band_count = kiln_cut_bands(plan);
     KILN_TRY(check_roles(plan, band_count));
 
-    uint64_t allowance = plan->scope.table->weights_size / 8;
-    if (allowance < LEAST_ALLOWANCE) allowance = LEAST_ALLOWANCE;
+    uint64_t allowance = ALLOWANCE;
     for (unsigned number = band_count; number--;) {
         const kiln_band band = kiln_band_of(plan, number, band_count);
         KILN_TRY(serve_band(plan, &band, &allowance));
