@@ -34,7 +34,7 @@ add_onnx_test(onnx.fused.all ${here}/test_fused.py)
 set_tests_properties(onnx.fused onnx.conformance.newest PROPERTIES LABELS slow)
 set_tests_properties(onnx.fused.all PROPERTIES LABELS "slow;sweep")
 add_onnx_test(onnx.quantized ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel ${Python3_EXECUTABLE} -B
-              ${here}/test_quantized.py -k encoder -k Static.test_convolutions -k Refusals)
+              ${here}/test_quantized.py -k keeps_its_shape -k other_convolutions -k Refusals)
 add_onnx_test(onnx.quantized.all ${here}/test_quantized.py)
 set_tests_properties(onnx.quantized PROPERTIES LABELS slow)
 set_tests_properties(onnx.quantized.all PROPERTIES LABELS "slow;sweep")

@@ -18,6 +18,7 @@ from support import Graph, ImportTest
 onnxruntime = support.load_onnxruntime()
 
 try:
+    from onnx.reference import ReferenceEvaluator
     from onnxruntime import quantization
     from onnxruntime.quantization import QuantFormat, QuantType
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
@@ -70,7 +71,6 @@ class QuantizedTest(ImportTest):
     def quantized(self, quantize, source, *args, weight_type, **options):
         path = self.folder / "quantized.onnx"
         source = onnx.shape_inference.infer_shapes(source)
-        options["extra_options"] = {"ForceQuantizeNoInputCheck": True}
         quantize(
             source,
             path,
@@ -237,7 +237,7 @@ class Dynamic(QuantizedTest):
 
 
 class Static(QuantizedTest):
-    def each_form(self, source, inputs, operators):
+    def each_form(self, source, inputs, operators, **more):
         """Yields each model and its pipeline's ops."""
         choices = [
             (UINT8, INT8, True),
@@ -256,7 +256,7 @@ class Static(QuantizedTest):
                     "per_channel": per_channel,
                 }
                 model = self.quantized(
-                    quantization.quantize_static, source, Feeds(inputs), form, **options
+                    quantization.quantize_static, source, Feeds(inputs), form, **options, **more
                 )
                 yield model, self.agrees(model, inputs, holds, outliers=0.02)
             choices.reverse()
@@ -290,17 +290,34 @@ class Static(QuantizedTest):
             g.LeakyRelu(total, alpha=0.2),
             g.Softmax(total, axis=1),
             g.Concat(total, y, axis=1),
-            g.Where(g.input(self.floats(6, 7) > 0), total, y),
             g.AveragePool(total, kernel_shape=[3, 3], pads=[1, 1, 1, 1], strides=[2, 1]),
             g.GlobalAveragePool(total),
             g.MaxPool(total, kernel_shape=[2, 2]),
             g.Pad(total, [0, 0, 1, 0, 0, 0, 0, 2]),
             g.Resize(total, None, np.float32([1, 1, 2, 2])),
-            g.Resize(total, None, np.float32([1, 1, 2, 2]), mode="linear"),
         ]
-        names = "Add Mul Sigmoid LeakyRelu Softmax Concat Where AveragePool GlobalAveragePool"
+        names = "Add Mul Sigmoid LeakyRelu Softmax Concat AveragePool GlobalAveragePool"
         operators = " ".join("QLinear" + name for name in names.split())
         self.assertTrue(list(self.each_form(self.built(g, *results), g.inputs, operators)))
+
+    def test_where(self):
+        g = Graph()
+        x, y = g.input(self.floats(2, 6, 7)), g.input(self.floats(2, 6, 7) / 3 + 1)
+        source = self.built(g, g.Where(g.input(self.floats(6, 7) > 0), x, y))
+        forced = {"ForceQuantizeNoInputCheck": True}
+        self.assertTrue(
+            list(self.each_form(source, g.inputs, "QLinearWhere", extra_options=forced))
+        )
+
+    def test_bytes_are_resized_as_floats(self):
+        """ONNX rounds the result, where its runtime cuts it short."""
+        g = Graph()
+        y = g.Resize(
+            g.input(self.bytes("u1", 1, 3, 4, 5)), None, np.float32([1, 1, 2, 4]), mode="linear"
+        )
+        source = self.built(g, y)
+        self.imports(source)
+        self.gives(g.inputs, {"y0": ReferenceEvaluator(source).run(None, g.inputs)[0]})
 
     def test_other_convolutions(self):
         g = Graph()

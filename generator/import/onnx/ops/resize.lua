@@ -3,6 +3,7 @@
 local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
+local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")
 local operator = require("onnx.operator")
@@ -61,6 +62,7 @@ local ROUNDINGS = {
   ceil = { code = 3, round = math.ceil },
 }
 
+local BYTES = list.set("char uchar")
 local MODES = { nearest = 0, linear = 1, cubic = 2 }
 local POLICIES = { stretch = false, not_larger = math.min, not_smaller = math.max }
 
@@ -122,6 +124,11 @@ end
 
 ---@param axes onnx.Stretch[]
 local function resized(node, x, axes)
+  local picked = node.mode == "nearest" and #list.filter(axes, varies) == 0
+  if BYTES[x.type] and not picked then
+    local floats = resized(node, compute.cast(x, "float"), axes)
+    return compute.cast(compute.unary("round", floats), x.type)
+  end
   local shape = list.map(axes, function(axis) return axis.to end)
   list.count(shape)
   -- ONNX resamples by the scales even so, where its runtime copies.
