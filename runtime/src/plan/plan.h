@@ -22,6 +22,7 @@ typedef struct kiln_launch {
     /* In a range: whether a dispatch of constants differs between sizes, and where it does not. */
     bool varies;
     kiln_ref steady;
+    bool resumed;    /* It has missed updates, so all of it must be set. */
     kiln_ref *cells; /* The ends of its grid, and then its uniforms. */
     uint64_t
         unsent; /* Vectors that the kernel lacks: bit n stands for slots n, n + 64 and so on. */

@@ -144,6 +144,21 @@ static void retire(const kiln_option *option)
         if (!launch->once) launch->command.items[0] = 0;
 }
 
+/* A run on a CPU has emptied the caches, and waiting for each line would be most of an update. */
+static void prefetch(const kiln_launch *launch)
+{
+#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+    __builtin_prefetch(launch->cells);
+    __builtin_prefetch(&launch->command.global);
+    __builtin_prefetch(&launch->grid.axes[2]);
+    __builtin_prefetch(&launch->parameters[4]);
+    __builtin_prefetch(&launch->parameters[8]);
+    __builtin_prefetch(launch->command.kernel);
+#else
+    (void)launch;
+#endif
+}
+
 kiln_status kiln_resize(kiln_plan *plan, const void *args, bool all)
 {
     kiln_size_range *range = plan->range;
@@ -169,10 +184,14 @@ kiln_status kiln_resize(kiln_plan *plan, const void *args, bool all)
         step->chosen = option;
         kiln_launch *launch = option->first;
         for (unsigned i = 0; i < option->launch_count; i++, launch = launch->following) {
-            if (!launch->once) KILN_TRY(aim(plan, launch, all || other));
+            launch->resumed = all || other;
+            if (!launch->once) prefetch(launch);
             kiln_append_launch(plan, launch);
-            kiln_count_launch(plan, launch);
         }
+    }
+    for (kiln_launch *launch = plan->first; launch; launch = launch->next) {
+        if (!launch->once) KILN_TRY(aim(plan, launch, launch->resumed));
+        kiln_count_launch(plan, launch);
     }
     return KILN_OK;
 }
