@@ -59,8 +59,8 @@ class Trial:
             yield actual.astype(np.float64), expected
 
 
-def embeds(trial, path, least_cosine):
-    """Each token must be that close, padding too. A fourth row is all padding."""
+def embeds(trial, path, least_allowed):
+    """Each token has that cosine, padding too, and their mean is 0.99. Row four is all padding."""
     vocabulary = json.loads((trial.folder / "tokenizer.json").read_bytes())["model"]["vocab"]
     tokens = np.zeros((len(SENTENCES) + 1, 128), np.int64)
     for row, sentence, times in zip(tokens, SENTENCES, [1, 7, 1], strict=False):
@@ -74,8 +74,10 @@ def embeds(trial, path, least_cosine):
     ]
     for (batch, length), (actual, expected) in zip(sizes, trial.both(feeds), strict=True):
         lengths = np.linalg.norm(actual, axis=2) * np.linalg.norm(expected, axis=2)
-        least = ((actual * expected).sum(2) / lengths).min()
-        yield least >= least_cosine, f"least cosine of {batch} x {length} tokens: {least:.6f}"
+        cosines = (actual * expected).sum(2) / lengths
+        least, mean = cosines.min(), cosines.mean()
+        text = f"cosines of {batch} x {length} tokens: least {least:.6f}, mean {mean:.6f}"
+        yield least >= least_allowed and mean >= 0.99, text
 
 
 def minilm(trial):
@@ -83,8 +85,9 @@ def minilm(trial):
 
 
 def minilm_quantized(trial):
-    """Roundings that fall the other way add up: ONNX Runtime's own optimiser costs it 0.009."""
-    return embeds(trial, "onnx/model_quantized.onnx", 0.98)
+    """A tie that is rounded the other way spreads. With and without its optimiser, ONNX Runtime
+    agrees with itself only to a least cosine of 0.974, and a mean of 0.993."""
+    return embeds(trial, "onnx/model_quantized.onnx", 0.95)
 
 
 def same_choices(actual, expected, things):
