@@ -59,35 +59,42 @@ class Trial:
             yield actual.astype(np.float64), expected
 
 
-def embeds(trial, path, least_allowed):
-    """Each token has that cosine, padding too, and their mean is 0.99. Row four is all padding."""
+def embeds(trial, path, more=()):
+    """Yields each size's name, its tokens' cosines and its mask. A fourth row is all padding."""
     vocabulary = json.loads((trial.folder / "tokenizer.json").read_bytes())["model"]["vocab"]
     tokens = np.zeros((len(SENTENCES) + 1, 128), np.int64)
     for row, sentence, times in zip(tokens, SENTENCES, [1, 7, 1], strict=False):
         words = ["[CLS]", *sentence.split() * times, "[SEP]"]
         row[: len(words)] = [vocabulary[word] for word in words]
     trial.imports(path, "batch_size=1..4", "sequence_length=1..128")
-    sizes = trial.sizes(list(itertools.product(range(1, 5), range(1, 129))))
+    sizes = trial.sizes(list(itertools.product(range(1, 5), range(1, 129)))) + list(more)
     feeds = [
         {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
         for ids in (tokens[:batch, :length] for batch, length in sizes)
     ]
-    for (batch, length), (actual, expected) in zip(sizes, trial.both(feeds), strict=True):
+    for feed, (actual, expected) in zip(feeds, trial.both(feeds), strict=True):
         lengths = np.linalg.norm(actual, axis=2) * np.linalg.norm(expected, axis=2)
-        cosines = (actual * expected).sum(2) / lengths
-        least, mean = cosines.min(), cosines.mean()
-        text = f"cosines of {batch} x {length} tokens: least {least:.6f}, mean {mean:.6f}"
-        yield least >= least_allowed and mean >= 0.99, text
+        mask = feed["attention_mask"] > 0
+        yield "{} x {} tokens".format(*mask.shape), (actual * expected).sum(2) / lengths, mask
 
 
 def minilm(trial):
-    return embeds(trial, "onnx/model.onnx", 0.995)
+    for name, cosines, _ in embeds(trial, "onnx/model.onnx"):
+        yield cosines.min() >= 0.995, f"least cosine of {name}: {cosines.min():.6f}"
 
 
 def minilm_quantized(trial):
-    """A tie that is rounded the other way spreads. With and without its optimiser, ONNX Runtime
-    agrees with itself only to a least cosine of 0.974, and a mean of 0.993."""
-    return embeds(trial, "onnx/model_quantized.onnx", 0.95)
+    """A rounding that falls the other way spreads. With norms' weights moved by 8 units in the
+    last place, ONNX Runtime against itself falls to a mean cosine of 0.992, to 0.96 for a word and
+    to 0.88 for padding. Short inputs seldom have such a rounding, so in f32 most must be exact."""
+    short, exact = [(1, length) for length in range(2, 9)] + [(2, 3), (3, 3)], []
+    for name, cosines, mask in embeds(trial, "onnx/model_quantized.onnx", short):
+        mean, least = cosines.mean(), cosines[mask].min()
+        exact.append(cosines.min() >= 1 - 1e-6)
+        yield mean >= 0.98 and least >= 0.93, f"{name}: mean {mean:.6f}, least word {least:.6f}"
+    if not {"mixed", "f16"} & {option.split("=")[-1] for option in trial.options}:
+        count = sum(exact[-len(short) :])
+        yield count > len(short) // 2, f"{count} of {len(short)} short inputs are exact"
 
 
 def same_choices(actual, expected, things):

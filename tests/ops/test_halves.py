@@ -11,6 +11,7 @@ import harness
 import native
 import numpy as np
 import test_fourier
+import test_quantized
 import test_resize
 import test_sample
 import test_select
@@ -107,6 +108,26 @@ def attend(first, other):
 def concat(first, other):
     a, b = first(*SHAPE), other(*SHAPE)
     return {"a": a, "b": b, "expect": np.concatenate([a, b], -1)}
+
+
+def quantized_layer(name, *shape):
+    """Steps of the input are whole, so that no rounding is near a tie."""
+
+    def make(draw):
+        x = test_quantized.untied(*SHAPE) * 2.0 ** np.frexp(draw(1))[1] * np.any(draw(1))
+        args = test_quantized.of_floats(halves(x).astype("f4"), test_quantized.draw("i1", *shape))
+        del args["bias"]
+        return args | {"floor": 1e-2 * abs(x).max() + 6e-5}
+
+    case(name, make)
+
+
+def blockwise(draw):
+    x, scales = draw(3, 64), rand(5, 2, low=-0.1, high=0.1).astype("f4")
+    args = {"src": x, "weights": test_quantized.draw("u1", 5, 32)}
+    expect = test_quantized.blockwise(scales=scales, **args)
+    floor = 1e-2 * abs(x).max()
+    return args | {"scales": test_quantized.exact(scales), "expect": expect, "floor": floor}
 
 
 def dequantize(draw):
@@ -254,6 +275,9 @@ unary("group_norm", lambda x: standardized(x, (1, 2, 3)), lambda x: 1e-3, groups
 case("batch_norm", batch_norm, 2)
 case("attention", attend, 2)
 
+quantized_layer("quantized_fully_connected", 5, 8)
+quantized_layer("quantized_conv", 5, 2, 3, 8)
+case("blockwise_fully_connected", blockwise)
 product("matmul", [(19, 16), (16, 24)], np.matmul, ("a", "b"), inner=0)
 product("fully_connected", [(1, 64), (12, 64)], lambda x, weights: x @ weights.T)
 product("conv2d", [SHAPE, (16, 3, 3, 8)], conv, **SAME)
