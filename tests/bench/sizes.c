@@ -9,6 +9,12 @@
 #include <stdlib.h>
 
 enum { WIDTH = 256, MAX_BATCH = 4, MAX_SEQ = 128, UPDATES = 1001, TURNS = 5 };
+enum { MAX_DISPATCHES = 1024 };
+
+typedef struct fixed {
+    const kiln_op_table *table;
+    int batch, seq;
+} fixed;
 
 typedef struct model {
     bench b;
@@ -122,37 +128,55 @@ static void report_update(model *m, bool sizing, bool running)
                  1.5 * (double)dispatches);
 }
 
-/* They take turns, so that a change in the machine's load hits both. */
-static void report_run(model *m, const kiln_op_table *table, int64_t batch, int64_t seq)
+/* The sum of its dispatches' own times in milliseconds, or zero if the driver has no timer. */
+static double device_time(kiln_op *op)
 {
-    set_size(m, batch, seq);
+    static cl_event events[MAX_DISPATCHES];
+    kiln_op_info info;
+    bench_require(kiln_op_get_info(op, &info));
+    bench_expect("room for events", info.dispatch_count <= MAX_DISPATCHES, 1, 0);
+    bench_require(kiln_op_run(op, &(kiln_run_desc){.dispatch_events = events}));
+    double sum = 0;
+    for (size_t i = 0; i < info.dispatch_count; i++) {
+        uint64_t start, end;
+        if (events[i] && kiln_event_times(events[i], &start, &end) == KILN_OK)
+            sum += (double)(end - start) / 1e6;
+        kiln_event_release(events[i]);
+    }
+    return sum;
+}
+
+/* They take turns, so that a change in the machine's load hits both. */
+static void report_run(model *m, const fixed *peer, bool profiling)
+{
+    set_size(m, peer->batch, peer->seq);
     bench_require(encoder_ranged_update(m->op, &m->args));
-    kiln_op *ops[] = {m->op, prepare(m, table)};
+    kiln_op *ops[] = {m->op, prepare(m, peer->table)};
     const size_t turns = m->b.quick ? 1 : TURNS;
     double times[2][TURNS];
     float *results[2] = {0};
     for (size_t i = 0; i < 2 * turns; i++) {
-        times[i % 2][i / 2] = bench_seconds(&m->b, bench_enqueue_op, ops[i % 2]) * 1e3;
+        kiln_op *op = ops[i % 2];
+        times[i % 2][i / 2] =
+            profiling ? device_time(op) : bench_seconds(&m->b, bench_enqueue_op, op) * 1e3;
         if (i < 2) results[i] = bench_download(&m->b, &m->args.result);
     }
-    for (int64_t i = 0; i < batch * seq * WIDTH; i++)
-        bench_expect(table->name, results[0][i], results[1][i], 1e-2);
-    char what[64];
-    (void)snprintf(what, sizeof what, "a run at %dx%d", (int)batch, (int)seq);
-    bench_report(named(m, what), "ms", bench_median(times[0], turns), "fixed shape",
-                 bench_median(times[1], turns));
+    for (int i = 0; i < peer->batch * peer->seq * WIDTH; i++)
+        bench_expect(peer->table->name, results[0][i], results[1][i], 1e-2);
+    char what[64], other[64];
+    (void)snprintf(what, sizeof what, "%s at %dx%d, %zu dispatches",
+                   profiling ? "device time" : "a run", peer->batch, peer->seq,
+                   count_dispatches(ops[0]));
+    (void)snprintf(other, sizeof other, "fixed shape, %zu", count_dispatches(ops[1]));
+    const double ours = bench_median(times[0], turns);
+    if (ours > 0) bench_report(named(m, what), "ms", ours, other, bench_median(times[1], turns));
     free(results[0]);
     free(results[1]);
     kiln_op_destroy(ops[1]);
 }
 
-static void report(model *m)
+static void report_costs(model *m)
 {
-    float *values = bench_random_values((size_t)MAX_BATCH * MAX_SEQ * WIDTH);
-    m->args.x0 = m->args.result = (kiln_tensor){.rank = 3, .shape = {MAX_BATCH, MAX_SEQ, WIDTH}};
-    bench_upload(&m->b, &m->args.x0, values);
-    bench_upload(&m->b, &m->args.result, NULL);
-    free(values);
     report_memory(m);
     (void)time_prepare(m, &encoder_at_4x128_table);
     bench_report(named(m, "prepare, once compiled"), "ms", time_prepare(m, &encoder_ranged_table),
@@ -160,15 +184,39 @@ static void report(model *m)
     report_update(m, true, false);
     if (!m->b.quick) report_update(m, true, true);
     report_update(m, false, false);
-    report_run(m, &encoder_at_1x1_table, 1, 1);
-    if (!m->b.quick) {
-        report_run(m, &encoder_at_1x13_table, 1, 13);
-        report_run(m, &encoder_at_2x77_table, 2, 77);
-        report_run(m, &encoder_at_4x128_table, MAX_BATCH, MAX_SEQ);
-    }
+}
+
+static void report(model *m, bool profiling)
+{
+    static const fixed peers[] = {{&encoder_at_1x1_table, 1, 1},
+                                  {&encoder_at_1x13_table, 1, 13},
+                                  {&encoder_at_2x77_table, 2, 77},
+                                  {&encoder_at_4x128_table, 4, 128}};
+    float *values = bench_random_values((size_t)MAX_BATCH * MAX_SEQ * WIDTH);
+    m->args.x0 = m->args.result = (kiln_tensor){.rank = 3, .shape = {MAX_BATCH, MAX_SEQ, WIDTH}};
+    bench_upload(&m->b, &m->args.x0, values);
+    bench_upload(&m->b, &m->args.result, NULL);
+    free(values);
+    if (profiling)
+        m->op = prepare(m, &encoder_ranged_table);
+    else
+        report_costs(m);
+    for (size_t i = 0; i < (m->b.quick ? 1 : sizeof peers / sizeof *peers); i++)
+        report_run(m, &peers[i], profiling);
     kiln_op_destroy(m->op);
     kiln_tensor_free(&m->args.x0);
     kiln_tensor_free(&m->args.result);
+}
+
+/* Profiling slows some queues, so it gets a context of its own. */
+static void report_twice(model *m)
+{
+    report(m, false);
+    const kiln_context_desc timed = {.device = m->b.info->device->id, .profiling = true};
+    model again = *m;
+    bench_require(kiln_context_create(&timed, &again.b.context));
+    report(&again, true);
+    bench_close(&again.b);
 }
 
 int main(int argc, char **argv)
@@ -185,7 +233,7 @@ int main(int argc, char **argv)
             continue;
         }
         m.b = bench_open_on(table->backend, argc, argv);
-        if (bench_wants(&m.b, named(&m, ""))) report(&m);
+        if (bench_wants(&m.b, named(&m, ""))) report_twice(&m);
         bench_close(&m.b);
     }
     free((void *)weights.data);
