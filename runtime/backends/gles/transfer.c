@@ -123,7 +123,7 @@ static kiln_status unpack(kiln_gl_session *s, kiln_gl_memory *to, const kiln_foo
     call->glBindBuffer(GL_PIXEL_UNPACK_BUFFER, texels ? 0 : s->staging->object.buffer);
 
     if (!texels) kiln_gl_expect(s, s->staging, KILN_GL_PIXEL_BUFFER, false);
-    kiln_gl_expect(s, to, KILN_GL_TEXTURE_UPDATE, false);
+    kiln_gl_expect(s, to, KILN_GL_TEXTURE_UPDATE, true);
     kiln_gl_barrier(s);
     kiln_gl_edit_texture(s, to);
     const GLsizei width = (GLsizei)part->size[0], height = (GLsizei)part->size[1];
@@ -143,7 +143,7 @@ static kiln_status unpack(kiln_gl_session *s, kiln_gl_memory *to, const kiln_foo
 
 static void bind_for_update(kiln_gl_session *s, kiln_gl_memory *memory, GLenum target)
 {
-    kiln_gl_expect(s, memory, KILN_GL_BUFFER_UPDATE, false);
+    kiln_gl_expect(s, memory, KILN_GL_BUFFER_UPDATE, target == GL_COPY_WRITE_BUFFER);
     kiln_gl_barrier(s);
     s->call.glBindBuffer(target, memory->object.buffer);
 }
