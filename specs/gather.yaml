@@ -32,7 +32,15 @@ args:
 let:
   before: along + src.rank
   whole: along != -1
-variants: [std/wide_halves]
+variants:
+  # A load waits for its index, so an item that moves one slice leaves a GPU's memory half idle.
+  - name: long_rows
+    classes: [nvidia, amd, intel, apple]
+    storages: [dense]
+    params: {slices: 4}
+    when: [whole, dst.slices >= 64]
+    let: {row_slices: "ceil_div(dst.slices, slices)"}
+  - std/wide_halves
 require:
   - {check: src.rank + indices.rank - 1 <= 5, message: the result would have more than 5 axes}
 body: |
@@ -57,7 +65,7 @@ body: |
     return 1;
   }
   % end)
-  % include("kernels/move/move.cl")
+  % include(params.slices and "kernels/move/long_rows.cl" or "kernels/move/move.cl")
 ---
 kiln: 1
 op: gather_elements

@@ -253,6 +253,12 @@ class Gather(unittest.TestCase):
                 cases.append(dict(src=x, indices=indices, axis=axis, expect=x.take(indices, axis)))
         moves("gather", cases)
 
+    def test_long_rows(self):
+        x, indices = rand(2, 9, 261), np.int32([[3, -9, 9], [8, 0, -1]])
+        expect = np.where((indices < 9)[..., None], x.take(indices, 1, mode="wrap"), 0)
+        on = harness.Config("amd", "f32", "dense", "long_rows")
+        check("std/gather", on=on, src=x, indices=indices, axis=1, expect=expect, tol=0)
+
     def test_gather_elements(self):
         cases = []
         for shape in SHAPES:
