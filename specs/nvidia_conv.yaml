@@ -292,7 +292,7 @@ abstract: true
 variants:
   - &depthwise
     name: depthwise_vectors
-    params: {block_x: 1, block_y: 1, span: 1, timing: [16, 2.77, 0.116, 0, 0.00554]}
+    params: {block_x: 1, block_y: 1, span: 1, timing: [16, 2.5, 0.137, 0, 0.00732]}
     classes: [nvidia]
     storages: [dense]
     when: [&fits src.count > 0 && blocks < 1 << 29, depthwise, src.aligned]
@@ -319,7 +319,7 @@ variants:
     when: [*fits, depthwise, src.aligned, kernel_w == 3, kernel_h == 3]
   - <<: *depthwise
     name: depthwise_any
-    params: {block_x: 2, block_y: 1, span: 1, timing: [16, 4.09, 0.0381, 0, 0.0193]}
+    params: {block_x: 2, block_y: 1, span: 1, timing: [16, 3.86, 0.0636, 0, 0.0218]}
     when: [*fits, depthwise]
   - <<: *depthwise
     name: depthwise_3x3
@@ -343,15 +343,15 @@ variants:
     when: [*fits, *vectors, "kernel_w == 7 && kernel_h == 7", *stride_1]
   - <<: *depthwise
     name: depthwise_long
-    params: {block_x: 8, block_y: 1, span: 8, timing: [8, 3.83, 0.212, 0.139, 0.229]}
+    params: {block_x: 8, block_y: 1, span: 8, timing: [8, 3.84, 0.22, 0.114, 0.247]}
     when: [*fits, *vectors, stride_x == 1]
   - <<: *depthwise
     name: depthwise_1d
-    params: {block_x: 8, block_y: 1, span: 4, timing: [8, 4.29, 0.104, 0.103, 0.124]}
+    params: {block_x: 8, block_y: 1, span: 4, timing: [8, 4.27, 0.129, 0.0819, 0.133]}
     when: [*fits, *vectors, stride_x == 1]
   - <<: *depthwise
     name: depthwise_long_s2
-    params: {block_x: 4, block_y: 1, span: 4, timing: [8, 3.34, 0, 0.212, 0.167]}
+    params: {block_x: 4, block_y: 1, span: 4, timing: [8, 3.59, 0, 0.15, 0.173]}
     when: [*fits, *vectors, stride_x == 2]
   - <<: *depthwise
     name: grouped
