@@ -56,8 +56,11 @@ static void test_barriers(kiln_context *context)
     OK(kiln_buffer_write(context, &b[2], (float[9]){0}, 9 * sizeof(float)));
     CHECK(traced("[2000]D[200]"));
     OK(g_scale(context, &(g_scale_args){.gain = 0, .src = b[0], .dst = b[1]}));
-    OK(kiln_buffer_write(context, &b[0], (float[9]){0}, 9 * sizeof(float)));
-    CHECK(traced("D[200]")); /* An upload must not overtake a shader that reads. */
+    spy_take_count("glFinish");
+    for (int i = 0; i < 2; i++)
+        OK(kiln_buffer_write(context, &b[0], (float[9]){0}, 9 * sizeof(float)));
+    /* An upload must not overtake a shader that reads. */
+    CHECK(traced("D[200]") && spy_take_count("glFinish") == 1);
     for (int i = 0; i < 3; i++) kiln_buffer_free(&b[i]);
 }
 

@@ -33,6 +33,13 @@ void kiln_gl_barrier(kiln_gl_session *s)
     s->visit.due = 0;
 }
 
+void kiln_gl_await(kiln_gl_session *s, kiln_gl_memory *memory)
+{
+    if (history_of(s, memory)->read <= s->drained) return;
+    s->call.glFinish();
+    s->drained = s->clock;
+}
+
 /* Intermediates lie in one buffer, so most of a pipeline's bindings are there already. */
 static void bind_buffer(kiln_gl_session *s, const kiln_gl_memory *memory, unsigned binding)
 {

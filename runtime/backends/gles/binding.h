@@ -5,10 +5,13 @@
 
 #include "memory.h"
 
-/* Notes that the next command reaches the memory in that way. `storing`: by a shader's writes. */
+/* Notes that the next command reaches the memory in that way, and whether it writes. */
 void kiln_gl_expect(kiln_gl_session *s, kiln_gl_memory *memory, kiln_gl_way way, bool storing);
 /* Issues what those have asked for, if anything. */
 void kiln_gl_barrier(kiln_gl_session *s);
+/* Waits for the shaders that may still use it. NVIDIA's driver lets an upload overtake those that
+ * read, whatever the barrier. */
+void kiln_gl_await(kiln_gl_session *s, kiln_gl_memory *memory);
 
 /* Binds it for the next dispatch, and expects that. `access` is a slot's. */
 void kiln_gl_bind(kiln_gl_session *s, kiln_gl_memory *memory, kiln_resource resource,

@@ -45,6 +45,7 @@ typedef struct kiln_gl_session {
 
     uint64_t clock;                     /* Counts accesses by shaders. */
     uint64_t barriers[KILN_GL_WAY_END]; /* The time of each way's last barrier. */
+    uint64_t drained;                   /* That of the last wait for all shaders. */
     kiln_gl_history exposed; /* Of all memory that the caller has names for, which may alias. */
 
     /* From kiln_gl_enter to kiln_gl_leave. */

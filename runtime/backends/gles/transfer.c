@@ -187,6 +187,7 @@ static kiln_status move(kiln_gl_session *s, const kiln_footprint *part, kiln_gl_
                         size_t start, void *host, bool writing)
 {
     const size_t bytes = bytes_of(part, memory->contents.format);
+    if (writing) kiln_gl_await(s, memory);
     if (!memory->object.buffer) {
         if (writing) return unpack(s, memory, part, host);
         KILN_TRY(pack(s, memory, part, memory->contents.format));
