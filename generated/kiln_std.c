@@ -2,7 +2,7 @@
  * Edit specs/activations.yaml, specs/attention.yaml, specs/binary.yaml, specs/concat.yaml,
  * specs/conv.yaml, specs/conversions.yaml, specs/gather.yaml, specs/matmul.yaml,
  * specs/movement.yaml, specs/normalize.yaml, specs/pool.yaml, specs/reduce.yaml,
- * specs/resize.yaml, specs/unary.yaml, specs/winograd.yaml; this file is overwritten.
+ * specs/resize.yaml, specs/sample.yaml, specs/unary.yaml, specs/winograd.yaml; this file is overwritten.
  */
 #include "kiln_std.h"
 
@@ -77,6 +77,7 @@ static const kiln_op_table *const ops[] = {
     &kiln_std_reshape_table,
     &kiln_std_tile_table,
     &kiln_std_expand_table,
+    &kiln_std_range_table,
     &kiln_std_depth_to_space_table,
     &kiln_std_space_to_depth_table,
     &kiln_std_softmax_table,
@@ -87,6 +88,7 @@ static const kiln_op_table *const ops[] = {
     &kiln_std_group_norm_table,
     &kiln_std_batch_norm_table,
     &kiln_std_max_pool_table,
+    &kiln_std_max_pool_indices_table,
     &kiln_std_average_pool_table,
     &kiln_std_sum_table,
     &kiln_std_mean_table,
@@ -99,6 +101,10 @@ static const kiln_op_table *const ops[] = {
     &kiln_std_global_max_pool_table,
     &kiln_std_cumsum_table,
     &kiln_std_resize_table,
+    &kiln_std_resample_table,
+    &kiln_std_grid_sample_table,
+    &kiln_std_grid_sample3d_table,
+    &kiln_std_roi_align_table,
     &kiln_std_abs_table,
     &kiln_std_neg_table,
     &kiln_std_sign_table,
@@ -130,4 +136,4 @@ static const kiln_op_table *const ops[] = {
     &kiln_std_bitwise_not_table,
     &kiln_std_conv2d_winograd_table,
 };
-const kiln_library kiln_std_library = {.name = "kiln_std", .op_count = 120, .ops = ops};
+const kiln_library kiln_std_library = {.name = "kiln_std", .op_count = 126, .ops = ops};

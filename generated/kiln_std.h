@@ -2,7 +2,7 @@
  * Edit specs/activations.yaml, specs/attention.yaml, specs/binary.yaml, specs/concat.yaml,
  * specs/conv.yaml, specs/conversions.yaml, specs/gather.yaml, specs/matmul.yaml,
  * specs/movement.yaml, specs/normalize.yaml, specs/pool.yaml, specs/reduce.yaml,
- * specs/resize.yaml, specs/unary.yaml, specs/winograd.yaml; this file is overwritten.
+ * specs/resize.yaml, specs/sample.yaml, specs/unary.yaml, specs/winograd.yaml; this file is overwritten.
  *
  * Each op has an args struct, and:
  *   OP_defaults      gives the struct with the spec's defaults and its inputs' fixed shapes.
@@ -19,7 +19,7 @@
 
 #include "kiln.h"
 
-#if KILN_TABLE_VERSION < 4
+#if KILN_TABLE_VERSION < 5
 #error "These tables need a newer Kiln runtime"
 #endif
 
@@ -170,6 +170,12 @@
 #undef shape
 #pragma push_macro("repeats")
 #undef repeats
+#pragma push_macro("start")
+#undef start
+#pragma push_macro("step")
+#undef step
+#pragma push_macro("count")
+#undef count
 #pragma push_macro("block")
 #undef block
 #pragma push_macro("crd")
@@ -188,6 +194,10 @@
 #undef dilations
 #pragma push_macro("ceil_mode")
 #undef ceil_mode
+#pragma push_macro("column_major")
+#undef column_major
+#pragma push_macro("among_planes")
+#undef among_planes
 #pragma push_macro("count_include_pad")
 #undef count_include_pad
 #pragma push_macro("axes")
@@ -212,6 +222,28 @@
 #undef scale_y
 #pragma push_macro("scale_x")
 #undef scale_x
+#pragma push_macro("size")
+#undef size
+#pragma push_macro("antialias")
+#undef antialias
+#pragma push_macro("cubic_a")
+#undef cubic_a
+#pragma push_macro("exclude_outside")
+#undef exclude_outside
+#pragma push_macro("grid")
+#undef grid
+#pragma push_macro("padding")
+#undef padding
+#pragma push_macro("align_corners")
+#undef align_corners
+#pragma push_macro("boxes")
+#undef boxes
+#pragma push_macro("pictures")
+#undef pictures
+#pragma push_macro("samples")
+#undef samples
+#pragma push_macro("aligned")
+#undef aligned
 #pragma push_macro("positive")
 #undef positive
 #pragma push_macro("negative")
@@ -1872,6 +1904,29 @@ kiln_status kiln_std_expand_prepare_with(kiln_context *context, const kiln_std_e
 kiln_status kiln_std_expand_update(kiln_op *op, const kiln_std_expand_args *args);
 extern const kiln_op_table kiln_std_expand_table;
 
+/* range: Counts from `start` by `step`. In a pipeline, it makes positions for a size that varies.
+ * Requires: count cannot be negative
+ * Requires: the last element must fit an int */
+typedef struct kiln_std_range_args {
+    /* Default: 0. */
+    int32_t start;
+    /* Default: 1. */
+    int32_t step;
+    /* The length of dst. */
+    int32_t count;
+    /* Output of int. */
+    kiln_tensor dst;
+} kiln_std_range_args;
+
+kiln_std_range_args kiln_std_range_defaults(void);
+kiln_status kiln_std_range(kiln_context *context, const kiln_std_range_args *args);
+kiln_status kiln_std_range_validate(kiln_std_range_args *args);
+kiln_status kiln_std_range_prepare(kiln_context *context, const kiln_std_range_args *args, kiln_op **out);
+kiln_status kiln_std_range_prepare_with(kiln_context *context, const kiln_std_range_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_range_update(kiln_op *op, const kiln_std_range_args *args);
+extern const kiln_op_table kiln_std_range_table;
+
 /* depth_to_space: Spreads the channels of each pixel over a square block of pixels.
  * Requires: src needs a height, a width and channels
  * Requires: block > 0
@@ -2137,6 +2192,43 @@ kiln_status kiln_std_max_pool_prepare_with(kiln_context *context, const kiln_std
     const kiln_op_desc *desc, kiln_op **out);
 kiln_status kiln_std_max_pool_update(kiln_op *op, const kiln_std_max_pool_args *args);
 extern const kiln_op_table kiln_std_max_pool_table;
+
+/* max_pool_indices: Where the element that max_pool gives lies, as a row-major position among the pooled axes. Of equal elements it takes the first, and a window of padding alone gives -1.
+ * Requires: kernel must hold a positive size for each axis between the first and the last
+ * Requires: strides must be empty, or hold a positive number for each item of kernel
+ * Requires: dilations must be empty, or hold a positive number for each item of kernel
+ * Requires: pads must be empty, or hold two numbers that are not negative for each item of kernel
+ * Requires: the window is larger than the padded input
+ * Requires: the padded input is too large for 32-bit positions */
+typedef struct kiln_std_max_pool_indices_args {
+    /* [N, W, C], [N, H, W, C] or [N, D, H, W, C]. Input of float or half. */
+    kiln_tensor src;
+    /* The window's size on each axis between N and C. */
+    kiln_ints kernel;
+    /* Empty means ones. Default: []. */
+    kiln_ints strides;
+    /* Before each axis, then after each. Empty means zeros. Default: []. */
+    kiln_ints pads;
+    /* Empty means ones. Default: []. */
+    kiln_ints dilations;
+    /* Keep a last window that runs past the padding, if it starts before the end of src. Default: false. */
+    bool ceil_mode;
+    /* Output of int. */
+    kiln_tensor dst;
+    /* The first pooled axis counts fastest. Default: false. */
+    bool column_major;
+    /* Count as ONNX does, through all of a tensor [N, C, ...]. Default: false. */
+    bool among_planes;
+} kiln_std_max_pool_indices_args;
+
+kiln_std_max_pool_indices_args kiln_std_max_pool_indices_defaults(void);
+kiln_status kiln_std_max_pool_indices(kiln_context *context, const kiln_std_max_pool_indices_args *args);
+kiln_status kiln_std_max_pool_indices_validate(kiln_std_max_pool_indices_args *args);
+kiln_status kiln_std_max_pool_indices_prepare(kiln_context *context, const kiln_std_max_pool_indices_args *args, kiln_op **out);
+kiln_status kiln_std_max_pool_indices_prepare_with(kiln_context *context, const kiln_std_max_pool_indices_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_max_pool_indices_update(kiln_op *op, const kiln_std_max_pool_indices_args *args);
+extern const kiln_op_table kiln_std_max_pool_indices_table;
 
 /* average_pool: The mean of each window, in one to three dimensions.
  * Requires: kernel must hold a positive size for each axis between the first and the last
@@ -2435,6 +2527,156 @@ kiln_status kiln_std_resize_prepare_with(kiln_context *context, const kiln_std_r
     const kiln_op_desc *desc, kiln_op **out);
 kiln_status kiln_std_resize_update(kiln_op *op, const kiln_std_resize_args *args);
 extern const kiln_op_table kiln_std_resize_table;
+
+/* resample: Scales one axis. Its filter can widen so that shrinking does not alias. A picture takes a step for each axis.
+ * Requires: src has no such axis
+ * Requires: the axis must have from 1 to 2^24 elements, before and after
+ * Requires: mode must be 0, 1 or 2
+ * Requires: rounding must be from 0 to 3
+ * Requires: coordinates must be from 0 to 5
+ * Requires: the scale must give the size, to within 1 */
+typedef struct kiln_std_resample_args {
+    /* Input of float or half. */
+    kiln_tensor src;
+    /* Negative counts from the last. */
+    int32_t axis;
+    /* Of that axis in dst. */
+    int32_t size;
+    /* 0 takes the nearest element, 1 is linear, and 2 is cubic. Default: 1. */
+    int32_t mode;
+    /* As for resize. Default: 0. */
+    int32_t rounding;
+    /* Where the axis shrinks, widen the filter as much. Default: true. */
+    bool antialias;
+    /* As for resize. 5 is as 0, but keeps the middle in place where the scale gives no whole size. Default: 0. */
+    int32_t coordinates;
+    /* Zero: that of dst over src. Else it must give the size, to within 1. Default: 0.0. */
+    float scale;
+    /* The cubic's slope at a distance of 1. Pillow has -0.5. Default: -0.75. */
+    float cubic_a;
+    /* Leave out what is past the edge, as Pillow does, instead of repeating the edge. Default: false. */
+    bool exclude_outside;
+    /* Output of float or half. */
+    kiln_tensor dst;
+} kiln_std_resample_args;
+
+kiln_std_resample_args kiln_std_resample_defaults(void);
+kiln_status kiln_std_resample(kiln_context *context, const kiln_std_resample_args *args);
+kiln_status kiln_std_resample_validate(kiln_std_resample_args *args);
+kiln_status kiln_std_resample_prepare(kiln_context *context, const kiln_std_resample_args *args, kiln_op **out);
+kiln_status kiln_std_resample_prepare_with(kiln_context *context, const kiln_std_resample_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_resample_update(kiln_op *op, const kiln_std_resample_args *args);
+extern const kiln_op_table kiln_std_resample_table;
+
+/* grid_sample: Reads a picture at the places that a grid gives, as PyTorch's `grid_sample` does.
+ * Requires: src.rank == 4
+ * Requires: grid.rank == 4
+ * Requires: grid.channels == 2
+ * Requires: a side of src may have at most 2^24 pixels
+ * Requires: each picture needs a grid
+ * Requires: mode must be 0, 1 or 2
+ * Requires: padding must be 0, 1 or 2
+ * Requires: an empty picture cannot be sampled */
+typedef struct kiln_std_grid_sample_args {
+    /* [N, H, W, C]. Input of float or half. */
+    kiln_tensor src;
+    /* [N, height, width, 2]: x and y, from -1 to 1. Input of float or half. */
+    kiln_tensor grid;
+    /* 0 takes the nearest pixel, or at a tie the even one. 1 is linear, and 2 cubic. Default: 1. */
+    int32_t mode;
+    /* Outside, 0 has zeros, 1 repeats the edge, and 2 reflects about -1 and 1. Default: 0. */
+    int32_t padding;
+    /* -1 and 1 are the centres of the outer pixels, not their far edges. Default: false. */
+    bool align_corners;
+    /* Output of float or half. */
+    kiln_tensor dst;
+} kiln_std_grid_sample_args;
+
+kiln_std_grid_sample_args kiln_std_grid_sample_defaults(void);
+kiln_status kiln_std_grid_sample(kiln_context *context, const kiln_std_grid_sample_args *args);
+kiln_status kiln_std_grid_sample_validate(kiln_std_grid_sample_args *args);
+kiln_status kiln_std_grid_sample_prepare(kiln_context *context, const kiln_std_grid_sample_args *args, kiln_op **out);
+kiln_status kiln_std_grid_sample_prepare_with(kiln_context *context, const kiln_std_grid_sample_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_grid_sample_update(kiln_op *op, const kiln_std_grid_sample_args *args);
+extern const kiln_op_table kiln_std_grid_sample_table;
+
+/* grid_sample3d: The same as grid_sample, for volumes.
+ * Requires: src.rank == 5
+ * Requires: grid.rank == 5
+ * Requires: grid.channels == 3
+ * Requires: a side of src may have at most 2^24 pixels
+ * Requires: each picture needs a grid
+ * Requires: mode must be 0, 1 or 2
+ * Requires: padding must be 0, 1 or 2
+ * Requires: an empty picture cannot be sampled */
+typedef struct kiln_std_grid_sample3d_args {
+    /* [N, D, H, W, C]. Input of float or half. */
+    kiln_tensor src;
+    /* [N, depth, height, width, 3]: x, y and z. Input of float or half. */
+    kiln_tensor grid;
+    /* 0 takes the nearest pixel, or at a tie the even one. 1 is linear, and 2 cubic. Default: 1. */
+    int32_t mode;
+    /* Outside, 0 has zeros, 1 repeats the edge, and 2 reflects about -1 and 1. Default: 0. */
+    int32_t padding;
+    /* -1 and 1 are the centres of the outer pixels, not their far edges. Default: false. */
+    bool align_corners;
+    /* Output of float or half. */
+    kiln_tensor dst;
+} kiln_std_grid_sample3d_args;
+
+kiln_std_grid_sample3d_args kiln_std_grid_sample3d_defaults(void);
+kiln_status kiln_std_grid_sample3d(kiln_context *context, const kiln_std_grid_sample3d_args *args);
+kiln_status kiln_std_grid_sample3d_validate(kiln_std_grid_sample3d_args *args);
+kiln_status kiln_std_grid_sample3d_prepare(kiln_context *context, const kiln_std_grid_sample3d_args *args, kiln_op **out);
+kiln_status kiln_std_grid_sample3d_prepare_with(kiln_context *context, const kiln_std_grid_sample3d_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_grid_sample3d_update(kiln_op *op, const kiln_std_grid_sample3d_args *args);
+extern const kiln_op_table kiln_std_grid_sample3d_table;
+
+/* roi_align: Parts each box of a picture into bins, and pools bilinear samples of each bin, as Mask R-CNN does.
+ * Requires: src.rank == 4
+ * Requires: boxes.rank == 2
+ * Requires: boxes.channels == 4
+ * Requires: pictures.rank == 1
+ * Requires: a side of src may have at most 2^24 pixels
+ * Requires: each box needs a picture
+ * Requires: height >= 1 && width >= 1
+ * Requires: samples must be from 0 to 1,024
+ * Requires: mode must be 0 or 1
+ * Requires: an empty picture cannot be sampled */
+typedef struct kiln_std_roi_align_args {
+    /* [N, H, W, C]. Input of float or half. */
+    kiln_tensor src;
+    /* [R, 4]: left, top, right and bottom. Input of float or half. */
+    kiln_tensor boxes;
+    /* [R]: the picture of each box. One that is out of range gives zeros. Input of int. */
+    kiln_tensor pictures;
+    /* In bins. */
+    int32_t height;
+    /* In bins. */
+    int32_t width;
+    /* Takes boxes to pixels of src. Default: 1.0. */
+    float scale;
+    /* Along each side of a bin, up to 1,024. Zero: its size in pixels, rounded up. Default: 0. */
+    int32_t samples;
+    /* Pixel i has its centre at i + 0.5. Else it is at i, and a box is at least a pixel wide. Default: true. */
+    bool aligned;
+    /* 0 takes the mean. 1 takes the largest of the samples' weighted corners, as ONNX does. Default: 0. */
+    int32_t mode;
+    /* Output of float or half. */
+    kiln_tensor dst;
+} kiln_std_roi_align_args;
+
+kiln_std_roi_align_args kiln_std_roi_align_defaults(void);
+kiln_status kiln_std_roi_align(kiln_context *context, const kiln_std_roi_align_args *args);
+kiln_status kiln_std_roi_align_validate(kiln_std_roi_align_args *args);
+kiln_status kiln_std_roi_align_prepare(kiln_context *context, const kiln_std_roi_align_args *args, kiln_op **out);
+kiln_status kiln_std_roi_align_prepare_with(kiln_context *context, const kiln_std_roi_align_args *args,
+    const kiln_op_desc *desc, kiln_op **out);
+kiln_status kiln_std_roi_align_update(kiln_op *op, const kiln_std_roi_align_args *args);
+extern const kiln_op_table kiln_std_roi_align_table;
 
 /* abs: The absolute value. The lowest integer stays as it is. */
 typedef struct kiln_std_abs_args {
@@ -3064,6 +3306,9 @@ extern const kiln_library kiln_std_library;
 #pragma pop_macro("perm")
 #pragma pop_macro("shape")
 #pragma pop_macro("repeats")
+#pragma pop_macro("start")
+#pragma pop_macro("step")
+#pragma pop_macro("count")
 #pragma pop_macro("block")
 #pragma pop_macro("crd")
 #pragma pop_macro("epsilon")
@@ -3073,6 +3318,8 @@ extern const kiln_library kiln_std_library;
 #pragma pop_macro("strides")
 #pragma pop_macro("dilations")
 #pragma pop_macro("ceil_mode")
+#pragma pop_macro("column_major")
+#pragma pop_macro("among_planes")
 #pragma pop_macro("count_include_pad")
 #pragma pop_macro("axes")
 #pragma pop_macro("keep_dims")
@@ -3085,6 +3332,17 @@ extern const kiln_library kiln_std_library;
 #pragma pop_macro("rounding")
 #pragma pop_macro("scale_y")
 #pragma pop_macro("scale_x")
+#pragma pop_macro("size")
+#pragma pop_macro("antialias")
+#pragma pop_macro("cubic_a")
+#pragma pop_macro("exclude_outside")
+#pragma pop_macro("grid")
+#pragma pop_macro("padding")
+#pragma pop_macro("align_corners")
+#pragma pop_macro("boxes")
+#pragma pop_macro("pictures")
+#pragma pop_macro("samples")
+#pragma pop_macro("aligned")
 #pragma pop_macro("positive")
 #pragma pop_macro("negative")
 #pragma pop_macro("tile_size")

@@ -26,12 +26,12 @@
 #undef dilation_z
 #undef pad_front
 #undef pad_back
-static const char *const pieces0[] = {P1129, P1130};
+static const char *const pieces0[] = {P1137, P1138};
 static const kiln_source source1[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1995,3,0,0},{1987,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{52,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{54,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
 static const kiln_axis axes4[] = {{"column", 1995, 1}, {"line", 1987, 1}};
-static const char *const pieces5[] = {P1131, P1132, P132, P1133, P1134};
+static const char *const pieces5[] = {P1139, P1140, P132, P1141, P1142};
 static const kiln_source source6[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1148,11,12,0},{1120,12,0,0},{1124,12,4,0},{1128,12,8,0},{1132,12,12,0},{1136,13,0,0},{1140,13,4,0},{1142,13,8,0},{1146,13,12,0}};
@@ -42,12 +42,12 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces13[] = {P1135, P1136};
+static const char *const pieces13[] = {P1143, P1144};
 static const kiln_source source14[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
 static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1995,3,0,0},{2190,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2191,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
 static const kiln_axis axes17[] = {{"column", 1995, 1}, {"line", 2190, 1}};
-static const char *const pieces18[] = {P1137, P1132, P132, P1133, P1138};
+static const char *const pieces18[] = {P1145, P1140, P132, P1141, P1146};
 static const kiln_source source19[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
 static const kiln_uniform uniforms20[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{189,8,8,0},{21,8,12,0},{15,9,0,0},{166,9,4,0},{19,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{1120,11,8,0},{1124,11,12,0},{1128,12,0,0},{1132,12,4,0},{1136,12,8,0},{1140,12,12,0},{1142,13,0,0},{1146,13,4,0}};
 static const kiln_arg args21[] = {
@@ -55,7 +55,7 @@ static const kiln_arg args21[] = {
 static const kiln_dispatch dispatches22[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source19, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms20, .uniform_count = 42, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces23[] = {P1139, P1140, P132, P1141, P1142};
+static const char *const pieces23[] = {P1147, P1148, P132, P1149, P1150};
 static const kiln_source source24[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces23, .piece_count = 5}};
 static const kiln_slot slots25[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms26[] = {{2270,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{76,10,12,0},{851,11,0,0},{865,11,4,0},{879,11,8,0},{893,11,12,0},{1234,12,0,0},{1148,12,4,0},{1231,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
@@ -63,7 +63,7 @@ static const kiln_axis axes27[] = {{"i", 2270, 1}};
 static const kiln_dispatch dispatches28[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source24, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms26, .uniform_count = 48, .axes = axes27, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces29[] = {P1143, P1132, P1144, P1145, P1146};
+static const char *const pieces29[] = {P1151, P1140, P1152, P1153, P1154};
 static const kiln_source source30[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces29, .piece_count = 5}};
 static const kiln_slot slots31[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms32[] = {{2427,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
@@ -71,18 +71,18 @@ static const kiln_axis axes33[] = {{"i", 2427, 1}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms32, .uniform_count = 37, .axes = axes33, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces35[] = {P1147, P1132, P1144, P1148, P1149};
+static const char *const pieces35[] = {P1155, P1140, P1152, P1156, P1157};
 static const kiln_source source36[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces35, .piece_count = 5}};
 static const kiln_uniform uniforms37[] = {{2683,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
 static const kiln_axis axes38[] = {{"i", 2683, 1}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source36, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms37, .uniform_count = 37, .axes = axes38, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces40[] = {P1135, P1150};
+static const char *const pieces40[] = {P1143, P1158};
 static const kiln_source source41[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces40, .piece_count = 2}};
 static const kiln_uniform uniforms42[] = {{1995,3,0,0},{2823,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2824,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
 static const kiln_axis axes43[] = {{"column", 1995, 1}, {"line", 2823, 1}};
-static const char *const pieces44[] = {P1151, P1132, P1144, P1152, P1153};
+static const char *const pieces44[] = {P1159, P1140, P1152, P1160, P1161};
 static const kiln_source source45[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
 static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms47[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2824,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{576,10,8,0},{1120,10,12,0},{1124,11,0,0},{1128,11,4,0},{1132,11,8,0},{1140,11,12,0}};
@@ -92,30 +92,30 @@ static const kiln_arg args49[] = {
 static const kiln_dispatch dispatches50[] = {
     {.name = "pack", .source = source41, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms42, .uniform_count = 15, .axes = axes43, .axis_count = 2},
     {.name = "depthwise", .source = source45, .flags = 1, .slots = slots46, .slot_count = 12, .uniforms = uniforms47, .uniform_count = 36, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces51[] = {P1154, P1132, P1144, P1155, P1156};
+static const char *const pieces51[] = {P1162, P1140, P1152, P1163, P1164};
 static const kiln_source source52[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces51, .piece_count = 5}};
 static const kiln_uniform uniforms53[] = {{3040,3,0,0},{2106,3,4,0},{2113,3,8,0},{3143,3,12,0},{3150,4,0,0},{3049,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
 static const kiln_axis axes54[] = {{"i", 3040, 1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source52, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces56[] = {P1154, P1132, P1144, P1155, P1157};
+static const char *const pieces56[] = {P1162, P1140, P1152, P1163, P1165};
 static const kiln_source source57[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces56, .piece_count = 5}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source57, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces59[] = {P1158, P1132, P1144, P1159, P1160};
+static const char *const pieces59[] = {P1166, P1140, P1152, P1167, P1168};
 static const kiln_source source60[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces59, .piece_count = 5}};
 static const kiln_uniform uniforms61[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
 static const kiln_axis axes62[] = {{"i", 3293, 1}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source60, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms61, .uniform_count = 40, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces64[] = {P1161, P1162};
+static const char *const pieces64[] = {P1169, P1170};
 static const kiln_source source65[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces64, .piece_count = 2}};
 static const kiln_uniform uniforms66[] = {{1995,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
 static const kiln_axis axes67[] = {{"column", 1995, 1}, {"line", 523, 1}};
-static const char *const pieces68[] = {P1163, P1132, P132, P1164, P1165};
+static const char *const pieces68[] = {P1171, P1140, P132, P1172, P1173};
 static const kiln_source source69[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces68, .piece_count = 5}};
 static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms71[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{524,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{54,10,8,0},{15,10,12,0},{166,11,0,0},{19,11,4,0},{162,11,8,0},{185,11,12,0},{851,12,0,0},{865,12,4,0},{879,12,8,0},{893,12,12,0},{1148,13,0,0},{120,13,4,0},{576,13,8,0},{1120,13,12,0},{1124,14,0,0},{1128,14,4,0},{1132,14,8,0},{1136,14,12,0},{1140,15,0,0},{1142,15,4,0},{1146,15,8,0}};
@@ -124,11 +124,11 @@ static const kiln_arg args72[] = {
 static const kiln_dispatch dispatches73[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms66, .uniform_count = 18, .axes = axes67, .axis_count = 2},
     {.name = "depthwise", .source = source69, .flags = 1, .slots = slots70, .slot_count = 16, .uniforms = uniforms71, .uniform_count = 51, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces74[] = {P1166, P1167};
+static const char *const pieces74[] = {P1174, P1175};
 static const kiln_source source75[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces74, .piece_count = 2}};
 static const kiln_uniform uniforms76[] = {{1995,3,0,0},{3608,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{3609,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
 static const kiln_axis axes77[] = {{"column", 1995, 1}, {"line", 3608, 1}};
-static const char *const pieces78[] = {P1168, P1132, P1144, P1169, P1170};
+static const char *const pieces78[] = {P1176, P1140, P1152, P1177, P1178};
 static const kiln_source source79[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces78, .piece_count = 5}};
 static const kiln_uniform uniforms80[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{3609,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{166,10,8,0},{162,10,12,0},{185,11,0,0},{851,11,4,0},{865,11,8,0},{879,11,12,0},{893,12,0,0},{1148,12,4,0},{120,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1140,14,0,0}};
 static const kiln_arg args81[] = {
@@ -138,7 +138,7 @@ static const kiln_dispatch dispatches82[] = {
     {.name = "depthwise", .source = source79, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms80, .uniform_count = 45, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
 static const kiln_uniform uniforms83[] = {{537,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
 static const kiln_axis axes84[] = {{"column", 537, 1}, {"line", 523, 1}};
-static const char *const pieces85[] = {P1171, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1177, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P1178, P574, P575};
+static const char *const pieces85[] = {P1179, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1185, P571, P572, P573, P574, P575, P576, P577, P578, P579, P580, P1186, P582, P583};
 static const kiln_source source86[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces85, .piece_count = 26}};
 static const kiln_slot slots87[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms88[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
@@ -148,68 +148,68 @@ static const kiln_arg args90[] = {
 static const kiln_dispatch dispatches91[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source86, .slots = slots87, .slot_count = 18, .uniforms = uniforms88, .uniform_count = 59, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces92[] = {P1179, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1180, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P1181, P586, P587};
+static const char *const pieces92[] = {P1187, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1188, P586, P587, P588, P589, P575, P590, P577, P578, P591, P580, P592, P1189, P594, P595};
 static const kiln_source source93[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces92, .piece_count = 27}};
 static const kiln_uniform uniforms94[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes95[] = {{"worker", 3986, 1}};
 static const kiln_dispatch dispatches96[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source93, .slots = slots87, .slot_count = 18, .uniforms = uniforms94, .uniform_count = 59, .axes = axes95, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces97[] = {P1182, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1183, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P1178, P600, P601};
+static const char *const pieces97[] = {P1190, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1191, P598, P599, P588, P600, P601, P602, P603, P604, P605, P606, P607, P1186, P608, P609};
 static const kiln_source source98[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces97, .piece_count = 27}};
 static const kiln_uniform uniforms99[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes100[] = {{"worker", 711, 1}};
 static const kiln_dispatch dispatches101[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source98, .slots = slots87, .slot_count = 18, .uniforms = uniforms99, .uniform_count = 59, .axes = axes100, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces102[] = {P1184, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1185, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P1186, P614, P615};
+static const char *const pieces102[] = {P1192, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1193, P612, P613, P588, P614, P575, P615, P616, P617, P618, P619, P620, P1194, P622, P623};
 static const kiln_source source103[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces102, .piece_count = 27}};
 static const kiln_uniform uniforms104[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes105[] = {{"worker", 4155, 1}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source103, .slots = slots87, .slot_count = 18, .uniforms = uniforms104, .uniform_count = 59, .axes = axes105, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces107[] = {P1187, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1188, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P1189, P627, P628};
+static const char *const pieces107[] = {P1195, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1196, P626, P627, P588, P628, P601, P629, P630, P631, P632, P606, P633, P1197, P635, P636};
 static const kiln_source source108[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces107, .piece_count = 27}};
 static const kiln_uniform uniforms109[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4213,14,12,0},{4307,15,0,0},{4314,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes110[] = {{"worker", 4296, 1}};
 static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source108, .slots = slots87, .slot_count = 18, .uniforms = uniforms109, .uniform_count = 59, .axes = axes110, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces112[] = {P1190, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1191, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P1192, P638, P639};
+static const char *const pieces112[] = {P1198, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1199, P639, P640, P641, P642, P601, P643, P630, P631, P644, P619, P633, P1200, P646, P647};
 static const kiln_source source113[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces112, .piece_count = 27}};
 static const kiln_uniform uniforms114[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4354,14,12,0},{4441,15,0,0},{4448,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes115[] = {{"worker", 4430, 1}};
 static const kiln_dispatch dispatches116[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source113, .slots = slots87, .slot_count = 18, .uniforms = uniforms114, .uniform_count = 59, .axes = axes115, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces117[] = {P1193, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1194, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P1195, P648, P649};
+static const char *const pieces117[] = {P1201, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1202, P571, P572, P573, P574, P650, P651, P652, P653, P654, P606, P1203, P656, P657};
 static const kiln_source source118[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces117, .piece_count = 26}};
 static const kiln_uniform uniforms119[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes120[] = {{"worker", 4561, 1}};
 static const kiln_dispatch dispatches121[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source118, .slots = slots87, .slot_count = 18, .uniforms = uniforms119, .uniform_count = 59, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces122[] = {P1196, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1197, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P1198, P660, P661};
+static const char *const pieces122[] = {P1204, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1205, P660, P661, P662, P663, P650, P664, P652, P665, P666, P606, P1206, P668, P669};
 static const kiln_source source123[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces122, .piece_count = 26}};
 static const kiln_uniform uniforms124[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes125[] = {{"worker", 4652, 1}};
 static const kiln_dispatch dispatches126[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source123, .slots = slots87, .slot_count = 18, .uniforms = uniforms124, .uniform_count = 59, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces127[] = {P1199, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1200, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P1201, P670, P671};
+static const char *const pieces127[] = {P1207, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1208, P660, P672, P662, P673, P650, P674, P652, P675, P676, P619, P1209, P678, P679};
 static const kiln_source source128[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces127, .piece_count = 26}};
 static const kiln_uniform uniforms129[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4744,14,0,0},{4751,14,4,0},{4672,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes130[] = {{"worker", 4736, 1}};
 static const kiln_dispatch dispatches131[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source128, .slots = slots87, .slot_count = 18, .uniforms = uniforms129, .uniform_count = 59, .axes = axes130, .axis_count = 1, .workgroup = {580, 27, 27}}};
-static const char *const pieces132[] = {P1202, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P673, P1203, P1204, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P1205, P586, P682};
+static const char *const pieces132[] = {P1210, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P681, P1211, P1212, P571, P684, P573, P685, P601, P602, P686, P687, P688, P580, P1213, P594, P690};
 static const kiln_source source133[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces132, .piece_count = 26}};
 static const kiln_slot slots134[] = {{0, 1, 0}, {0, 1, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms135[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4946,13,8,0},{4953,13,12,0},{4983,14,0,0},{4990,14,4,0},{1006,14,8,0},{1013,14,12,0},{74,15,0,0},{1040,15,4,0},{1047,15,8,0},{582,15,12,0},{1264,16,0,0},{1391,16,4,0},{1398,16,8,0},{4820,16,12,0},{1566,17,0,0},{4791,17,4,0},{3911,17,8,0},{1148,17,12,0}};
 static const kiln_axis axes136[] = {{"worker", 4938, 1}};
-static const char *const pieces137[] = {P1206, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P673, P1207, P1208, P1209};
+static const char *const pieces137[] = {P1214, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P681, P1215, P1216, P1217};
 static const kiln_source source138[] = {{.kernel = "kiln_conv3d_join", .options = "", .pieces = pieces137, .piece_count = 15}};
 static const kiln_slot slots139[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms140[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4983,13,8,0},{4990,13,12,0},{1006,14,0,0},{1013,14,4,0},{74,14,8,0},{1040,14,12,0},{1047,15,0,0},{582,15,4,0},{1264,15,8,0},{1391,15,12,0},{1398,16,0,0},{1120,16,4,0},{1124,16,8,0},{1128,16,12,0},{1132,17,0,0},{1136,17,4,0},{1140,17,8,0},{1142,17,12,0},{1146,18,0,0},{4791,18,4,0},{3911,18,8,0},{4785,18,12,0},{4820,19,0,0},{1566,19,4,0}};
@@ -221,51 +221,51 @@ static const kiln_dispatch dispatches143[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source133, .slots = slots134, .slot_count = 18, .uniforms = uniforms135, .uniform_count = 60, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}},
     {.name = "join", .source = source138, .slots = slots139, .slot_count = 20, .uniforms = uniforms140, .uniform_count = 66, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces144[] = {P1210, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1194, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P1212, P696, P697};
+static const char *const pieces144[] = {P1218, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1202, P697, P698, P699, P700, P650, P701, P652, P653, P702, P606, P1220, P704, P705};
 static const kiln_source source145[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces144, .piece_count = 26}};
 static const kiln_uniform uniforms146[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{4166,14,4,0},{4173,14,8,0},{4080,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source145, .slots = slots87, .slot_count = 18, .uniforms = uniforms146, .uniform_count = 60, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces148[] = {P1213, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1177, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P1214, P702, P703};
+static const char *const pieces148[] = {P1221, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1185, P697, P698, P699, P700, P575, P707, P577, P578, P708, P580, P1222, P710, P711};
 static const kiln_source source149[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces148, .piece_count = 26}};
 static const kiln_uniform uniforms150[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches151[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source149, .slots = slots87, .slot_count = 18, .uniforms = uniforms150, .uniform_count = 60, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces152[] = {P1215, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1197, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P1216, P712, P713};
+static const char *const pieces152[] = {P1223, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1205, P713, P714, P715, P716, P650, P717, P652, P665, P718, P606, P1224, P720, P721};
 static const kiln_source source153[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces152, .piece_count = 26}};
 static const kiln_uniform uniforms154[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches155[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source153, .slots = slots87, .slot_count = 18, .uniforms = uniforms154, .uniform_count = 60, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces156[] = {P1217, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1183, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P1218, P724, P725};
+static const char *const pieces156[] = {P1225, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1191, P723, P724, P725, P726, P575, P590, P727, P728, P729, P619, P730, P1226, P732, P733};
 static const kiln_source source157[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces156, .piece_count = 27}};
 static const kiln_uniform uniforms158[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{560,15,0,0},{1080,15,4,0},{1087,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_axis axes159[] = {{"worker", 1484, 1}};
 static const kiln_dispatch dispatches160[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source157, .slots = slots87, .slot_count = 18, .uniforms = uniforms158, .uniform_count = 60, .axes = axes159, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces161[] = {P1219, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1220, P728, P1221};
+static const char *const pieces161[] = {P1227, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1228, P736, P1229};
 static const kiln_source source162[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces161, .piece_count = 15}};
 static const kiln_uniform uniforms163[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{5370,15,0,0},{5377,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes164[] = {{"worker", 5359, 1}};
 static const kiln_dispatch dispatches165[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source162, .slots = slots87, .slot_count = 18, .uniforms = uniforms163, .uniform_count = 59, .axes = axes164, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces166[] = {P1222, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1223, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P1224, P746, P747};
+static const char *const pieces166[] = {P1230, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1231, P571, P684, P573, P685, P650, P751, P652, P665, P752, P619, P1232, P754, P755};
 static const kiln_source source167[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces166, .piece_count = 26}};
 static const kiln_uniform uniforms168[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes169[] = {{"worker", 1343, 1}};
 static const kiln_dispatch dispatches170[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source167, .slots = slots87, .slot_count = 18, .uniforms = uniforms168, .uniform_count = 59, .axes = axes169, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces171[] = {P1225, P750, P751, P1226};
+static const char *const pieces171[] = {P1233, P758, P759, P1234};
 static const kiln_source source172[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
 static const kiln_slot slots173[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms174[] = {{1659,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1618,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
 static const kiln_axis axes175[] = {{"first_panel", 1618, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
-static const char *const pieces176[] = {P1227, P780, P1228, P1229, P1230, P1231, P1232, P1233, P1234, P1235};
+static const char *const pieces176[] = {P1235, P788, P1236, P1237, P1238, P1239, P1240, P1241, P1242, P1243};
 static const kiln_source source177[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces176, .piece_count = 10}};
 static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms179[] = {{1677,5,0,0},{1739,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1707,11,12,0},{1618,12,0,0},{1683,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
@@ -278,11 +278,11 @@ static const kiln_arg args182[] = {
 static const kiln_dispatch dispatches183[] = {
     {.name = "pack", .source = source172, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms174, .uniform_count = 23, .axes = axes175, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms179, .uniform_count = 45, .axes = axes180, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces184[] = {P1225, P750, P751, P1236};
+static const char *const pieces184[] = {P1233, P758, P759, P1244};
 static const kiln_source source185[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
 static const kiln_uniform uniforms186[] = {{1822,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1789,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
 static const kiln_axis axes187[] = {{"first_panel", 1789, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
-static const char *const pieces188[] = {P1227, P780, P1228, P1229, P1230, P1231, P1232, P1233, P1237, P1238};
+static const char *const pieces188[] = {P1235, P788, P1236, P1237, P1238, P1239, P1240, P1241, P1245, P1246};
 static const kiln_source source189[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces188, .piece_count = 10}};
 static const kiln_uniform uniforms190[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
 static const kiln_axis axes191[] = {{"row_task", 1830, 1}, {"panel_task", 1892, 1}, {"set", 74, 1}};
@@ -293,12 +293,12 @@ static const kiln_arg args192[] = {
 static const kiln_dispatch dispatches193[] = {
     {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms190, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces194[] = {P1239, P780, P1231, P1240, P1241, P1242, P1243};
+static const char *const pieces194[] = {P1247, P788, P1239, P1248, P1249, P1250, P1251};
 static const kiln_source source195[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces194, .piece_count = 7}};
 static const kiln_slot slots196[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms197[] = {{1933,2,0,0},{1958,2,4,0},{1944,2,8,0},{851,2,12,0},{865,3,0,0},{879,3,4,0},{893,3,8,0},{1966,3,12,0},{1970,4,0,0},{1974,4,4,0},{1978,4,8,0},{1234,4,12,0},{1954,5,0,0},{1950,5,4,0},{76,5,8,0},{1148,5,12,0},{1982,6,0,0},{1937,6,4,0},{1231,6,8,0},{1938,6,12,0},{1984,7,0,0}};
 static const kiln_axis axes198[] = {{"x", 1933, 1}, {"first", 1937, 16}, {"line", 1944, 1}};
-static const char *const pieces199[] = {P1244, P780, P1228, P1229, P1245, P1246, P1232, P1233, P1247, P1238};
+static const char *const pieces199[] = {P1252, P788, P1236, P1237, P1253, P1254, P1240, P1241, P1255, P1246};
 static const kiln_source source200[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces199, .piece_count = 10}};
 static const kiln_slot slots201[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms202[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1933,8,12,0},{1954,9,0,0},{1950,9,4,0},{1966,9,8,0},{1970,9,12,0},{1974,10,0,0},{1978,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1982,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
@@ -312,12 +312,12 @@ static const kiln_dispatch dispatches205[] = {
     {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source195, .flags = 1, .slots = slots196, .slot_count = 8, .uniforms = uniforms197, .uniform_count = 21, .axes = axes198, .axis_count = 3},
     {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 17, .uniforms = uniforms202, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces206[] = {P1248, P750, P751, P1249};
+static const char *const pieces206[] = {P1256, P758, P759, P1257};
 static const kiln_source source207[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces206, .piece_count = 4}};
 static const kiln_slot slots208[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms209[] = {{1550,4,0,0},{1558,4,4,0},{74,4,8,0},{709,4,12,0},{705,5,0,0},{679,5,4,0},{693,5,8,0},{697,5,12,0},{701,6,0,0},{685,6,4,0},{689,6,8,0},{127,6,12,0},{542,7,0,0},{1502,7,4,0},{1566,7,8,0},{1519,7,12,0},{54,8,0,0},{58,8,4,0},{62,8,8,0},{120,8,12,0},{1503,9,0,0},{1513,9,4,0},{707,9,8,0}};
 static const kiln_axis axes210[] = {{"s", 1550, 1}, {"k", 1558, 1}, {"set", 74, 1}};
-static const char *const pieces211[] = {P1250, P780, P1228, P1229, P1230, P890, P894, P494, P132, P1251, P1252};
+static const char *const pieces211[] = {P1258, P788, P1236, P1237, P1238, P898, P902, P502, P132, P1259, P1260};
 static const kiln_source source212[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces211, .piece_count = 11}};
 static const kiln_slot slots213[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms214[] = {{1568,4,0,0},{1502,4,4,0},{74,4,8,0},{576,4,12,0},{572,5,0,0},{568,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{707,8,8,0},{561,8,12,0},{1519,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{1576,10,4,0},{76,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1234,11,12,0},{1148,12,0,0},{1231,12,4,0},{1503,12,8,0},{1566,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
@@ -328,7 +328,7 @@ static const kiln_arg args216[] = {
 static const kiln_dispatch dispatches217[] = {
     {.name = "pack", .source = source207, .flags = 5, .slots = slots208, .slot_count = 10, .uniforms = uniforms209, .uniform_count = 23, .axes = axes210, .axis_count = 3},
     {.name = "multiply", .source = source212, .flags = 1, .slots = slots213, .slot_count = 15, .uniforms = uniforms214, .uniform_count = 44, .axes = axes215, .axis_count = 3, .workgroup = {549, 455, 27}}};
-static const char *const pieces218[] = {P1253, P780, P1229, P1230, P1254, P132, P1255};
+static const char *const pieces218[] = {P1261, P788, P1237, P1238, P1262, P132, P1263};
 static const kiln_source source219[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces218, .piece_count = 7}};
 static const kiln_uniform uniforms220[] = {{1604,4,0,0},{561,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{576,7,8,0},{572,7,12,0},{568,8,0,0},{1142,8,4,0},{542,8,8,0},{1502,8,12,0},{1513,9,0,0},{1566,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{851,10,8,0},{865,10,12,0},{879,11,0,0},{893,11,4,0},{1234,11,8,0},{1148,11,12,0},{707,12,0,0},{1519,12,4,0},{1120,12,8,0},{1124,12,12,0},{1128,13,0,0},{1132,13,4,0},{1136,13,8,0},{1140,13,12,0},{1146,14,0,0}};
 static const kiln_axis axes221[] = {{"s", 1604, 1}, {"pixel", 561, 1}};
@@ -468,14 +468,14 @@ static const uint8_t code241[] = {
     29,11,0,0,2,19,0,0,254,19,0,4,0,19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,
     145,7,0,0,0,16,20,20,0,254,20,20,0,253,20,20,0,252,20,20,0,251,13,20,17,20,30,28,3,52,0,0,0,0,1,30,33,19,1,0,
     251,0,8,0,8,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,19,11,0,254,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,
-    0,5,0,0,16,40,2,41,92,143,194,245,40,6,64,42,2,25,4,86,14,45,178,189,63,26,30,31,3,52,0,0,0,19,1,0,254,19,1,0,
-    254,42,26,3,217,7,0,0,40,0,0,42,2,140,16,30,109,28,177,118,63,3,17,8,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    0,5,0,0,16,40,2,0,0,0,0,0,0,4,64,42,2,240,167,198,75,55,137,193,63,26,30,31,3,52,0,0,0,19,1,0,254,19,1,0,
+    254,42,26,3,217,7,0,0,40,0,0,42,2,8,32,181,137,147,251,125,63,3,17,8,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
     29,35,35,3,68,6,0,0,0,1,0,1,0,1,0,2,0,1,3,74,8,0,0,25,25,25,38,0,0,12,0,38,3,219,7,0,0,1,0,0,
     0,32,0,0,25,37,3,120,0,0,0,0,1,37,3,30,2,0,0,0,1,0,0,0,0,17,0,0,0,30,28,30,0,9,19,1,0,252,0,1,
     3,203,7,0,0,40,0,0,42,3,34,8,0,0,40,0,0,42,2,155,85,159,171,173,216,159,63,26,30,31,3,143,8,0,0,0,3,0,3,25,
     25,3,95,8,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,33,
-    19,11,0,254,0,2,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,16,40,2,92,143,194,245,40,92,16,64,42,2,253,
-    135,244,219,215,129,163,63,3,17,8,0,0,42,26,3,220,8,0,0,40,0,0,42,2,165,78,64,19,97,195,147,63,3,17,8,0,0,33,36,0,
+    19,11,0,254,0,2,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,16,40,2,225,122,20,174,71,225,14,64,42,2,185,
+    141,6,240,22,72,176,63,3,17,8,0,0,42,26,3,220,8,0,0,40,0,0,42,2,52,17,54,60,189,82,150,63,3,17,8,0,0,33,36,0,
     1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,231,8,0,0,0,1,0,1,0,1,0,2,0,1,3,69,9,0,0,25,25,3,98,8,0,
     0,38,3,222,8,0,0,1,0,0,0,32,0,0,3,116,8,0,0,0,0,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,33,19,11,0,
     254,0,4,33,19,11,0,253,0,2,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,16,40,0,0,42,2,164,112,61,10,215,163,244,63,
@@ -493,14 +493,14 @@ static const uint8_t code241[] = {
     70,148,246,6,95,152,63,42,2,115,104,145,237,124,63,197,63,3,85,11,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,
     37,11,0,0,0,1,0,1,0,1,0,2,0,1,3,142,11,0,0,25,25,25,25,3,98,8,0,0,38,3,28,11,0,0,1,0,0,0,32,0,
     0,3,54,10,0,0,0,0,25,37,19,1,0,254,0,7,37,19,1,0,253,0,7,0,0,0,0,3,94,10,0,0,0,0,40,42,26,33,33,33,
-    30,30,30,30,3,68,6,0,0,33,19,11,0,254,0,8,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,8,40,2,164,
-    112,61,10,215,163,14,64,42,2,137,65,96,229,208,34,203,63,26,30,3,19,8,0,0,33,19,1,0,254,0,8,42,26,3,222,11,0,0,40,2,
-    152,110,18,131,192,202,193,63,42,2,29,90,100,59,223,79,205,63,3,25,12,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    30,30,30,30,3,68,6,0,0,33,19,11,0,254,0,8,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,8,40,2,184,
+    30,133,235,81,184,14,64,42,2,41,92,143,194,245,40,204,63,26,30,3,19,8,0,0,33,19,1,0,254,0,8,42,26,3,222,11,0,0,40,2,
+    201,118,190,159,26,47,189,63,42,2,4,86,14,45,178,157,207,63,3,25,12,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
     3,233,11,0,0,0,1,0,1,0,1,0,2,0,1,3,87,12,0,0,25,25,25,3,98,8,0,0,38,3,224,11,0,0,1,0,0,0,32,0,
-    0,3,54,10,0,0,0,0,3,96,10,0,0,0,0,40,42,3,220,11,0,0,40,2,41,92,143,194,245,40,17,64,42,2,57,180,200,118,190,159,
-    186,63,26,30,3,19,8,0,0,33,19,1,0,254,0,4,42,3,40,12,0,0,40,2,145,237,124,63,53,94,186,63,42,2,88,57,180,200,118,190,
-    191,63,3,170,12,0,0,40,42,26,33,33,33,30,30,30,3,126,9,0,0,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,
-    0,8,2,184,30,133,235,81,184,10,64,42,26,3,219,12,0,0,40,2,137,65,96,229,208,34,203,63,42,2,199,75,55,137,65,96,197,63,3,170,
+    0,3,54,10,0,0,0,0,3,96,10,0,0,0,0,40,42,3,220,11,0,0,40,2,20,174,71,225,122,20,17,64,42,2,80,141,151,110,18,131,
+    192,63,26,30,3,19,8,0,0,33,19,1,0,254,0,4,42,3,40,12,0,0,40,2,186,218,138,253,101,247,180,63,42,2,160,26,47,221,36,6,
+    193,63,3,170,12,0,0,40,42,26,33,33,33,30,30,30,3,126,9,0,0,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,
+    0,8,2,184,30,133,235,81,184,12,64,42,26,3,219,12,0,0,40,2,51,51,51,51,51,51,195,63,42,2,190,159,26,47,221,36,198,63,3,170,
     12,0,0,25,25,25,3,98,8,0,0,38,3,221,12,0,0,1,0,0,0,32,0,0,3,54,10,0,0,0,0,3,241,10,0,0,0,0,30,3,
     11,2,0,0,3,203,7,0,0,40,42,3,217,12,0,0,40,2,0,0,0,0,0,0,252,63,42,2,219,249,126,106,188,116,195,63,26,30,31,3,
     12,2,0,0,19,1,0,254,19,1,0,254,42,3,4,13,0,0,40,2,127,217,61,121,88,168,165,63,42,2,13,142,146,87,231,24,128,63,3,108,
@@ -556,7 +556,7 @@ static const uint8_t code241[] = {
 static const kiln_code costs242[] = {
     2005,2205,2264,2421,2677,2838,3034,3215,3287,3409,3634,3740,3906,3997,4068,4206,4347,4481,4572,4660,
     4837,5033,5100,5167,5230,5293,553,1257,1431,0,0,0,0,0,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 4, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args225, .arg_count = 17, .outputs = outputs226, .output_count = 1, .requirements = requirements239, .requirement_count = 12, .variants = variants240, .variant_count = 34, .code = code241, .costs = costs242};
+const kiln_op_table kiln_std_conv3d_table = {.version = 5, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args225, .arg_count = 17, .outputs = outputs226, .output_count = 1, .requirements = requirements239, .requirement_count = 12, .variants = variants240, .variant_count = 34, .code = code241, .costs = costs242};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

@@ -13,29 +13,36 @@
 #undef indices
 #undef axis
 #undef dst
-static const char *const pieces0[] = {P1442, P472, P1443, P1444, P494, P495, P490, P1445};
-static const kiln_source source1[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces0, .piece_count = 8}};
+static const char *const pieces0[] = {P1450, P480, P1451, P1452, P502, P132, P1453};
+static const kiln_source source1[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms3[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
-static const kiln_axis axes4[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
+static const kiln_uniform uniforms3[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{385,10,8,0},{91,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{360,13,0,0},{364,13,4,0},{368,13,8,0},{372,13,12,0},{376,14,0,0},{380,14,4,0},{92,14,8,0},{382,14,12,0}};
+static const kiln_axis axes4[] = {{"i", 384, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
 static const kiln_format formats5[] = {{1,1},{7,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 15, .uniforms = uniforms3, .uniform_count = 48, .axes = axes4, .axis_count = 4}};
-static const int32_t data7[] = {0};
-static const kiln_arg args8[] = {
+static const char *const pieces7[] = {P1454, P480, P1451, P1452, P502, P503, P498, P1455};
+static const kiln_source source8[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces7, .piece_count = 8}};
+static const kiln_uniform uniforms9[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
+static const kiln_axis axes10[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 15, .uniforms = uniforms9, .uniform_count = 48, .axes = axes10, .axis_count = 4}};
+static const int32_t data12[] = {0};
+static const kiln_arg args13[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, src)},
     {.name = "indices", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, indices)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data7},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data12},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_gather_args, dst), .rank = 24, .shape = 34}};
-static const uint16_t outputs9[] = {3};
-static const kiln_term terms10[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms11[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
-static const kiln_requirement requirements12[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms10, .term_count = 2},
-    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms11, .term_count = 2}};
-static const kiln_variant variants13[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
-static const uint8_t code14[] = {
+static const uint16_t outputs14[] = {3};
+static const kiln_term terms15[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms16[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
+static const kiln_requirement requirements17[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms15, .term_count = 2},
+    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms16, .term_count = 2}};
+static const kiln_variant variants18[] = {
+    {.name = "long_rows", .params = "slices=4", .classes = 120, .precisions = 2, .storage = 1, .when = 397, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches11, .dispatch_count = 1}};
+static const uint8_t code19[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,11,1,39,29,28,11,0,11,1,0,1,0,5,25,38,4,0,28,25,
     38,9,2,0,0,9,2,29,9,2,11,0,11,0,19,0,4,0,25,38,4,0,28,3,38,0,0,0,11,1,19,1,29,4,0,3,38,0,0,0,
     19,0,29,28,4,0,0,1,11,1,30,33,19,3,0,255,0,4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,
@@ -45,8 +52,9 @@ static const uint8_t code14[] = {
     0,252,29,0,253,11,1,25,38,3,39,0,0,0,0,253,0,253,29,0,254,11,1,25,38,3,39,0,0,0,0,254,0,254,29,0,255,11,1,25,
     38,3,39,0,0,0,0,255,0,255,29,0,0,11,1,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,
     2,37,37,3,39,0,0,0,0,255,0,0,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
-    20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_table = {.version = 4, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args8, .arg_count = 4, .outputs = outputs9, .output_count = 1, .requirements = requirements12, .requirement_count = 2, .variants = variants13, .variant_count = 1, .code = code14};
+    20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,30,33,3,91,0,0,0,0,4,19,3,0,254,25,3,65,
+    1,0,0,39,0,64,3,91,0,0,0,0,0,};
+const kiln_op_table kiln_std_gather_table = {.version = 5, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args13, .arg_count = 4, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 2, .code = code19};
 
 _Static_assert(sizeof(((kiln_std_gather_args *)0)->axis) == 4, "the table's width");
 

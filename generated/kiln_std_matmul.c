@@ -14,7 +14,7 @@
 #undef transpose_a
 #undef transpose_b
 #undef dst
-static const char *const pieces0[] = {P1450, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1460, P563, P564, P1461, P566, P567, P568, P1462, P570, P571, P572, P1463, P574, P575};
+static const char *const pieces0[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P571, P572, P1471, P574, P575, P576, P1472, P578, P579, P580, P1473, P582, P583};
 static const kiln_source source1[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces0, .piece_count = 25}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{505,7,4,0},{512,7,8,0},{227,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
@@ -22,66 +22,66 @@ static const kiln_axis axes4[] = {{"worker", 2927, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "multiply", .source = source1, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes4, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces7[] = {P1464, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1465, P578, P579, P1466, P581, P567, P582, P1462, P570, P583, P572, P584, P1467, P586, P587};
+static const char *const pieces7[] = {P1474, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1475, P586, P587, P1476, P589, P575, P590, P1472, P578, P591, P580, P592, P1477, P594, P595};
 static const kiln_source source8[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces7, .piece_count = 26}};
 static const kiln_uniform uniforms9[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3060,7,4,0},{3067,7,8,0},{2970,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes10[] = {{"worker", 3049, 1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "multiply", .source = source8, .slots = slots2, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 33, .axes = axes10, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces12[] = {P1468, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1469, P590, P591, P1466, P592, P593, P594, P1470, P596, P597, P598, P599, P1463, P600, P601};
+static const char *const pieces12[] = {P1478, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1479, P598, P599, P1476, P600, P601, P602, P1480, P604, P605, P606, P607, P1473, P608, P609};
 static const kiln_source source13[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces12, .piece_count = 26}};
 static const kiln_uniform uniforms14[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{867,7,4,0},{874,7,8,0},{771,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes15[] = {{"worker", 856, 1}};
 static const kiln_dispatch dispatches16[] = {
     {.name = "multiply", .source = source13, .slots = slots2, .slot_count = 12, .uniforms = uniforms14, .uniform_count = 33, .axes = axes15, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces17[] = {P1471, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1472, P1473, P1474, P1461, P1475, P567, P1476, P1477, P609, P1478, P572, P1479, P1480, P1481, P1482};
+static const char *const pieces17[] = {P1481, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1482, P1483, P1484, P1471, P1485, P575, P1486, P1487, P617, P1488, P580, P1489, P1490, P1491, P1492};
 static const kiln_source source18[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces17, .piece_count = 26}};
 static const kiln_uniform uniforms19[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3305,7,4,0},{3312,7,8,0},{3214,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes20[] = {{"worker", 3294, 1}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "multiply", .source = source18, .slots = slots2, .slot_count = 12, .uniforms = uniforms19, .uniform_count = 33, .axes = axes20, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces22[] = {P1483, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1484, P604, P605, P1466, P606, P567, P607, P1477, P609, P610, P611, P612, P1485, P614, P615};
+static const char *const pieces22[] = {P1493, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1494, P612, P613, P1476, P614, P575, P615, P1487, P617, P618, P619, P620, P1495, P622, P623};
 static const kiln_source source23[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces22, .piece_count = 26}};
 static const kiln_uniform uniforms24[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3429,7,4,0},{3436,7,8,0},{3348,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes25[] = {{"worker", 3418, 1}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "multiply", .source = source23, .slots = slots2, .slot_count = 12, .uniforms = uniforms24, .uniform_count = 33, .axes = axes25, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces27[] = {P1486, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1487, P631, P632, P1488, P634, P593, P635, P1489, P623, P636, P611, P625, P1490, P638, P639};
+static const char *const pieces27[] = {P1496, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1497, P639, P640, P1498, P642, P601, P643, P1499, P631, P644, P619, P633, P1500, P646, P647};
 static const kiln_source source28[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces27, .piece_count = 26}};
 static const kiln_uniform uniforms29[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3562,7,4,0},{3569,7,8,0},{3472,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{3473,8,12,0},{3599,9,0,0},{3606,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes30[] = {{"worker", 3551, 1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "multiply", .source = source28, .slots = slots2, .slot_count = 12, .uniforms = uniforms29, .uniform_count = 33, .axes = axes30, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces32[] = {P1491, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1460, P563, P564, P1461, P566, P567, P1494, P1495, P1496, P1497, P572, P1498, P1499, P1500};
+static const char *const pieces32[] = {P1501, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1470, P571, P572, P1471, P574, P575, P1504, P1505, P1506, P1507, P580, P1508, P1509, P1510};
 static const kiln_source source33[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces32, .piece_count = 25}};
 static const kiln_uniform uniforms34[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3733,7,4,0},{3740,7,8,0},{3645,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes35[] = {{"worker", 3722, 1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "multiply", .source = source33, .slots = slots2, .slot_count = 12, .uniforms = uniforms34, .uniform_count = 36, .axes = axes35, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces37[] = {P1501, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1469, P590, P591, P1466, P592, P593, P1502, P1503, P1504, P1505, P598, P599, P1498, P1506, P1507};
+static const char *const pieces37[] = {P1511, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1479, P598, P599, P1476, P600, P601, P1512, P1513, P1514, P1515, P606, P607, P1508, P1516, P1517};
 static const kiln_source source38[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces37, .piece_count = 26}};
 static const kiln_uniform uniforms39[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1227,7,4,0},{1234,7,8,0},{1174,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes40[] = {{"worker", 1216, 1}};
 static const kiln_dispatch dispatches41[] = {
     {.name = "multiply", .source = source38, .slots = slots2, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 36, .axes = axes40, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces42[] = {P1508, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1509, P1510, P1511, P1488, P1512, P567, P1513, P1495, P1514, P1515, P611, P738, P1516, P1517, P1518};
+static const char *const pieces42[] = {P1518, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1519, P1520, P1521, P1498, P1522, P575, P1523, P1505, P1524, P1525, P619, P746, P1526, P1527, P1528};
 static const kiln_source source43[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces42, .piece_count = 26}};
 static const kiln_uniform uniforms44[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3950,7,4,0},{3957,7,8,0},{3860,7,12,0},{3987,8,0,0},{3994,8,4,0},{3866,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes45[] = {{"worker", 3939, 1}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "multiply", .source = source43, .slots = slots2, .slot_count = 12, .uniforms = uniforms44, .uniform_count = 36, .axes = axes45, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces47[] = {P1519, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1175, P1176, P1465, P1522, P1523, P1524, P1525, P567, P1526, P1462, P570, P1527, P572, P584, P1528, P1529, P1530};
+static const char *const pieces47[] = {P1529, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1183, P1184, P1475, P1532, P1533, P1534, P1535, P575, P1536, P1472, P578, P1537, P580, P592, P1538, P1539, P1540};
 static const kiln_source source48[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces47, .piece_count = 26}};
 static const kiln_uniform uniforms49[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4122,7,4,0},{4129,7,8,0},{4033,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{3255,8,12,0},{4159,9,0,0},{4166,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes50[] = {{"worker", 4111, 1}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "multiply", .source = source48, .slots = slots2, .slot_count = 12, .uniforms = uniforms49, .uniform_count = 36, .axes = axes50, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces52[] = {P1531, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P673, P1532, P1533, P563, P676, P1461, P677, P593, P594, P1534, P679, P680, P572, P1535, P586, P682};
+static const char *const pieces52[] = {P1541, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P681, P1542, P1543, P571, P684, P1471, P685, P601, P602, P1544, P687, P688, P580, P1545, P594, P690};
 static const kiln_source source53[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces52, .piece_count = 25}};
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4385,7,8,0},{4392,7,12,0},{4422,8,0,0},{4429,8,4,0},{3060,8,8,0},{3067,8,12,0},{2970,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{2971,10,0,0},{3097,10,4,0},{3104,10,8,0},{4255,10,12,0},{2101,11,0,0},{4226,11,4,0},{2969,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes56[] = {{"worker", 4377, 1}};
-static const char *const pieces57[] = {P1536, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1175, P673, P1207, P1537, P1538};
+static const char *const pieces57[] = {P1546, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1183, P681, P1215, P1547, P1548};
 static const kiln_source source58[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces57, .piece_count = 14}};
 static const kiln_slot slots59[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms60[] = {{21,2,0,0},{353,2,4,0},{25,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4422,6,8,0},{4429,6,12,0},{3060,7,0,0},{3067,7,4,0},{2970,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{2971,8,8,0},{3097,8,12,0},{3104,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4226,11,4,0},{2969,11,8,0},{4221,11,12,0},{4255,12,0,0},{2101,12,4,0}};
@@ -91,11 +91,11 @@ static const kiln_arg args62[] = {
 static const kiln_dispatch dispatches63[] = {
     {.name = "multiply", .source = source53, .slots = slots54, .slot_count = 13, .uniforms = uniforms55, .uniform_count = 37, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}},
     {.name = "join", .source = source58, .slots = slots59, .slot_count = 13, .uniforms = uniforms60, .uniform_count = 42, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}}};
-static const char *const pieces64[] = {P1539, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P673, P1532, P1533, P1540, P1541, P1542, P1543, P593, P1544, P1534, P679, P1545, P572, P1546, P1529, P1547};
+static const char *const pieces64[] = {P1549, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P681, P1542, P1543, P1550, P1551, P1552, P1553, P601, P1554, P1544, P687, P1555, P580, P1556, P1539, P1557};
 static const kiln_source source65[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces64, .piece_count = 25}};
 static const kiln_uniform uniforms66[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4632,7,8,0},{4639,7,12,0},{4669,8,0,0},{4676,8,4,0},{4122,8,8,0},{4129,8,12,0},{4033,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{3255,10,0,0},{4159,10,4,0},{4166,10,8,0},{4507,10,12,0},{2101,11,0,0},{4478,11,4,0},{4032,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes67[] = {{"worker", 4624, 1}};
-static const char *const pieces68[] = {P1548, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1175, P673, P1207, P1537, P1538};
+static const char *const pieces68[] = {P1558, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1183, P681, P1215, P1547, P1548};
 static const kiln_source source69[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces68, .piece_count = 14}};
 static const kiln_uniform uniforms70[] = {{25,2,0,0},{353,2,4,0},{21,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4669,6,8,0},{4676,6,12,0},{4122,7,0,0},{4129,7,4,0},{4033,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{3255,8,8,0},{4159,8,12,0},{4166,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4478,11,4,0},{4032,11,8,0},{4473,11,12,0},{4507,12,0,0},{2101,12,4,0}};
 static const kiln_arg args71[] = {
@@ -103,17 +103,17 @@ static const kiln_arg args71[] = {
 static const kiln_dispatch dispatches72[] = {
     {.name = "multiply", .source = source65, .slots = slots54, .slot_count = 13, .uniforms = uniforms66, .uniform_count = 37, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}},
     {.name = "join", .source = source69, .slots = slots59, .slot_count = 13, .uniforms = uniforms70, .uniform_count = 42, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}}};
-static const char *const pieces73[] = {P1549, P1550};
+static const char *const pieces73[] = {P1559, P1560};
 static const kiln_source source74[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces73, .piece_count = 2}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms76[] = {{441,2,0,0},{453,2,4,0},{465,2,8,0},{56,2,12,0},{85,3,0,0},{705,3,4,0},{184,3,8,0},{1529,3,12,0},{18,4,0,0},{640,4,4,0},{4725,4,8,0},{2101,4,12,0}};
 static const kiln_axis axes77[] = {{"worker", 4907, 1}, {"band", 4827, 1}, {"set", 4921, 1}};
-static const char *const pieces78[] = {P1551, P1552};
+static const char *const pieces78[] = {P1561, P1562};
 static const kiln_source source79[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces78, .piece_count = 2}};
 static const kiln_slot slots80[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms81[] = {{477,2,0,0},{489,2,4,0},{501,2,8,0},{60,2,12,0},{89,3,0,0},{1321,3,4,0},{161,3,8,0},{735,3,12,0},{18,4,0,0},{642,4,4,0},{4725,4,8,0},{4935,4,12,0}};
 static const kiln_axis axes82[] = {{"worker", 4907, 1}, {"band", 1574, 1}, {"set", 2046, 1}};
-static const char *const pieces83[] = {P1553, P1451, P1452, P1453, P1554, P1555, P1556, P1557, P1558, P1175, P1176, P1465, P578, P579, P1559, P581, P567, P1560, P1561, P1496, P1562, P572, P584, P1563, P1564, P1565};
+static const char *const pieces83[] = {P1563, P1461, P1462, P1463, P1564, P1565, P1566, P1567, P1568, P1183, P1184, P1475, P586, P587, P1569, P589, P575, P1570, P1571, P1506, P1572, P580, P592, P1573, P1574, P1575};
 static const kiln_source source84[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces83, .piece_count = 26}};
 static const kiln_slot slots85[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms86[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5032,6,12,0},{5039,7,0,0},{4826,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{4827,8,4,0},{5069,8,8,0},{5076,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
@@ -126,7 +126,7 @@ static const kiln_dispatch dispatches90[] = {
     {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "multiply", .source = source84, .slots = slots85, .slot_count = 12, .uniforms = uniforms86, .uniform_count = 34, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces91[] = {P1566, P1451, P1452, P1453, P1554, P1555, P1556, P1557, P1558, P1175, P1176, P1460, P563, P564, P1567, P566, P567, P1494, P1561, P1496, P1497, P572, P1568, P1499, P1569};
+static const char *const pieces91[] = {P1576, P1461, P1462, P1463, P1564, P1565, P1566, P1567, P1568, P1183, P1184, P1470, P571, P572, P1577, P574, P575, P1504, P1571, P1506, P1507, P580, P1578, P1509, P1579};
 static const kiln_source source92[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces91, .piece_count = 25}};
 static const kiln_uniform uniforms93[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5215,6,12,0},{5222,7,0,0},{5121,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{5122,8,4,0},{5252,8,8,0},{5259,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
 static const kiln_axis axes94[] = {{"worker", 5204, 1}};
@@ -134,103 +134,103 @@ static const kiln_dispatch dispatches95[] = {
     {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "multiply", .source = source92, .slots = slots85, .slot_count = 12, .uniforms = uniforms93, .uniform_count = 34, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces96[] = {P1570, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1460, P689, P690, P1571, P692, P1572, P1573, P1574, P1575, P700, P572, P1576, P702, P703};
+static const char *const pieces96[] = {P1580, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1470, P697, P698, P1581, P700, P1582, P1583, P1584, P1585, P708, P580, P1586, P710, P711};
 static const kiln_source source97[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces96, .piece_count = 25}};
 static const kiln_slot slots98[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms99[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5215,7,12,0},{5222,8,0,0},{5121,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5122,9,4,0},{5252,9,8,0},{5259,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_dispatch dispatches100[] = {
     {.name = "multiply", .source = source97, .slots = slots98, .slot_count = 13, .uniforms = uniforms99, .uniform_count = 38, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces101[] = {P1577, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1465, P1578, P1579, P1580, P1581, P1572, P1582, P1574, P1575, P1583, P572, P584, P1584, P1585, P1586};
+static const char *const pieces101[] = {P1587, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1475, P1588, P1589, P1590, P1591, P1582, P1592, P1584, P1585, P1593, P580, P592, P1594, P1595, P1596};
 static const kiln_source source102[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces101, .piece_count = 26}};
 static const kiln_uniform uniforms103[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5032,7,12,0},{5039,8,0,0},{4826,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{4827,9,4,0},{5069,9,8,0},{5076,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_dispatch dispatches104[] = {
     {.name = "multiply", .source = source102, .slots = slots98, .slot_count = 13, .uniforms = uniforms103, .uniform_count = 38, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces105[] = {P1587, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1469, P1578, P1588, P1580, P1589, P1590, P1591, P1592, P1593, P597, P598, P599, P1594, P600, P601};
+static const char *const pieces105[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P1588, P1598, P1590, P1599, P1600, P1601, P1602, P1603, P605, P606, P607, P1604, P608, P609};
 static const kiln_source source106[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces105, .piece_count = 26}};
 static const kiln_uniform uniforms107[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{1666,7,12,0},{1673,8,0,0},{1565,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{1566,9,4,0},{1743,9,8,0},{1750,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes108[] = {{"worker", 5490, 1}};
 static const kiln_dispatch dispatches109[] = {
     {.name = "multiply", .source = source106, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces110[] = {P1595, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1596, P1597, P1598, P1599, P1600, P1590, P1601, P1592, P1593, P1602, P611, P1603, P1604, P1605, P1606};
+static const char *const pieces110[] = {P1605, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1606, P1607, P1608, P1609, P1610, P1600, P1611, P1602, P1603, P1612, P619, P1613, P1614, P1615, P1616};
 static const kiln_source source111[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces110, .piece_count = 26}};
 static const kiln_uniform uniforms112[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5598,7,12,0},{5605,8,0,0},{5507,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5508,9,4,0},{5635,9,8,0},{5642,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes113[] = {{"worker", 5587, 1}};
 static const kiln_dispatch dispatches114[] = {
     {.name = "multiply", .source = source111, .slots = slots98, .slot_count = 13, .uniforms = uniforms112, .uniform_count = 38, .axes = axes113, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces115[] = {P1607, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1509, P715, P1608, P1609, P1610, P1572, P1611, P1612, P1613, P737, P611, P738, P1614, P1615, P1616};
+static const char *const pieces115[] = {P1617, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1519, P723, P1618, P1619, P1620, P1582, P1621, P1622, P1623, P745, P619, P746, P1624, P1625, P1626};
 static const kiln_source source116[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces115, .piece_count = 26}};
 static const kiln_uniform uniforms117[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5779,7,12,0},{5786,8,0,0},{5681,8,4,0},{5816,8,8,0},{5823,8,12,0},{5690,9,0,0},{5682,9,4,0},{5856,9,8,0},{5863,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes118[] = {{"worker", 5768, 1}};
 static const kiln_dispatch dispatches119[] = {
     {.name = "multiply", .source = source116, .slots = slots98, .slot_count = 13, .uniforms = uniforms117, .uniform_count = 38, .axes = axes118, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces120[] = {P1617, P1451, P1452, P1453, P1454, P1521, P1492, P1493, P1458, P1175, P1176, P1469, P1578, P1588, P1580, P1589, P1590, P1618, P1619, P1620, P1505, P598, P599, P1621, P1506, P1507};
+static const char *const pieces120[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P1588, P1598, P1590, P1599, P1600, P1628, P1629, P1630, P1515, P606, P607, P1631, P1516, P1517};
 static const kiln_source source121[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces120, .piece_count = 26}};
 static const kiln_uniform uniforms122[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{1666,7,8,0},{1673,7,12,0},{1565,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{1566,9,0,0},{1743,9,4,0},{1750,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_dispatch dispatches123[] = {
     {.name = "multiply", .source = source121, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces124[] = {P1622, P1451, P1452, P1453, P1454, P1455, P1492, P1457, P1458, P1175, P1176, P1623, P1624, P1625, P1461, P1626, P1627, P1628, P1629, P1630, P1631, P611, P1632, P1633, P1634, P1635};
+static const char *const pieces124[] = {P1632, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1633, P1634, P1635, P1471, P1636, P1637, P1638, P1639, P1640, P1641, P619, P1642, P1643, P1644, P1645};
 static const kiln_source source125[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces124, .piece_count = 26}};
 static const kiln_uniform uniforms126[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6073,7,8,0},{6080,7,12,0},{5982,8,0,0},{6110,8,4,0},{6117,8,8,0},{5988,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes127[] = {{"worker", 6062, 1}};
 static const kiln_dispatch dispatches128[] = {
     {.name = "multiply", .source = source125, .slots = slots98, .slot_count = 13, .uniforms = uniforms126, .uniform_count = 37, .axes = axes127, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces129[] = {P1636, P1451, P1452, P1453, P1454, P1455, P1492, P1457, P1458, P1175, P1176, P1465, P578, P579, P1466, P581, P1572, P1637, P1574, P1575, P583, P572, P584, P1638, P586, P587};
+static const char *const pieces129[] = {P1646, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1475, P586, P587, P1476, P589, P1582, P1647, P1584, P1585, P591, P580, P592, P1648, P594, P595};
 static const kiln_source source130[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces129, .piece_count = 26}};
 static const kiln_uniform uniforms131[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6244,7,8,0},{6251,7,12,0},{6156,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes132[] = {{"worker", 6233, 1}};
 static const kiln_dispatch dispatches133[] = {
     {.name = "multiply", .source = source130, .slots = slots98, .slot_count = 13, .uniforms = uniforms131, .uniform_count = 37, .axes = axes132, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces134[] = {P1639, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1640, P728, P1641};
+static const char *const pieces134[] = {P1649, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1650, P736, P1651};
 static const kiln_source source135[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces134, .piece_count = 14}};
 static const kiln_slot slots136[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms137[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1911,7,4,0},{1918,7,8,0},{1813,7,12,0},{1948,8,0,0},{1955,8,4,0},{1818,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
 static const kiln_axis axes138[] = {{"worker", 1900, 1}};
 static const kiln_dispatch dispatches139[] = {
     {.name = "multiply", .source = source135, .slots = slots136, .slot_count = 11, .uniforms = uniforms137, .uniform_count = 32, .axes = axes138, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces140[] = {P1642, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1459, P1176, P1643, P1644, P1645};
+static const char *const pieces140[] = {P1652, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1469, P1184, P1653, P1654, P1655};
 static const kiln_source source141[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces140, .piece_count = 14}};
 static const kiln_uniform uniforms142[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{6434,7,4,0},{6441,7,8,0},{6355,7,12,0},{6471,8,0,0},{6478,8,4,0},{6360,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
 static const kiln_axis axes143[] = {{"worker", 6423, 1}};
 static const kiln_dispatch dispatches144[] = {
     {.name = "multiply", .source = source141, .slots = slots136, .slot_count = 11, .uniforms = uniforms142, .uniform_count = 32, .axes = axes143, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces145[] = {P1450, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1460, P578, P730, P1466, P731, P642, P732, P1646, P733, P734, P598, P1647, P735, P736};
+static const char *const pieces145[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P586, P738, P1476, P739, P650, P740, P1656, P741, P742, P606, P1657, P743, P744};
 static const kiln_source source146[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces145, .piece_count = 25}};
 static const kiln_axis axes147[] = {{"worker", 342, 1}};
 static const kiln_dispatch dispatches148[] = {
     {.name = "multiply", .source = source146, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes147, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces149[] = {P1648, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1509, P618, P619, P1466, P620, P593, P621, P1489, P623, P737, P611, P738, P1649, P739, P740};
+static const char *const pieces149[] = {P1658, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1519, P626, P627, P1476, P628, P601, P629, P1499, P631, P745, P619, P746, P1659, P747, P748};
 static const kiln_source source150[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces149, .piece_count = 26}};
 static const kiln_uniform uniforms151[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1051,7,4,0},{1058,7,8,0},{950,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes152[] = {{"worker", 1040, 1}};
 static const kiln_dispatch dispatches153[] = {
     {.name = "multiply", .source = source150, .slots = slots2, .slot_count = 12, .uniforms = uniforms151, .uniform_count = 33, .axes = axes152, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces154[] = {P1650, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1459, P1176, P1469, P1522, P1651, P1652, P1653, P593, P1544, P1470, P596, P1654, P598, P599, P1655, P1656, P1657};
+static const char *const pieces154[] = {P1660, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1469, P1184, P1479, P1532, P1661, P1662, P1663, P601, P1554, P1480, P604, P1664, P606, P607, P1665, P1666, P1667};
 static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 26}};
 static const kiln_uniform uniforms156[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1442,7,4,0},{1449,7,8,0},{1350,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{817,8,12,0},{1479,9,0,0},{1486,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes157[] = {{"worker", 1431, 1}};
 static const kiln_dispatch dispatches158[] = {
     {.name = "multiply", .source = source155, .slots = slots2, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 33, .axes = axes157, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces159[] = {P1617, P1451, P1452, P1453, P1454, P1521, P1492, P1493, P1458, P1175, P1176, P1469, P715, P716, P1609, P718, P1572, P1658, P1659, P1660, P1661, P611, P722, P1614, P1662, P1663};
+static const char *const pieces159[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1668, P1669, P1670, P1671, P619, P730, P1624, P1672, P1673};
 static const kiln_source source160[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces159, .piece_count = 26}};
 static const kiln_axis axes161[] = {{"worker", 1655, 1}};
 static const kiln_dispatch dispatches162[] = {
     {.name = "multiply", .source = source160, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces163[] = {P1587, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1469, P715, P716, P1609, P718, P1572, P1637, P1664, P1665, P721, P611, P722, P1666, P724, P725};
+static const char *const pieces163[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1647, P1674, P1675, P729, P619, P730, P1676, P732, P733};
 static const kiln_source source164[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces163, .piece_count = 26}};
 static const kiln_dispatch dispatches165[] = {
     {.name = "multiply", .source = source164, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces166[] = {P1667, P780, P1668, P1669, P1670, P1671, P1672, P1673, P1674, P1175, P1675};
+static const char *const pieces166[] = {P1677, P788, P1678, P1679, P1680, P1681, P1682, P1683, P1684, P1183, P1685};
 static const kiln_source source167[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces166, .piece_count = 11}};
 static const kiln_uniform uniforms168[] = {{2328,3,0,0},{2330,3,4,0},{2332,3,8,0},{2334,3,12,0},{2336,4,0,0},{2338,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{353,5,4,0},{441,5,8,0},{453,5,12,0},{465,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{357,7,0,0},{477,7,4,0},{489,7,8,0},{501,7,12,0},{705,8,0,0},{640,8,4,0},{642,8,8,0},{255,8,12,0},{251,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{1529,10,0,0},{622,10,4,0},{626,10,8,0},{630,10,12,0},{634,11,0,0},{1304,11,4,0},{638,11,8,0},{1308,11,12,0},{759,12,0,0}};
 static const kiln_axis axes169[] = {{"first", 32, 512}, {"set", 245, 1}};
 static const kiln_dispatch dispatches170[] = {
     {.name = "", .source = source167, .flags = 3, .slots = slots98, .slot_count = 13, .uniforms = uniforms168, .uniform_count = 37, .axes = axes169, .axis_count = 2, .workgroup = {64, 64, 64}}};
-static const char *const pieces171[] = {P1676, P780, P1673, P1677};
+static const char *const pieces171[] = {P1686, P788, P1683, P1687};
 static const kiln_source source172[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
 static const kiln_slot slots173[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms174[] = {{2425,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2386,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes175[] = {{"first_panel", 2386, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces176[] = {P1678, P780, P1679, P1680, P1681, P1232, P1671, P1672, P1233, P1682, P1683};
+static const char *const pieces176[] = {P1688, P788, P1689, P1690, P1691, P1240, P1681, P1682, P1241, P1692, P1693};
 static const kiln_source source177[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces176, .piece_count = 11}};
 static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms179[] = {{2441,3,0,0},{2500,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2469,8,0,0},{2386,8,4,0},{2446,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
@@ -243,11 +243,11 @@ static const kiln_arg args182[] = {
 static const kiln_dispatch dispatches183[] = {
     {.name = "pack", .source = source172, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms174, .uniform_count = 16, .axes = axes175, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms179, .uniform_count = 32, .axes = axes180, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces184[] = {P1676, P780, P1673, P1684};
+static const char *const pieces184[] = {P1686, P788, P1683, P1694};
 static const kiln_source source185[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
 static const kiln_uniform uniforms186[] = {{2587,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes187[] = {{"first_panel", 2555, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces188[] = {P1678, P780, P1679, P1680, P1681, P1232, P1671, P1672, P1233, P1685, P1686};
+static const char *const pieces188[] = {P1688, P788, P1689, P1690, P1691, P1240, P1681, P1682, P1241, P1695, P1696};
 static const kiln_source source189[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces188, .piece_count = 11}};
 static const kiln_uniform uniforms190[] = {{2595,3,0,0},{2654,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2623,8,0,0},{2555,8,4,0},{2600,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
 static const kiln_axis axes191[] = {{"row_task", 2595, 1}, {"panel_task", 2654, 1}, {"set", 245, 1}};
@@ -260,12 +260,12 @@ static const kiln_dispatch dispatches193[] = {
     {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms190, .uniform_count = 32, .axes = axes191, .axis_count = 3, .workgroup = {64, 64, 64}}};
 static const kiln_uniform uniforms194[] = {{2587,2,0,0},{2725,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes195[] = {{"first_panel", 2555, 64}, {"first_k", 2685, 16}, {"set", 2046, 1}};
-static const char *const pieces196[] = {P1687, P780, P1670, P1240, P1688, P1689, P1242, P1690};
+static const char *const pieces196[] = {P1697, P788, P1680, P1248, P1698, P1699, P1250, P1700};
 static const kiln_source source197[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces196, .piece_count = 8}};
 static const kiln_slot slots198[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms199[] = {{2733,2,0,0},{2758,2,4,0},{2744,2,8,0},{353,2,12,0},{441,3,0,0},{453,3,4,0},{465,3,8,0},{2766,3,12,0},{2770,4,0,0},{2774,4,4,0},{2778,4,8,0},{712,4,12,0},{2754,5,0,0},{2750,5,4,0},{19,5,8,0},{18,5,12,0},{640,6,0,0},{2782,6,4,0},{2737,6,8,0},{25,6,12,0},{725,7,0,0},{2738,7,4,0},{2784,7,8,0}};
 static const kiln_axis axes200[] = {{"x", 2733, 1}, {"first", 2737, 16}, {"line", 2744, 1}};
-static const char *const pieces201[] = {P1691, P780, P1679, P1692, P1693, P1232, P1671, P1672, P1233, P1694, P1686};
+static const char *const pieces201[] = {P1701, P788, P1689, P1702, P1703, P1240, P1681, P1682, P1241, P1704, P1696};
 static const kiln_source source202[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces201, .piece_count = 11}};
 static const kiln_slot slots203[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms204[] = {{2786,3,0,0},{2845,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2754,4,4,0},{2750,4,8,0},{2746,4,12,0},{2766,5,0,0},{2770,5,4,0},{2774,5,8,0},{2778,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2816,8,0,0},{2555,8,4,0},{2792,8,8,0},{184,8,12,0},{2782,9,0,0},{18,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
@@ -280,12 +280,12 @@ static const kiln_dispatch dispatches208[] = {
     {.name = "pack", .source = source185, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms194, .uniform_count = 16, .axes = axes195, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "stage", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 23, .axes = axes200, .axis_count = 3},
     {.name = "multiply", .source = source202, .flags = 1, .slots = slots203, .slot_count = 11, .uniforms = uniforms204, .uniform_count = 32, .axes = axes205, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces209[] = {P1695, P483, P475, P1696};
+static const char *const pieces209[] = {P1705, P491, P483, P1706};
 static const kiln_source source210[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces209, .piece_count = 4}};
 static const kiln_slot slots211[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms212[] = {{2060,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{161,3,12,0},{357,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{742,5,0,0},{642,5,4,0},{32,5,8,0},{755,5,12,0},{2068,6,0,0},{2101,6,4,0}};
 static const kiln_axis axes213[] = {{"s", 2060, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces214[] = {P1697, P780, P1679, P1680, P808, P1698, P1671, P1672, P474, P132, P1699, P1700};
+static const char *const pieces214[] = {P1707, P788, P1689, P1690, P816, P1708, P1681, P1682, P482, P132, P1709, P1710};
 static const kiln_source source215[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces214, .piece_count = 12}};
 static const kiln_slot slots216[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms217[] = {{2060,3,0,0},{255,3,4,0},{251,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{2101,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{622,8,0,0},{626,8,4,0},{630,8,8,0},{634,8,12,0},{1304,9,0,0},{638,9,4,0},{1308,9,8,0},{759,9,12,0}};
@@ -296,16 +296,16 @@ static const kiln_arg args219[] = {
 static const kiln_dispatch dispatches220[] = {
     {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
     {.name = "multiply", .source = source215, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces221[] = {P1697, P780, P1679, P1680, P808, P1698, P1671, P1672, P474, P132, P1701, P1700};
+static const char *const pieces221[] = {P1707, P788, P1689, P1690, P816, P1708, P1681, P1682, P482, P132, P1711, P1710};
 static const kiln_source source222[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces221, .piece_count = 12}};
 static const kiln_dispatch dispatches223[] = {
     {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
     {.name = "multiply", .source = source222, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces224[] = {P1702, P483, P475, P1703};
+static const char *const pieces224[] = {P1712, P491, P483, P1713};
 static const kiln_source source225[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces224, .piece_count = 4}};
 static const kiln_uniform uniforms226[] = {{6549,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2555,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes227[] = {{"s", 6549, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces228[] = {P1704, P780, P1679, P1680, P1705, P1706, P850, P1671, P1672, P474, P132, P1707, P1708};
+static const char *const pieces228[] = {P1714, P788, P1689, P1690, P1715, P1716, P858, P1681, P1682, P482, P132, P1717, P1718};
 static const kiln_source source229[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces228, .piece_count = 13}};
 static const kiln_uniform uniforms230[] = {{21,3,0,0},{2555,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
 static const kiln_axis axes231[] = {{"u", 21, 1}, {"v", 2555, 1}, {"set", 245, 1}};
@@ -315,18 +315,18 @@ static const kiln_arg args232[] = {
 static const kiln_dispatch dispatches233[] = {
     {.name = "pack", .source = source225, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
     {.name = "multiply", .source = source229, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces234[] = {P1709, P483, P475, P1710};
+static const char *const pieces234[] = {P1719, P491, P483, P1720};
 static const kiln_source source235[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces234, .piece_count = 4}};
-static const char *const pieces236[] = {P1711, P780, P1679, P1680, P1712, P857, P1713, P1672, P474, P132, P1714, P1708};
+static const char *const pieces236[] = {P1721, P788, P1689, P1690, P1722, P865, P1723, P1682, P482, P132, P1724, P1718};
 static const kiln_source source237[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces236, .piece_count = 12}};
 static const kiln_dispatch dispatches238[] = {
     {.name = "pack", .source = source235, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
     {.name = "multiply", .source = source237, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces239[] = {P1709, P483, P475, P1715};
+static const char *const pieces239[] = {P1719, P491, P483, P1725};
 static const kiln_source source240[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces239, .piece_count = 4}};
 static const kiln_uniform uniforms241[] = {{6705,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2386,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes242[] = {{"s", 6705, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces243[] = {P1711, P780, P1679, P1680, P1716, P862, P863, P1671, P1672, P474, P132, P1717, P1718};
+static const char *const pieces243[] = {P1721, P788, P1689, P1690, P1726, P870, P871, P1681, P1682, P482, P132, P1727, P1728};
 static const kiln_source source244[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces243, .piece_count = 13}};
 static const kiln_uniform uniforms245[] = {{21,3,0,0},{2386,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
 static const kiln_axis axes246[] = {{"u", 21, 1}, {"v", 2386, 1}, {"set", 245, 1}};
@@ -336,12 +336,12 @@ static const kiln_arg args247[] = {
 static const kiln_dispatch dispatches248[] = {
     {.name = "pack", .source = source240, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms241, .uniform_count = 20, .axes = axes242, .axis_count = 3},
     {.name = "multiply", .source = source244, .slots = slots178, .slot_count = 11, .uniforms = uniforms245, .uniform_count = 29, .axes = axes246, .axis_count = 3, .workgroup = {777, 64, 64}}};
-static const char *const pieces249[] = {P1719, P483, P475, P1720};
+static const char *const pieces249[] = {P1729, P491, P483, P1730};
 static const kiln_source source250[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces249, .piece_count = 4}};
 static const kiln_slot slots251[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms252[] = {{2178,5,0,0},{2093,5,4,0},{2046,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{2060,6,8,0},{30,6,12,0},{161,7,0,0},{357,7,4,0},{477,7,8,0},{489,7,12,0},{501,8,0,0},{742,8,4,0},{642,8,8,0},{32,8,12,0},{755,9,0,0},{2068,9,4,0}};
 static const kiln_axis axes253[] = {{"s", 2178, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces254[] = {P1721, P780, P1679, P1680, P1722, P870, P871, P1671, P1672, P474, P132, P1723, P1724};
+static const char *const pieces254[] = {P1731, P788, P1689, P1690, P1732, P878, P879, P1681, P1682, P482, P132, P1733, P1734};
 static const kiln_source source255[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces254, .piece_count = 13}};
 static const kiln_slot slots256[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms257[] = {{6626,6,0,0},{2145,6,4,0},{245,6,8,0},{255,6,12,0},{251,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{2068,9,0,0},{25,9,4,0},{353,9,8,0},{441,9,12,0},{453,10,0,0},{465,10,4,0},{712,10,8,0},{640,10,12,0},{725,11,0,0},{2060,11,4,0},{622,11,8,0},{626,11,12,0},{630,12,0,0},{634,12,4,0},{1304,12,8,0},{638,12,12,0},{1308,13,0,0},{759,13,4,0}};
@@ -356,10 +356,10 @@ static const kiln_arg args260[] = {
 static const kiln_dispatch dispatches261[] = {
     {.name = "pack", .source = source250, .flags = 1, .slots = slots251, .slot_count = 10, .uniforms = uniforms252, .uniform_count = 18, .axes = axes253, .axis_count = 3},
     {.name = "multiply", .source = source255, .flags = 1, .slots = slots256, .slot_count = 14, .uniforms = uniforms257, .uniform_count = 30, .axes = axes258, .axis_count = 3, .workgroup = {276, 7, 64}}};
-static const char *const pieces262[] = {P1709, P483, P475, P1725};
+static const char *const pieces262[] = {P1719, P491, P483, P1735};
 static const kiln_source source263[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces262, .piece_count = 4}};
 static const kiln_uniform uniforms264[] = {{2178,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2145,6,8,0},{2101,6,12,0}};
-static const char *const pieces265[] = {P1726, P780, P1679, P1680, P808, P809, P1671, P1672, P474, P132, P1727, P1728};
+static const char *const pieces265[] = {P1736, P788, P1689, P1690, P816, P817, P1681, P1682, P482, P132, P1737, P1738};
 static const kiln_source source266[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces265, .piece_count = 12}};
 static const kiln_uniform uniforms267[] = {{2186,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{2068,6,4,0},{25,6,8,0},{353,6,12,0},{441,7,0,0},{453,7,4,0},{465,7,8,0},{712,7,12,0},{640,8,0,0},{725,8,4,0},{2060,8,8,0},{622,8,12,0},{626,9,0,0},{630,9,4,0},{634,9,8,0},{1304,9,12,0},{638,10,0,0},{1308,10,4,0},{759,10,8,0}};
 static const kiln_axis axes268[] = {{"u", 2186, 1}, {"v", 2145, 1}, {"set", 245, 1}};
@@ -371,12 +371,12 @@ static const kiln_dispatch dispatches270[] = {
     {.name = "multiply", .source = source266, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms267, .uniform_count = 31, .axes = axes268, .axis_count = 3, .workgroup = {276, 2066, 64}}};
 static const kiln_uniform uniforms271[] = {{2178,2,0,0},{2267,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2202,6,4,0},{2145,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes272[] = {{"s", 2178, 1}, {"k", 2267, 1}, {"set", 2046, 1}};
-static const char *const pieces273[] = {P1729, P780, P1730, P1731, P1732, P1733};
+static const char *const pieces273[] = {P1739, P788, P1740, P1741, P1742, P1743};
 static const kiln_source source274[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces273, .piece_count = 6}};
 static const kiln_slot slots275[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms276[] = {{2275,2,0,0},{2282,2,4,0},{2286,2,8,0},{2296,2,12,0},{2292,3,0,0},{19,3,4,0},{18,3,8,0},{353,3,12,0},{441,4,0,0},{453,4,4,0},{465,4,8,0},{712,4,12,0},{640,5,0,0},{25,5,4,0},{725,5,8,0},{2300,5,12,0},{2304,6,0,0},{2308,6,4,0},{2312,6,8,0},{2316,6,12,0},{2276,7,0,0},{2318,7,4,0}};
 static const kiln_axis axes277[] = {{"first", 2275, 1}, {"x", 2282, 1}, {"line", 2286, 1}};
-static const char *const pieces278[] = {P1734, P780, P1679, P1692, P808, P809, P1671, P1672, P1735, P132, P1736, P1728};
+static const char *const pieces278[] = {P1744, P788, P1689, P1702, P816, P817, P1681, P1682, P1745, P132, P1746, P1738};
 static const kiln_source source279[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces278, .piece_count = 12}};
 static const kiln_slot slots280[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms281[] = {{2320,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2296,4,4,0},{2292,4,8,0},{2288,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{2202,6,4,0},{2276,6,8,0},{2300,6,12,0},{2304,7,0,0},{2308,7,4,0},{2312,7,8,0},{2316,7,12,0},{2318,8,0,0},{2060,8,4,0},{622,8,8,0},{626,8,12,0},{630,9,0,0},{634,9,4,0},{1304,9,8,0},{638,9,12,0},{1308,10,0,0},{759,10,4,0}};
@@ -623,7 +623,7 @@ static const kiln_code costs294[] = {
     2856,2964,3137,3208,3342,3466,3639,3783,3854,4027,4276,4523,4773,5109,5292,5352,5419,5501,5675,5896,
     5976,6150,6281,6349,221,765,944,1168,1344,1559,1559,1807,0,0,0,0,0,0,0,0,
     0,0,0,0,};
-const kiln_op_table kiln_std_matmul_table = {.version = 4, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args286, .arg_count = 5, .outputs = outputs287, .output_count = 1, .requirements = requirements291, .requirement_count = 3, .variants = variants292, .variant_count = 44, .code = code293, .costs = costs294};
+const kiln_op_table kiln_std_matmul_table = {.version = 5, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args286, .arg_count = 5, .outputs = outputs287, .output_count = 1, .requirements = requirements291, .requirement_count = 3, .variants = variants292, .variant_count = 44, .code = code293, .costs = costs294};
 
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_a) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_b) == 1, "the table's width");

@@ -14,20 +14,20 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char *const pieces0[] = {P1737, P1738};
+static const char *const pieces0[] = {P1747, P1748};
 static const kiln_source source1[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes4[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char *const pieces5[] = {P1739, P1740};
+static const char *const pieces5[] = {P1749, P1750};
 static const kiln_source source6[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces5, .piece_count = 2}};
 static const kiln_slot slots7[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes9[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char *const pieces10[] = {P1741, P1451, P1452, P1742, P1554, P1555, P1556, P1557, P1558, P1743, P1744, P1745, P1746, P1747, P1748, P1749, P1750, P1751, P1752, P1753, P1754, P1755, P1756, P1757, P1758, P1759, P1760, P1761, P1762, P1763, P1764, P1765, P1766};
-static const kiln_source source11[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces10, .piece_count = 33}};
+static const char *const pieces10[] = {P1751, P1461, P1462, P1752, P1564, P1565, P1566, P1567, P1568, P1753, P1754, P1755, P1756, P1757, P1758, P1759, P1760, P1761, P1762, P1763, P1764, P1765, P1766, P1767, P1768, P1769, P1770, P1771, P1772, P1773, P1774, P1775, P1776, P1777, P1778};
+static const kiln_source source11[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces10, .piece_count = 35}};
 static const kiln_slot slots12[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms13[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{681,10,0,0},{688,10,4,0},{494,10,8,0},{718,10,12,0},{725,11,0,0},{505,11,4,0},{495,11,8,0},{758,11,12,0},{765,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{326,14,4,0},{294,14,8,0}};
+static const kiln_uniform uniforms13[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{681,10,0,0},{688,10,4,0},{494,10,8,0},{718,10,12,0},{725,11,0,0},{505,11,4,0},{495,11,8,0},{758,11,12,0},{765,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{798,14,4,0},{326,14,8,0},{294,14,12,0}};
 static const kiln_axis axes14[] = {{"worker", 492, 1}};
 static const kiln_format formats15[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{3,1},{3,1},{8,1},{8,1}};
 static const kiln_arg args16[] = {
@@ -38,26 +38,26 @@ static const kiln_arg args16[] = {
 static const kiln_dispatch dispatches17[] = {
     {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source11, .slots = slots12, .slot_count = 15, .uniforms = uniforms13, .uniform_count = 39, .axes = axes14, .axis_count = 1, .workgroup = {500, 48, 48}}};
-static const char *const pieces18[] = {P1767, P1451, P1452, P1742, P1554, P1555, P1556, P1557, P1558, P1743, P1744, P1465, P1768, P1769, P1770, P1771, P1772, P1773, P1774, P1775, P1754, P1776, P1777, P1778, P1758, P1779, P1780, P1761, P1762, P1763, P1781, P1782, P1783};
-static const kiln_source source19[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces18, .piece_count = 33}};
-static const kiln_uniform uniforms20[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{884,10,0,0},{891,10,4,0},{859,10,8,0},{921,10,12,0},{928,11,0,0},{867,11,4,0},{860,11,8,0},{961,11,12,0},{968,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{326,14,4,0},{294,14,8,0}};
-static const kiln_axis axes21[] = {{"worker", 857, 1}};
+    {.name = "multiply", .source = source11, .slots = slots12, .slot_count = 15, .uniforms = uniforms13, .uniform_count = 40, .axes = axes14, .axis_count = 1, .workgroup = {500, 48, 48}}};
+static const char *const pieces18[] = {P1779, P1461, P1462, P1752, P1564, P1565, P1566, P1567, P1568, P1753, P1754, P1475, P1780, P1781, P1782, P1783, P1760, P1784, P1785, P1786, P1787, P1765, P1766, P1788, P1789, P1790, P1770, P1791, P1792, P1773, P1774, P1775, P1793, P1794, P1795};
+static const kiln_source source19[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces18, .piece_count = 35}};
+static const kiln_uniform uniforms20[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{889,10,0,0},{896,10,4,0},{864,10,8,0},{926,10,12,0},{933,11,0,0},{872,11,4,0},{865,11,8,0},{966,11,12,0},{973,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{798,14,4,0},{326,14,8,0},{294,14,12,0}};
+static const kiln_axis axes21[] = {{"worker", 862, 1}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source19, .slots = slots12, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 39, .axes = axes21, .axis_count = 1, .workgroup = {500, 48, 48}}};
-static const char *const pieces23[] = {P1784, P1785, P1786};
+    {.name = "multiply", .source = source19, .slots = slots12, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 40, .axes = axes21, .axis_count = 1, .workgroup = {500, 48, 48}}};
+static const char *const pieces23[] = {P1796, P1797, P1798};
 static const kiln_source source24[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces23, .piece_count = 3}};
 static const kiln_slot slots25[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms26[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes27[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char *const pieces28[] = {P1787, P1788, P1789};
+static const char *const pieces28[] = {P1799, P1800, P1801};
 static const kiln_source source29[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces28, .piece_count = 3}};
 static const kiln_slot slots30[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms31[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes32[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char *const pieces33[] = {P1790, P780, P1668, P1669, P1791, P1672, P1792, P1793, P1794, P1795};
+static const char *const pieces33[] = {P1802, P788, P1678, P1679, P1803, P1682, P1804, P1805, P1806, P1807};
 static const kiln_source source34[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces33, .piece_count = 10}};
 static const kiln_slot slots35[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms36[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
@@ -70,33 +70,33 @@ static const kiln_dispatch dispatches40[] = {
     {.name = "pack_b", .source = source24, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source29, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source34, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces41[] = {P1796, P1785, P1786};
+static const char *const pieces41[] = {P1808, P1797, P1798};
 static const kiln_source source42[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces41, .piece_count = 3}};
-static const char *const pieces43[] = {P1797, P1788, P1789};
+static const char *const pieces43[] = {P1809, P1800, P1801};
 static const kiln_source source44[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces43, .piece_count = 3}};
-static const char *const pieces45[] = {P1798, P780, P1668, P1669, P1791, P1672, P1799, P1793, P1794, P1795};
+static const char *const pieces45[] = {P1810, P788, P1678, P1679, P1803, P1682, P1811, P1805, P1806, P1807};
 static const kiln_source source46[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces45, .piece_count = 10}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack_b", .source = source42, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source44, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source46, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces48[] = {P1800, P1785, P1786};
+static const char *const pieces48[] = {P1812, P1797, P1798};
 static const kiln_source source49[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces48, .piece_count = 3}};
-static const char *const pieces50[] = {P1801, P1788, P1789};
+static const char *const pieces50[] = {P1813, P1800, P1801};
 static const kiln_source source51[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces50, .piece_count = 3}};
-static const char *const pieces52[] = {P1802, P780, P1668, P1669, P1791, P1672, P1803, P1793, P1794, P1795};
+static const char *const pieces52[] = {P1814, P788, P1678, P1679, P1803, P1682, P1815, P1805, P1806, P1807};
 static const kiln_source source53[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source53, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces55[] = {P1802, P780, P1668, P1669, P1791, P1672, P1804, P1805, P1743, P1795};
+static const char *const pieces55[] = {P1814, P788, P1678, P1679, P1803, P1682, P1816, P1817, P1753, P1807};
 static const kiln_source source56[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces55, .piece_count = 10}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source56, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces58[] = {P1802, P780, P1668, P1669, P1791, P1672, P1804, P1806, P1743, P1795};
+static const char *const pieces58[] = {P1814, P788, P1678, P1679, P1803, P1682, P1816, P1818, P1753, P1807};
 static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 10}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
@@ -118,8 +118,8 @@ static const kiln_requirement requirements67[] = {
     {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms65, .term_count = 2},
     {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms66, .term_count = 2}};
 static const kiln_variant variants68[] = {
-    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 798, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches17, .dispatch_count = 3},
-    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 799, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches22, .dispatch_count = 3},
+    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 803, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches17, .dispatch_count = 3},
+    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 804, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches22, .dispatch_count = 3},
     {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches40, .dispatch_count = 3},
     {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches47, .dispatch_count = 3},
     {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches54, .dispatch_count = 3},
@@ -145,14 +145,14 @@ static const uint8_t code69[] = {
     37,19,6,0,253,0,1,0,0,20,6,0,253,25,37,19,6,0,252,0,1,0,0,20,6,0,252,25,37,19,6,0,251,0,1,0,0,20,6,0,
     251,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,238,1,0,0,0,1,0,1,0,1,0,2,0,1,3,185,2,0,0,33,36,
     0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,249,1,0,0,0,1,0,1,0,1,0,2,0,1,3,222,2,0,0,33,36,
-    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,239,1,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,6,3,0,0,25,25,
-    38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,3,237,1,0,0,38,0,64,
-    19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,30,33,19,0,0,254,0,64,33,19,1,0,255,0,64,3,72,1,0,0,1,
-    128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,91,3,0,0,0,1,0,1,0,1,0,2,0,1,3,132,3,0,
-    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,99,3,0,0,0,1,0,1,0,1,0,2,0,1,3,169,3,0,
-    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,92,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,209,3,0,
-    0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 4, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args62, .arg_count = 5, .outputs = outputs63, .output_count = 1, .requirements = requirements67, .requirement_count = 3, .variants = variants68, .variant_count = 7, .code = code69};
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,239,1,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,6,3,0,0,38,16,
+    5,0,32,25,25,38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,3,237,1,
+    0,0,38,0,64,19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,30,33,19,0,0,254,0,64,33,19,1,0,255,0,64,3,
+    72,1,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,96,3,0,0,0,1,0,1,0,1,0,2,0,
+    1,3,137,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,104,3,0,0,0,1,0,1,0,1,0,2,0,
+    1,3,174,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,97,3,0,0,0,8,0,1,0,1,0,1,0,2,0,
+    1,3,214,3,0,0,};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 5, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args62, .arg_count = 5, .outputs = outputs63, .output_count = 1, .requirements = requirements67, .requirement_count = 3, .variants = variants68, .variant_count = 7, .code = code69};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

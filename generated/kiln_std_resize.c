@@ -18,7 +18,7 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char *const pieces0[] = {P2544, P2545, P755, P2546, P510, P2547};
+static const char *const pieces0[] = {P2563, P2564, P763, P2565, P518, P2566};
 static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
@@ -71,7 +71,7 @@ static const uint8_t code20[] = {
     9,6,42,9,6,26,19,0,0,253,26,35,9,1,0,1,2,0,0,0,0,0,0,240,63,43,3,189,1,0,0,3,180,1,0,0,25,25,3,79,
     1,0,0,0,1,25,3,7,1,0,0,3,155,1,0,0,0,0,0,0,41,43,42,2,0,0,0,0,0,0,224,63,3,189,1,0,0,3,180,1,
     0,0,3,131,1,0,0,};
-const kiln_op_table kiln_std_resize_table = {.version = 4, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements18, .requirement_count = 7, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_resize_table = {.version = 5, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements18, .requirement_count = 7, .variants = variants19, .variant_count = 1, .code = code20};
 
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->height) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->width) == 4, "the table's width");

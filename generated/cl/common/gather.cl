@@ -6,8 +6,8 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* gather.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
+#if KILN_KERNEL == 1 /* gather.long_rows.f32.dense
+ * Classes: nvidia amd intel apple */
 #define args_i_start kiln_i0.x
 #define args_i_count kiln_i0.y
 #define args_i_step kiln_i0.z
@@ -39,7 +39,7 @@
 #define args_size kiln_i7.x
 #define args_along kiln_i7.y
 #define args_row_slices kiln_i7.z
-#define args_whole kiln_i7.w
+#define args_dst_slices kiln_i7.w
 #define args_src_channels kiln_i8.x
 #define args_src_stride_x kiln_i8.y
 #define args_src_stride_y kiln_i8.z
@@ -48,13 +48,13 @@
 #define args_src_stride_c kiln_i9.y
 #define args_src_offset kiln_i9.z
 #define args_src_aligned kiln_i9.w
-#define args_row_channels kiln_i10.x
-#define args_dst_stride_x kiln_i10.y
-#define args_dst_stride_y kiln_i10.z
-#define args_dst_stride_z kiln_i10.w
-#define args_dst_stride_b kiln_i11.x
-#define args_dst_stride_c kiln_i11.y
-#define args_dst_offset kiln_i11.z
+#define args_dst_stride_x kiln_i10.x
+#define args_dst_stride_y kiln_i10.y
+#define args_dst_stride_z kiln_i10.z
+#define args_dst_stride_b kiln_i10.w
+#define args_dst_stride_c kiln_i11.x
+#define args_dst_offset kiln_i11.y
+#define args_dst_channels kiln_i11.z
 #define args_dst_aligned kiln_i11.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const int *args_indices, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
@@ -98,16 +98,11 @@ KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
 
-KILN_INLINE float kiln_src_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + s * args_src_stride_c));
-}
-
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
   __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
   if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_row_channels - 4 * s;
+  const int left = args_dst_channels - 4 * s;
   *(p) = value.s0;
   if (left > 1) *(p + args_dst_stride_c) = value.s1;
   if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
@@ -125,26 +120,16 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
-const float fill = 0;
-float4 value = 0;
 move_place from;
-if (args_whole) {
-  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
-  if (source == 0) value = fill;
-  else if (source <= 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
-}
-if (!args_whole) {
+const bool found = find_source(KILN_ARGS, (move_place){b, z, y, x, 0}, &from) != 0;
+float4 values[4];
 #pragma unroll
-  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-    float element = 0;
-    if (c < args_row_channels) {
-      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 0) element = fill;
-      else if (source <= 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
-    }
-    value = (float4)(value.yzw, element);
-  }
+for (int j = 0; j < 4; j++) {
+  values[j] = 0;
+  if (found) values[j] = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, min(s + j * args_row_slices, args_dst_slices - 1), from.b);
 }
-kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
+#pragma unroll
+for (int j = 0; j < 4; j++)
+  if (s + j * args_row_slices < args_dst_slices) kiln_dst_Write(KILN_ARGS, values[j], x, y, z, s + j * args_row_slices, b);
 }
 #endif

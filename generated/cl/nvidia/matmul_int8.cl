@@ -150,8 +150,9 @@ if (run == 0) {
 #define args_dst_offset kiln_i8.z
 #define args_dst_channels kiln_i8.w
 #define args_dst_aligned kiln_i9.x
-#define args_a_padded_offset kiln_i9.y
-#define args_b_padded_offset kiln_i9.z
+#define args_a_padded_row_alignment_32 kiln_i9.y
+#define args_a_padded_offset kiln_i9.z
+#define args_b_padded_offset kiln_i9.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
@@ -253,7 +254,7 @@ KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int fir
   }
 }
 
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
+KILN_INLINE void a_copy(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k, bool cached) {
   const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
@@ -262,10 +263,20 @@ KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, u
     const int k = first_k + (run + panel * 8) * 16;
     int at;
     const bool inside = a_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);
-    __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
-      :: "r"(page + self->put + panel * 16384 + pass * 2048),
-         "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"((uint)inside) : "memory");
+    if (cached)
+      __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], 16, none; }"
+        :: "r"(page + self->put + panel * 16384 + pass * 2048),
+           "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"((uint)inside) : "memory");
+    if (!cached)
+      __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
+        :: "r"(page + self->put + panel * 16384 + pass * 2048),
+           "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"((uint)inside) : "memory");
   }
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
+  if (args_a_padded_row_alignment_32) a_copy(KILN_ARGS, which, self, page, first_k, true);
+  else a_copy(KILN_ARGS, which, self, page, first_k, false);
 }
 
 KILN_INLINE uint b_place(uint line, uint run) {
@@ -290,7 +301,7 @@ KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int fir
   }
 }
 
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
+KILN_INLINE void b_copy(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k, bool cached) {
   const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
@@ -299,10 +310,20 @@ KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, u
     const int k = first_k + (run + panel * 8) * 16;
     int at;
     const bool inside = b_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);
-    __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
-      :: "r"(page + self->put + panel * 16384 + pass * 2048),
-         "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"((uint)inside) : "memory");
+    if (cached)
+      __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], 16, none; }"
+        :: "r"(page + self->put + panel * 16384 + pass * 2048),
+           "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"((uint)inside) : "memory");
+    if (!cached)
+      __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
+        :: "r"(page + self->put + panel * 16384 + pass * 2048),
+           "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"((uint)inside) : "memory");
   }
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
+  if (false) b_copy(KILN_ARGS, which, self, page, first_k, true);
+  else b_copy(KILN_ARGS, which, self, page, first_k, false);
 }
 
 KILN_INLINE void fetch_page(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {
