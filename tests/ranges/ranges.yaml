@@ -135,3 +135,15 @@ steps:
   - {op: keep, with: {rows: weighed, at: at, cache: cache}}
   - {op: total, with: {rows: cache, gains: [1.0, 1.0, 1.0, 1.0], dst: sum}}
 outputs: [sum]
+---
+kiln: 1
+pipeline: spread
+doc: The sum can be fused into the count, except where that has one row and the other has more.
+dims: {n: {max: 3}, m: {max: 3}}
+inputs:
+  n: {type: int}
+  rows: {type: tensor, of: float, shape: [m, 4]}
+steps:
+  - {op: count_from, with: {start: 7, count: n, dst: counted}}
+  - {op: std/add, with: {a: counted, b: rows, dst: sum}}
+outputs: [sum]

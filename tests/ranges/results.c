@@ -259,6 +259,32 @@ static void views_hold_throughout(void)
     kiln_tensor_free(&args.sum);
 }
 
+/* It starts where the steps can be fused. Sizes that do not broadcast are refused. */
+static void fusion_holds_throughout(void)
+{
+    r_spread_args args = {.n = 2, .rows = TENSOR(2, 4), .sum.mem = room()};
+    kiln_op *op;
+    args.rows.mem = room();
+    OK(kiln_prepare(context, &r_spread_table, &args, NULL, &op));
+    for (int turn = 0; turn < 9; turn++) {
+        float rows[3][4], sum[3][4];
+        const int n = args.n = 1 + turn / 3, m = 1 + turn % 3, most = n > m ? n : m;
+        args.rows.shape[0] = m;
+        if (n != m && n > 1 && m > 1) {
+            REFUSED(r_spread_update(op, &args), KILN_ERR_ARGUMENT, "std/add");
+            continue;
+        }
+        write_random(&args.rows, *rows);
+        for (int i = 0; i < most; i++)
+            for (int c = 0; c < 4; c++) sum[i][c] = (float)(7 + i % n) + rows[i % m][c];
+        run_for_free(op, &r_spread_table, &args);
+        CHECK(holds(op, "sum", *sum, 4 * most));
+    }
+    kiln_op_destroy(op);
+    kiln_tensor_free(&args.rows);
+    kiln_tensor_free(&args.sum);
+}
+
 /* A shape that is no dim makes a new plan, by name here. */
 static void state_outlasts_plans(void)
 {
@@ -310,6 +336,7 @@ int main(int argc, char **argv)
     each_op_has_its_own_state(&s);
     one_call_keeps_state_until_cleared(&s);
     views_hold_throughout();
+    fusion_holds_throughout();
     state_outlasts_plans();
     kiln_context_destroy(context);
     return 0;
