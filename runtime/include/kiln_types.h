@@ -11,7 +11,7 @@
 
 #define KILN_VERSION_MAJOR 0
 #define KILN_VERSION_MINOR 3
-#define KILN_VERSION_PATCH 0
+#define KILN_VERSION_PATCH 1
 
 #if defined(_WIN32) && defined(KILN_BUILDING_SHARED)
 #define KILN_API __declspec(dllexport)

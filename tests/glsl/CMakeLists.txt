@@ -24,7 +24,7 @@ foreach(backend driver IN ZIP_LISTS backends drivers)
       set_tests_properties(glsl.${topic}.${driver} PROPERTIES LABELS slow)
     endforeach()
     add_glsl_test(random_sweep random ${driver} KILN_TEST_KERNELS=0:16)
-    set_tests_properties(glsl.random_sweep.${driver} PROPERTIES LABELS slow)
+    set_tests_properties(glsl.random_sweep.${driver} PROPERTIES LABELS "slow;sweep")
   endif()
 endforeach()
 if(TARGET Kiln::vulkan) # Unlike Mesa, it flushes denormals, and has faults of its own in loops.

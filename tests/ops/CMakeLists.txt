@@ -45,7 +45,13 @@ foreach(file IN LISTS files)
     set_tests_properties(ops.${file}.all PROPERTIES LABELS slow)
   endif()
 endforeach()
-set_tests_properties(ops.nvidia.all ops.quantized.all PROPERTIES LABELS "slow;sweep")
+# CI runs more of these only on drivers that build kernels faster.
+foreach(file conv normalize nvidia precision quantized reduce)
+  set_tests_properties(ops.${file}.all PROPERTIES LABELS "slow;sweep")
+endforeach()
+add_op_test(conv.intel conv Conv2d.test_geometry Conv2d.test_groups Conv2d.test_views_and_no_bias
+            Conv2d.test_empty_axes Blocks.test_adreno Blocks.test_mali Transposed Conv3d Fusion DRIVER intel)
+set_tests_properties(ops.conv.intel PROPERTIES LABELS slow)
 
 set(core Reductions.test_sums Normalizations.test_softmax Transposes.test_every_permutation)
 add_op_test(cpu cpu ${core} Transposes.test_several_tiles)
@@ -161,8 +167,8 @@ sample_shader_test(lavapipe quantized Conv.test_every_variant)
 sample_shader_test(llvmpipe nvidia Matmul)
 sample_shader_test(lavapipe nvidia Matmul Convolution.test_tiles)
 # One translator serves both drivers, so CI runs each of these on only the other.
-foreach(name attention.llvmpipe normalize.llvmpipe precision.llvmpipe
-             halves.lavapipe linking.lavapipe movement.lavapipe pipelines.lavapipe)
+foreach(name attention.llvmpipe normalize.llvmpipe precision.llvmpipe reduce.llvmpipe
+             binary.lavapipe halves.lavapipe linking.lavapipe movement.lavapipe pipelines.lavapipe)
   if(TEST ops.${name})
     set_tests_properties(ops.${name} PROPERTIES LABELS "slow;sweep")
   endif()
