@@ -31,7 +31,7 @@ set_tests_properties(onnx.attention PROPERTIES LABELS slow)
 add_onnx_test(onnx.conformance.newest ${here}/conformance.py --newest --sample 12)
 add_onnx_test(onnx.fused ${here}/test_fused.py Attention.test_with_projections Layers.test_norms)
 add_onnx_test(onnx.fused.all ${here}/test_fused.py)
-set_tests_properties(onnx.fused onnx.conformance.newest PROPERTIES LABELS slow)
+set_tests_properties(onnx.fused onnx.conformance.newest onnx.functions PROPERTIES LABELS slow)
 set_tests_properties(onnx.fused.all PROPERTIES LABELS "slow;sweep")
 add_onnx_test(onnx.quantized ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel ${Python3_EXECUTABLE} -B
               ${here}/test_quantized.py -k keeps_its_shape -k other_convolutions -k Refusals)

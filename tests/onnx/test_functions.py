@@ -139,6 +139,27 @@ class Opsets(ImportTest):
             self.imports(model([node("Identity", "x", "y")], X, "y", opset=opset))
         self.refuses(model([node("Relu", "x", "y")], X, "y", opset=30), "opset 30", "29 or older")
 
+    def test_upsample_before_opset_7(self):
+        x = np.float32([[[[0, 2], [4, 6]]]])
+        nodes = [
+            node("Upsample", "x", "a", height_scale=2.0, width_scale=3.0),
+            node("Upsample", "x", "b", height_scale=1.0, width_scale=2.0, mode="bilinear"),
+        ]
+        stretched = np.float32([[[[0, 1, 2, 2], [4, 5, 6, 6]]]])
+        self.check(nodes, {"x": x}, {"a": x.repeat(2, 2).repeat(3, 3), "b": stretched}, opset=6)
+
+    def test_reductions_of_nothing_of_bools_and_over_no_axes(self):
+        inputs = X | {"none": np.zeros((2, 0), np.float32), "flags": X["x"] < 0}
+        nodes = [
+            node("ReduceProd", "none rows", "a"),
+            node("ReduceMin", "none rows", "b"),
+            node("ReduceMax", "flags rows", "c", keepdims=0),
+            node("ReduceSumSquare", "x", "d", noop_with_empty_axes=1),
+        ]
+        ones = np.ones((2, 1), np.float32)
+        expected = {"a": ones, "b": np.inf * ones, "c": [True, False], "d": X["x"] ** 2}
+        self.check(nodes, inputs, expected, {"rows": [1]}, opset=20)
+
     def test_another_domain_is_judged_only_if_it_is_used(self):
         source = model([node("Gelu", "x", "y", domain="com.microsoft")], X, "y")
         source.opset_import[1].version = 2

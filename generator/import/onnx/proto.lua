@@ -9,7 +9,8 @@ local M = {}
 
 -- By ONNX's number for each.
 local TYPES = list.words([[float uchar char ushort short int long string bool half double uint ulong
-  complex64 complex128 bfloat16 float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4]])
+  complex64 complex128 bfloat16 float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4
+  float4e2m1 float8e8m0 uint2 int2 float6e2m3 float6e3m2]])
 local KINDS = list.words("float int string tensor graph floats ints strings")
 local SUPPORTED =
   list.set("float uchar char ushort short int long bool half double uint ulong")

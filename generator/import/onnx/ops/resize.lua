@@ -224,11 +224,18 @@ local function upsample(node, x, scales)
   return resized(node, x, stretches(node, x, scales))
 end
 
-ops.Upsample = operator.define(
-  "x:any scales:real!?",
-  { mode = among("nearest", MODES), scales = operator.FLOATS },
-  function(node, x, scales) return upsample(node, x, operator.list(node, "scales", scales)) end
-)
+ops.Upsample = operator.define("x:any scales:real!?", {
+  height_scale = operator.FLOAT,
+  mode = among("nearest", list.set("nearest linear bilinear cubic")),
+  scales = operator.FLOATS,
+  width_scale = operator.FLOAT,
+}, function(node, x, input)
+  -- Before opset 7 it took only pictures, with other names.
+  if node.mode == "bilinear" then node.mode = "linear" end
+  local of_picture = node.height_scale
+    and { 1.0, 1.0, node.height_scale, operator.required(node, "width_scale") }
+  return upsample(node, x, operator.list(node, "scales", input) or of_picture)
+end)
 
 -- `roi` and `extrapolation_value` concern only tf_crop_and_resize, which is refused.
 ops.Resize = operator.define("x:any roi:real? scales:real!? sizes:index!?", {
