@@ -462,6 +462,9 @@ class Refusals(QuantizedTest):
             "does not fit its matrix": lambda g: g.MatMulInteger(g.input(q), q.T, None, q[0]),
             "must be one number": lambda g: g.ConvInteger(g.input(q[None]), q[None], q[0, :2]),
             "b must have N x 16": lambda g: g.MatMulNBits(g.input(x), q, self.floats(2), **blocks),
+            "an empty matrix": lambda g: g.MatMulNBits(
+                g.input(x[:0]), q[:, :16], self.floats(2), **blocks
+            ),
             "g_idx": lambda g: g.MatMulNBits(
                 g.input(x), q, self.floats(2), None, np.int32([0]), **blocks
             ),

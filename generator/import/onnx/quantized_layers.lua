@@ -173,6 +173,7 @@ end
 ---@param bias? onnx.Value
 ---@return onnx.Value
 function M.blockwise(x, blocks, bias)
+  check(x.count ~= 0, "an empty matrix is not supported")
   local outputs, with = blocks.weights.shape[1], {}
   for key, operand in pairs(blocks) do
     with[key] = operand
