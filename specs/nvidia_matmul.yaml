@@ -160,6 +160,12 @@ variants:
        timing: [12, 4.38, 0.0981, 0.0395, 0.259]}
     when: [*fits, *a_plain]
   - <<: *fma
+    name: fma_32x4_narrow
+    params:
+      {<<: *fma_params, wide: a, tile_m: 32, tile_n: 4, tile_k: 128, item_m: 4, item_n: 4, threads: 256,
+       timing: [6, 0, 0.107, 0.161, 0.724]}
+    when: [*fits, *a_plain, columns <= 4]
+  - <<: *fma
     name: fma_64x64_ragged
     params: {<<: *fma_params, wide: a, tile_m: 64, timing: [6, 4.68, 0.087, 0.377, 0.419]}
     when: [*fits, *a_plain]

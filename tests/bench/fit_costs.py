@@ -99,7 +99,7 @@ def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
             parts, steps = up(steps, depth), depth
             groups *= parts
             extra = 3.5 + parts * size.sets * size.rows * size.columns * 2e-6
-        elif params["core"] == "wgmma" and size.columns % 8 == 4:
+        elif params.get("core") == "wgmma" and size.columns % 8 == 4:
             extra = math.prod(row["output"]) * 1.1e-6
         if "padded" in params:
             extra += 4.5 + (size.rows + size.columns) * size.sets * size.reduction * 1.5e-6

@@ -92,6 +92,7 @@ class Matmul(Tiles):
                 product(draw(136, 583), draw(583, 264), turn_a=True, offset=4),
                 product(draw(40, 583), draw(583, 72), turn_a=True),
                 product(draw(1100, 24), draw(24, 40)),
+                product(draw(70, 300), draw(300, 3)),
                 product(draw(3, 2, 1104), draw(1, 1104, 44)),
                 product(draw(2, 1104), draw(3, 1104, 44), turn_b=True),
                 product(draw(2, 67, 99), draw(99, 35), turn_b=True, gap=3, offset=3),
