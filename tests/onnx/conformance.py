@@ -21,7 +21,7 @@ from onnx import numpy_helper
 SUITES = ("node", "pytorch-converted", "pytorch-operator")
 DEBIAN = Path("/usr/share/libonnx-testdata/data")
 NEWEST = support.TOOLS / "onnx/cases"
-LEAST_RIGHT = 0.7
+LEAST_RIGHT, LEAST_OF_NEWEST = 0.7, 0.6  # More of the newest have types that are refused.
 
 
 def load(path):
@@ -97,7 +97,8 @@ def main():
             if verdict != "right" and (args.verbose or verdict != "refused"):
                 print(f"{verdict}: {case.name}: {why.strip()}", flush=True)
     print(f"{len(cases)} tests: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.items()))
-    too_few = not args.words and counts["right"] < LEAST_RIGHT * len(cases)
+    least = LEAST_OF_NEWEST if args.data == NEWEST else LEAST_RIGHT
+    too_few = not args.words and counts["right"] < least * len(cases)
     return int(counts["wrong"] > 0 or counts["failed"] > 0 or too_few)
 
 
