@@ -172,14 +172,19 @@ static const expr *negate(const scope *in, const expr *a)
 
 /* Notes the place of an operation that refuses its constants. Whether that is a fault shows only in
  * the whole expression, since it may be on a side not taken. */
-static const expr *apply_at(parser *p, size_t at, kiln_opcode op, const expr *a, const expr *b)
+static const expr *refuse_at(parser *p, size_t at, const expr *e)
 {
-    const expr *e = expr_apply(&p->in, op, a, b);
-    if (!e || expr_known(e) || !expr_known(a) || (b && !expr_known(b))) return e;
     expr *placed = arena_copy(p->in.pool, e, sizeof *e);
     placed->refused_at = snippet_origin(p->written, at);
     p->used->refused = true;
     return placed;
+}
+
+static const expr *apply_at(parser *p, size_t at, kiln_opcode op, const expr *a, const expr *b)
+{
+    const expr *e = expr_apply(&p->in, op, a, b);
+    if (!e || expr_known(e) || !expr_known(a) || (b && !expr_known(b))) return e;
+    return refuse_at(p, at, e);
 }
 
 /* As 1 << log2(2 * (n - 1) + 1). That names n once, so nested uses do not multiply. */
@@ -283,12 +288,33 @@ static const expr *parse_shape_comparison(parser *p, int value)
     return equal ? same : expr_not(&p->in, same);
 }
 
+static const expr *parse_item(parser *p, int value, size_t start)
+{
+    const arg *a = &p->in.values->items[value];
+    const expr *index = parse_index(p), *e = expr_indexed(&p->in, KILN_OP_ITEM, value, index);
+    const int64_t count = a->lanes;
+    const bool is_outside = e && arg_is_vector(a) && expr_known(index) &&
+                            (index->value >= count || index->value < -count);
+    return note_value(p, start, is_outside ? refuse_at(p, start, e) : e, value);
+}
+
+/* Kernels may write `.y` or `.g` for an item, but expressions may not. */
+static const char *item_hint(arena *pool, const arg *vector, const char *wrong)
+{
+    static const char letters[] = "xyzwrgba";
+    const char *letter = wrong[1] ? NULL : strchr(letters, *wrong);
+    const int index = letter ? (int)(letter - letters) % 4 : -1;
+    if (letter && index < (int)vector->lanes)
+        return arena_format(pool, "; did you mean '%s[%d]'?", vector->name, index);
+    return arena_format(pool, "; a vector has a length, and the items %s[0] to %s[%d]",
+                        vector->name, vector->name, vector->lanes - 1);
+}
+
 static const expr *parse_value(parser *p, int value, size_t start)
 {
     const scope *in = &p->in;
     const arg *a = &in->values->items[value];
-    if (arg_is_list(a) && accept(p, "["))
-        return note_value(p, start, expr_indexed(in, KILN_OP_ITEM, value, parse_index(p)), value);
+    if (arg_is_list(a) && accept(p, "[")) return parse_item(p, value, start);
     /* A broadcast operand that a pipeline bound to a number still has a tensor's properties. */
     const bool has_properties = a->kind != KILN_KIND_SCALAR || a->broadcast || arg_is_list(a);
     if (!has_properties || !accept(p, ".")) {
@@ -311,7 +337,8 @@ static const expr *parse_value(parser *p, int value, size_t start)
     const expr *e = a->kind == KILN_KIND_CUSTOM ? NULL : expr_property(in, value, name, index);
     if (!e)
         return fail(p, name_at, "'%s' has no property '%s'%s", a->name, name,
-                    expr_property_hint(in->pool, name));
+                    arg_is_vector(a) ? item_hint(in->pool, a, name)
+                                     : expr_property_hint(in->pool, name));
     /* An index may be in range only under a condition, so it is not safe to show alone. */
     if (indexed && !expr_known(index)) note_object(p, value);
     return indexed && !expr_known(index) ? e : note_value(p, start, e, value);
@@ -548,17 +575,23 @@ static const expr *parse_node(const scope *in, const node *written, budget *used
     return parse_whole(in, &expanded, used);
 }
 
-/* False after a fault, for a refusal that every evaluation would meet. */
-static bool check_refusals(const scope *in, const expr *e)
+/* False after a fault: for a refusal that every evaluation would meet, or for an item that its
+ * vector lacks, if any might. */
+static bool check_refusals(const scope *in, const expr *e, bool always_met)
 {
     const expr *const *operands = e->operands;
-    if (e->refused_at)
+    if (e->refused_at && e->op == KILN_OP_ITEM) {
+        const arg *vector = &in->values->items[e->value];
+        return fault(in->all, e->refused_at, "'%s' has the items 0 to %d, so none of index %lld",
+                     vector->name, vector->lanes - 1, (long long)operands[0]->value);
+    }
+    if (e->refused_at && always_met)
         return fault(in->all, e->refused_at, "this cannot be computed (%s)",
                      kiln_code_fault(e->op, operands[1] ? operands[1]->value : 0));
     const bool branches =
         e->op == KILN_OP_SELECT || e->op == KILN_OP_SUM || e->op == KILN_OP_PRODUCT;
-    for (int i = 0; i < (branches ? 1 : 2) && operands[i]; i++)
-        if (!check_refusals(in, operands[i])) return false;
+    for (int i = 0; i < 3 && operands[i]; i++)
+        if (!check_refusals(in, operands[i], always_met && !(branches && i))) return false;
     return true;
 }
 
@@ -566,14 +599,14 @@ const expr *expr_parse(const scope *in, const node *written)
 {
     budget used = {0};
     const expr *e = parse_node(in, written, &used);
-    return e && used.refused && !check_refusals(in, e) ? NULL : e;
+    return e && used.refused && !check_refusals(in, e, true) ? NULL : e;
 }
 
 const expr *expr_parse_snippet(const scope *in, const snippet *written)
 {
     budget used = {0};
     const expr *e = parse_whole(in, written, &used);
-    return e && used.refused && !check_refusals(in, e) ? NULL : e;
+    return e && used.refused && !check_refusals(in, e, true) ? NULL : e;
 }
 
 const expr *expr_parse_integer(const scope *in, const node *written)

@@ -28,11 +28,10 @@ static bool load_dim(sources *all, spec *out, const node *name, const node *keys
 {
     dim_spec dim = {.name = name->value.text, .at = name->at, .multiple = 1};
     if (!text_is_identifier(dim.name)) return spec_check_name(all, name, "dim");
+    if (keys->kind == NODE_MAP && !node_check_keys(all, keys, "min max multiple doc")) return false;
     if (!node_get(keys, "max"))
         return fault(all, dim.at, "the dim '%s' needs a 'max', as in {max: 512}", dim.name);
-    if (!node_check_keys(all, keys, "min max multiple doc") ||
-        !read_bound(all, keys, "multiple", 1, &dim.multiple))
-        return false;
+    if (!read_bound(all, keys, "multiple", 1, &dim.multiple)) return false;
     dim.min = dim.multiple;
     if (!read_bound(all, keys, "min", 0, &dim.min) || !read_bound(all, keys, "max", 1, &dim.max))
         return false;
@@ -172,7 +171,22 @@ static bool place_dim(sources *all, const arg_list *inputs, dim_spec *dim)
                  dim->name, dim->name);
 }
 
+/* A misspelt dim is reported where it is misspelt, before its absence is. */
+static bool check_size_name(sources *all, const spec *in, const node *size)
+{
+    if (!size || size->kind != NODE_SCALAR) return true;
+    const char *name = size->value.text;
+    if (!text_is_identifier(name) || dim_find(&in->dims, name) || arg_find(&in->args, name) >= 0)
+        return true;
+    hint meant = {.pool = all->pool, .wrong = name};
+    for (size_t i = 0; i < in->dims.count; i++) hint_offer(&meant, in->dims.items[i].name);
+    return fault(all, size->at, "no dim or input is named '%s'%s", name, hint_text(&meant));
+}
+
 void spec_place_dims(sources *all, spec *out)
 {
+    for (size_t i = 0; out->dims.count && i < out->args.count; i++)
+        for (int axis = -KILN_MAX_RANK; axis < 0; axis++)
+            if (!check_size_name(all, out, arg_written_size(&out->args.items[i], axis))) return;
     for (size_t i = 0; i < out->dims.count; i++) place_dim(all, &out->args, &out->dims.items[i]);
 }
