@@ -108,6 +108,19 @@ function(_kiln_declare_backends)
     $<BUILD_INTERFACE:$<$<TARGET_EXISTS:${hook}>:$<TARGET_OBJECTS:${hook}>>>)
 endfunction()
 
+# A misspelt keyword after SPECS looks like one more spec.
+function(_kiln_refuse_keyword spec)
+  if(NOT spec MATCHES "^[A-Z][A-Z0-9_]*$")
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH spec OUTPUT_VARIABLE path)
+  get_source_file_property(generated ${path} GENERATED)
+  if(NOT EXISTS ${path} AND NOT generated)
+    message(FATAL_ERROR "${call}: '${spec}' is neither a keyword nor a file. If the build makes "
+                        "such a file, write ./${spec}.")
+  endif()
+endfunction()
+
 # Sets `generate` to the generator's command line, and `inputs` to the files that it names.
 function(_kiln_generate_command)
   set(depfile_format ninja)
@@ -120,6 +133,7 @@ function(_kiln_generate_command)
   set(models)
   foreach(spec IN LISTS arg_SPECS)
     if(NOT spec MATCHES "^std(/[A-Za-z0-9_]+)?$")
+      _kiln_refuse_keyword("${spec}")
       cmake_path(ABSOLUTE_PATH spec NORMALIZE)
       if(spec MATCHES "\\.[Oo][Nn][Nn][Xx]$")
         list(APPEND models ${spec})

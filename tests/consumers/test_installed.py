@@ -60,6 +60,7 @@ class Installed(ProjectTest):
                 (f"demo {SPECS} BACKENDS metal", "takes opencl, gles and vulkan, not 'metal'"),
                 (f"demo {SPECS} SHAPES x=1", "one .onnx"),
                 (f"demo {SPECS} DIMS n=1..2", "one .onnx"),
+                (f"demo {SPECS} DIM n=1..2", "'DIM' is neither a keyword nor a file"),
                 ("demo SPECS a/my-net.onnx b/my_net.onnx", "would both be named demo_my_net"),
             ]
         ):
