@@ -30,6 +30,21 @@ static void put_field_doc(text *out, const arg *a, const kiln_arg *described, co
     if (doc.size) text_format(out, "    /* %s */\n", doc.bytes);
 }
 
+static void put_state_doc(const kiln_op_table *table, text *out)
+{
+    const string_list names = state_names(out->pool, table);
+    for (size_t i = 0; i < names.count; i++) {
+        text_put(out, "\n * State: \"");
+        put_comment_text(out, names.items[i], " *   ");
+        text_put(out, "\"");
+    }
+    if (names.count)
+        text_put(out,
+                 "\n * State lasts from run to run; see kiln_op_reset and kiln_op_get_tensor."
+                 "\n * The one-call form keeps it until kiln_context_clear, but threads that call"
+                 "\n * at the same time each get their own. Prepare an op where that matters.");
+}
+
 static void put_op(const library *lib, const instance *in, text *out)
 {
     const kiln_op_table *table = &in->table;
@@ -47,6 +62,7 @@ static void put_op(const library *lib, const instance *in, text *out)
         text_put(out, "\n * Requires: ");
         put_comment_text(out, table->requirements[i].text, " *   ");
     }
+    put_state_doc(table, out);
     text_format(out, " */\ntypedef struct %s_args {\n", name);
     const char **fields = field_names(lib->pool, in);
     bool empty = true;
@@ -76,18 +92,27 @@ static void put_op(const library *lib, const instance *in, text *out)
 void emit_header(library *lib)
 {
     const char *name = lib->request->name;
-    text *out = library_add_file(
-        lib, arena_format(lib->pool, "%s.h", name), library_spec_labels(lib),
+    const char *caveat = "";
+    for (size_t i = 0; i < lib->result->op_count; i++)
+        if (state_names(lib->pool, &lib->result->ops[i].instance->table).count)
+            caveat = " *                    Threads do not share state, though: see each op that "
+                     "has it.\n";
+    const char *summary = arena_format(
+        lib->pool,
         "\n *\n * Each op has an args struct, and:\n"
         " *   OP_defaults      gives the struct with the spec's defaults and its inputs' fixed "
         "shapes.\n"
-        " *   OP               validates, prepares once and enqueues. Safe from several threads.\n"
+        " *   OP               validates, prepares once and enqueues. Safe from several "
+        "threads.\n%s"
         " *                    It reads a const input again only after kiln_context_clear.\n"
         " *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.\n"
         " *   OP_prepare       gives an op for kiln_op_run, to be freed with kiln_op_destroy.\n"
         " *   OP_prepare_with  does the same with another class, precision, storage or variant.\n"
         " *   OP_update        rebinds what changed. New shapes choose the variant again.\n"
-        " * After a failure, kiln_error_message() says why.");
+        " * After a failure, kiln_error_message() says why.",
+        caveat);
+    text *out = library_add_file(lib, arena_format(lib->pool, "%s.h", name),
+                                 library_spec_labels(lib), summary);
     text_format(out,
                 "#ifndef KILN_LIBRARY_%s_H\n#define KILN_LIBRARY_%s_H\n\n#include \"kiln.h\"\n\n",
                 name, name);

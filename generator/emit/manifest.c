@@ -258,17 +258,14 @@ static void put_dims(const kiln_op_table *table, text *out)
     }
 }
 
-/* Every plan has the same. */
 static void put_state(const kiln_op_table *table, text *out)
 {
-    size_t count = 0;
-    for (size_t i = 0; table->variant_count && i < table->variants->scratch_count; i++) {
-        const kiln_arg *a = &table->variants->scratch[i];
-        if (!(a->flags & KILN_ARG_STATE)) continue;
-        text_put(out, count++ ? ", " : ",\n  \"state\": [");
-        text_quote_json(out, a->name);
+    const string_list names = state_names(out->pool, table);
+    for (size_t i = 0; i < names.count; i++) {
+        text_put(out, i ? ", " : ",\n  \"state\": [");
+        text_quote_json(out, names.items[i]);
     }
-    text_put(out, count ? "]" : "");
+    text_put(out, names.count ? "]" : "");
 }
 
 static void put_op(const library *lib, const compile_op *first, text *out)

@@ -279,3 +279,13 @@ const char *cost_text(arena *pool, const instance *in, const kiln_variant *varia
     const kiln_code cost = kiln_variant_cost(&in->table, variant);
     return cost ? typed_text(pool, in, variant, cost, true) : NULL;
 }
+
+string_list state_names(arena *pool, const kiln_op_table *table)
+{
+    string_list names = {0};
+    for (size_t i = 0; table->variant_count && i < table->variants->scratch_count; i++) {
+        const kiln_arg *a = &table->variants->scratch[i];
+        if (a->flags & KILN_ARG_STATE) PUSH(pool, names, a->name);
+    }
+    return names;
+}

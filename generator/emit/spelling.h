@@ -26,5 +26,7 @@ const char *cost_text(arena *pool, const instance *in, const kiln_variant *varia
 const char *dim_text(arena *pool, const kiln_op_table *table, size_t index);
 const char *access_name(unsigned flags);
 void put_source(text *out, const kiln_source *source);
+/* Of a pipeline's state, which is the same in every plan. */
+string_list state_names(arena *pool, const kiln_op_table *table);
 
 #endif

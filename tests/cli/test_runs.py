@@ -65,7 +65,7 @@ class Runs(CommandTest):
     def test_a_failed_run_leaves_no_file(self):
         for rest, says in [
             ("--in rows=9.npy", "n is 9, but must be from 1 to 8"),
-            ("--set gains=1,2,3", "gains takes 2, not 3 numbers"),
+            ("--set gains=1,2,3", "gains takes 2 numbers, not 3"),
             ("--out dst=a.npy", "an earlier run writes a.npy too"),
         ]:
             self.run_words(f"--in rows=3.npy --out dst=a.npy --then {rest}", status=1, says=says)

@@ -51,6 +51,8 @@ class Faults(SpecTest):
             ("n: {max: 8}", "‸n: {max: 8, multiple: 3}", "multiples of 3"),
             ("max: 8", "max: ‸1.5", "whole number from 1"),
             ("max: 8", "max: 8, ‸mni: 1", "unknown key 'mni'"),
+            ("max: 8", "‸maximum: 8", "unknown key 'maximum'"),
+            ("[n, 3]", "[‸m, 3]", "no dim or input is named 'm'; expected n"),
             ("8}}", "8}, ‸m: {max: 2}}", "nothing gives the dim 'm'"),
             ("8}}", "8}, ‸image: {max: 2}}", "only an int can be a dim too"),
             ("n: {max: 8}", f"{nine}, ‸n: {{max: 8}}", "limit of 8 dims"),
@@ -79,6 +81,17 @@ class Faults(SpecTest):
             ("[3, n]", "[3, ‸image]", "but a number goes here"),
             ("[3, n]", "‸[n - n + (1 << 40)]", "does not fit the type int"),
             ("[3, n]", f"‸[{'n, ' * 10}n]", "at most 10 items"),
+        )
+
+    def test_items_of_a_vector(self):
+        self.each(
+            changed(SIZED, "inputs:\n", "inputs:\n  gains: float3\n"),
+            ("b: 1", 'b: "‸gains[3]"', "'gains' has the items 0 to 2, so none of index 3"),
+            ("b: 1", 'b: "n > 2 ? 1 : ‸gains[-4]"', "none of index -4"),
+            ("b: 1", 'b: "sum(i, 4, ‸gains[i] > 0)"', "none of index 3"),
+            ("steps:", 'require: ["‸gains[1 + 2] > 0"]\nsteps:', "none of index 3"),
+            ("b: 1", "b: gains.‸y", "did you mean 'gains[1]'"),
+            ("b: 1", "b: gains.‸w", "the items gains[0] to gains[2]"),
         )
 
     def test_state(self):
@@ -172,6 +185,14 @@ class Descriptions(SpecTest):
         self.manifest(inner + with_key(OUTER, "weights: ./a.safetensors"))
         two = inner + with_key(OUTER, "weights: b.safetensors")
         self.generate(two, status=1, says="a pipeline has one weights file")
+
+    def test_the_header_tells_of_state(self):
+        inner = with_key(SIZED, "state: {total: {shape: [8]}}")
+        steps = "result: z}}, {op: chain, with: {image: z, result: y}}"
+        self.generate(inner + changed(OUTER, "result: y}}", steps), *FEW)
+        header = (self.folder / "out/t.h").read_text("utf-8")
+        self.assertIn(' * State: "chain/total"\n * State: "chain/total 2"\n', header)
+        self.assertIn("Threads do not share state", header)
 
     def test_sizes_that_are_always_equal_leave_nothing_to_check(self):
         def left(condition: str) -> list[str]:

@@ -164,6 +164,7 @@ static void refusals_keep_the_state(stream *s)
     bad.rows.shape[0] = MAX_N + 1;
     REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT, "n is 41, but must be from 1 to 40");
     REFUSED(kiln_op_run(s->op, NULL), KILN_ERR_STATE, "not prepared");
+    CHECK(holds(s->op, "cache", *s->cache, 4 * CONTEXT));
     bad.rows.shape[0] = 2;
     bad.position = -1;
     REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT, "position is -1");
@@ -175,11 +176,14 @@ static void refusals_keep_the_state(stream *s)
     bad.rows.shape[1] = 4;
     bad.fresh = TENSOR(3, 4);
     bad.fresh.mem = s->args.fresh.mem;
-    REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT, "must have");
+    REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT,
+            "must have (2, 4); with no shape, the output fresh follows the inputs");
     bad.fresh = (kiln_tensor){.mem = bad.rows.mem};
     REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT, "overlaps");
     bad.fresh = (kiln_tensor){.mem = s->args.fresh.mem, .offset = ROOM - 8};
     OK(r_stream_update(s->op, &bad));
+    kiln_tensor view;
+    REFUSED(kiln_op_get_tensor(s->op, "cahce", &view), KILN_ERR_ARGUMENT, "; its state: cache");
     bad.rows.shape[0] = 3; /* The same memory is now too small. */
     REFUSED(r_stream_update(s->op, &bad), KILN_ERR_ARGUMENT, "fresh");
     step(s, 5, 100);

@@ -24,8 +24,9 @@ static bool store_numbers(const kiln_arg *arg, array *given, void *field)
         return true;
     }
     if (is_list ? given->count > KILN_MAX_INTS : given->count != (size_t)lanes)
-        return REPORT_FAILURE("%s takes %s%d, not %zu numbers", arg->name, is_list ? "up to " : "",
-                              is_list ? KILN_MAX_INTS : lanes, given->count);
+        return REPORT_FAILURE("%s takes %s%d number%s, not %zu", arg->name, is_list ? "up to " : "",
+                              is_list ? KILN_MAX_INTS : lanes, is_list || lanes > 1 ? "s" : "",
+                              given->count);
     if (!array_convert(given, type, arg->name)) return false;
     if (is_list) {
         ((kiln_ints *)field)->count = (int)given->count;

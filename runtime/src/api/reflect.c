@@ -21,7 +21,6 @@ kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
 kiln_status kiln_op_get_tensor(const kiln_op *op, const char *name, kiln_tensor *out)
 {
     if (!op || !name || !out) return kiln_null_argument();
-    KILN_TRY(kiln_check_ready(op));
     const kiln_state *state = op->state;
     while (state && strcmp(state->name, name) != 0) state = state->next;
     if (state) {
@@ -29,8 +28,13 @@ kiln_status kiln_op_get_tensor(const kiln_op *op, const char *name, kiln_tensor 
         memset(out->strides, 0, sizeof out->strides);
         return KILN_OK;
     }
+    KILN_TRY(kiln_check_ready(op));
     const kiln_arg *arg = kiln_find_arg(op->table, name, KILN_KIND_TENSOR);
-    if (!arg) return KILN_ERR_ARGUMENT;
+    if (!arg) {
+        for (state = op->state; state; state = state->next)
+            kiln_error_append("%s %s", state == op->state ? "; its state:" : ",", state->name);
+        return KILN_ERR_ARGUMENT;
+    }
     const kiln_tensor *given = (const kiln_tensor *)((const char *)op->args + arg->offset);
     *out = *given;
     kiln_view_describe(&op->plan->scope.values[arg - op->table->args]->view, arg->kind, out);

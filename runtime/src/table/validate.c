@@ -102,6 +102,8 @@ static kiln_status apply_shape(const kiln_scope *scope, const kiln_arg *arg, kil
     kiln_append_shape(view->rank, view->shape);
     kiln_error_append(", but must have ");
     kiln_append_shape((int)rank, shape);
+    if (value->external && !(arg->flags & KILN_ARG_READ))
+        kiln_error_append("; with no shape, the output %s follows the inputs", value->arg->name);
     return KILN_ERR_ARGUMENT;
 }
 
