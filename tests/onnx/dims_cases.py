@@ -53,6 +53,28 @@ def each(names, *operands, **attributes):
     return build
 
 
+def assigned(g, x, *lines, **attributes):
+    """Assigns to the block of `x` that has those indices on its first axes, as TorchScript does."""
+    shape, block = g.Concat(*[g.Shape(g.Identity(line)) for line in lines], axis=0), x
+    columns = []
+    for axis, line in enumerate(lines):
+        block = g.Gather(block, line, axis=axis)
+        along = g.Reshape(line, [-1] + [1] * (len(lines) - axis - 1))
+        columns.append(g.Unsqueeze(g.Expand(along, shape), [-1]))
+    return g.ScatterND(x, g.Concat(*columns, axis=-1), g.Exp(block), **attributes)
+
+
+def assigned_slices(g):
+    x, y = rows(g), g.x(2, "h", 8)
+    return [
+        assigned(g, x, positions(g, x, 0), positions(g, x), [2, 3]),
+        assigned(g, x, positions(g, x, 0), [-1]),
+        assigned(g, y, [0, 1], [-3, -2], reduction="add"),
+        assigned(g, y, [1], g.Range(long(2), size(g, y, 1), long(1))),
+        assigned(g, g.x(4, "n"), [3, 0]),
+    ]
+
+
 def rows(g):
     return g.x(*ROWS)
 
@@ -432,6 +454,7 @@ CASES = {
     ],
     "reductions": each(" ".join(f"Reduce{name}" for name in REDUCTIONS.split()), rows, [1]),
     "along": each("ArgMax ArgMin Hardmax LogSoftmax Softmax", rows, axis=1),
+    "assigned_slices": assigned_slices,
     "running": each("CumSum", rows, long(1)),
     "global": each("GlobalAveragePool GlobalLpPool GlobalMaxPool", picture),
     "padded_attention": attention(padding_mask),

@@ -19,7 +19,7 @@ onnxruntime = support.load_onnxruntime()
 
 CASES = dims_cases.CASES | dims_layers.CASES
 OPSETS = dims_cases.OPSETS | dims_layers.OPSETS
-QUICK = ["constants_by_size", "random_arithmetic", "table_mask_after_cache"]
+QUICK = ["assigned_slices", "constants_by_size", "random_arithmetic", "table_mask_after_cache"]
 
 
 class Case(support.Graph):
@@ -134,6 +134,33 @@ class Options(DimsTest):
         self.imports(case.source, *case.options)
         self.agrees(case, [{"past": 2, "n": 3, "past + n": 5}])
 
+    def decoder(self, mask):
+        """Its inputs are x0 of [n], x1 of [past] and x2 of [mask]."""
+        return Case(lambda g: [g.Mul(g.Concat(g.x("n"), g.x("past"), axis=0), g.x(mask))]).source
+
+    def test_a_sum_takes_its_terms_from_any_option(self):
+        source = self.decoder("past + n")
+        self.refuses(source, "x0=N --shape x1=PAST, or --dim n=MIN..MAX --dim past=MIN..MAX\n")
+        for options, shape in {
+            "--shape=x0=2 --dim=past=0..8": "past + 2",
+            "--shape=x0=2 --shape=x1=3": "[5]",
+            "--shape=x0=2 --dim=x1:0=0..8": "x1_0 + 2",
+            "--shape=x0=2 --dim=x2:0=past+n --dim=past=0..8": "past + 2",
+        }.items():
+            with self.subTest(options):
+                self.imports(source, *options.split())
+                self.assertIn(shape, self.spec())
+        self.imports(self.decoder("past + 1"), "--shape=x0=2", "--shape=x1=3", "--shape=x2=5")
+
+    def test_a_sum_is_advised_where_it_would_broadcast(self):
+        ranges = ["--dim=n=1..4", "--dim=past=0..8"]
+        for mask, own in {"total": ["--dim=total=1..12"], "past + 1": []}.items():
+            with self.subTest(mask):
+                source = self.decoder(mask)
+                advice = "; give --dim x2:0=n+past" + " in place of --dim total" * len(own)
+                self.refuses(source, advice + "\n", options=ranges + own)
+                self.imports(source, *ranges, "--dim=x2:0=n+past")
+
     def test_a_dim_takes_no_name_that_is_used(self):
         self.imports(
             self.sum_of(["a", "or"], ["a", "2 d"]),
@@ -159,6 +186,11 @@ class Options(DimsTest):
             "n=1..2 n=1..3": "--dim n is given twice",
             "a:0=1..2 a:-2=1..3": "--dim a:-2 is given twice",
             "m=1..2": "--dim m names no axis of an input, and is no INPUT:AXIS; the names are n",
+            "n=1..2 a:0=n+m": "no dim is called 'm'",
+            "a:0=m": "no dim is called 'm'",
+            "a:0=1.5": "needs a range such as 1..512, or a sum",
+            "n=1..8 a:0=1..4 b:0=a_0": "--dim b:0 and --dim n are for the same axis",
+            "n=1..8,m=1..2": "repeat the option",
             "a:2=1..2": "has 2 axes",
             "a:1=1..2": "fixes that axis at 3",
             "m=1..2 a:0=m+1": "--dim m is not by itself an axis",
@@ -196,6 +228,10 @@ class Refusals(DimsTest):
             (lambda g: g.MaxPool(g.x(1, 1, "n"), kernel_shape=[3]), "MaxPool 'v0.0'", "n=1..9"),
             (lambda g: g.EyeLike(g.x("n", 3)), "EyeLike 'v0.0': it needs fixed sizes, with n=1..9"),
             (lambda g: g.RNN(g.x("n", 1, 2), g.w(1, 2, 2), g.w(1, 2, 2)), "fixed sizes, with n=1"),
+            (lambda g: g.TopK(g.x("n"), [4]), "from 0 to n, but is 4"),
+            (lambda g: dims_cases.assigned(g, g.x("h"), [0, 2]), "one slice of step 1"),
+            (lambda g: dims_cases.assigned(g, g.x("h"), [1, 1]), "one slice of step 1"),
+            (lambda g: dims_cases.assigned(g, g.x("h"), [-1, 0]), "one slice of step 1"),
             (halved_and_doubled, "[1, 1, w] and [1, 1, 2 * (w / 2)]", "w=6..19"),
             (chosen_shape, "Reshape", "shape must be known, but whether n < 3 depends on the size"),
             (rounded_shape, "ConstantOfShape", "a float that depends on n would be rounded"),

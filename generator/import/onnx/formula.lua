@@ -14,7 +14,7 @@ local list = require("onnx.list")
 
 local M = {}
 
-local MAX_SCAN, MAX_VISITS = 1 << 22, 500
+local MAX_SCAN, MAX_VISITS, MAX_RAMP = 1 << 22, 500, 1 << 30
 local UNKNOWN = "no formula is known"
 
 local function is_choice(formula) return type(formula) == "table" and not Size.is(formula) end
@@ -29,11 +29,33 @@ local function long_axes(shape)
   return list.filter(list.range(1, #shape), function(axis) return shape[axis] ~= 1 end)
 end
 
----@return onnx.Formula # Of a constant that has one number, or one on each side of a diagonal.
+---@return onnx.Count? # If the constant holds integers that are evenly spaced along each axis.
+local function of_ramp(tensor, index)
+  if tensor.type ~= "long" and tensor.type ~= "int" then return nil end
+  local read, strides = tensor.array:reader(), list.strides(tensor.shape)
+  local axes, first = long_axes(tensor.shape), read(0)
+  local function at(place)
+    local total = first
+    for _, axis in ipairs(axes) do
+      total = total + place(axis) * (read(strides[axis]) - first)
+    end
+    return total
+  end
+  for i = 0, list.count(tensor.shape) - 1 do
+    local expected = at(function(axis) return i // strides[axis] % tensor.shape[axis] end)
+    if read(i) ~= expected or math.abs(expected + 0.0) > MAX_RAMP then return nil end
+  end
+  return at(function(axis) return index[axis] end)
+end
+
+---@return onnx.Formula # Of a ramp, or a constant with one number on each side of a diagonal.
 local function of_constant(tensor, index)
   local axes, count, read = long_axes(tensor.shape), list.count(tensor.shape), tensor.array:reader()
   if count == 1 then return read(0) end
-  check(#axes == 2 and count <= MAX_SCAN, UNKNOWN)
+  check(count > 0 and count <= MAX_SCAN, UNKNOWN)
+  local ramp = of_ramp(tensor, index)
+  if ramp then return ramp end
+  check(#axes == 2, UNKNOWN)
   local width, yes, last = tensor.shape[axes[2]], read(0), 0
   while last + 1 < width and read(last + 1) == yes do
     last = last + 1
@@ -157,6 +179,22 @@ end
 function M.counted_axis(x)
   local formula, index = of(x)
   return Size.is(formula) and list.positions(index)[formula] or nil
+end
+
+---@param x onnx.Value Of integers.
+---@return onnx.Count? first If `x` is that everywhere,
+---@return integer? axis or counts up from it along this axis.
+function M.counted_from(x)
+  local formula, index = of(x)
+  if not formula or is_choice(formula) then return nil end
+  local function is_free(n)
+    return #Size.dims(list.join(index, { n })) == #Size.dims(index) + #Size.dims({ n })
+  end
+  if is_free(formula) then return formula --[[@as onnx.Count]] end
+  for axis, at in ipairs(index) do
+    if is_free(formula - at) then return formula - at, axis end
+  end
+  return nil
 end
 
 ---@param x onnx.Value

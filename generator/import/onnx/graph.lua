@@ -17,6 +17,7 @@ local MAX_DEPTH = 16 -- Of branches inside branches.
 ---@field makers table<string, onnx.Origin> The node that gives each value.
 ---@field functions onnx.Functions
 ---@field depth integer
+---@field dims onnx.Dims
 ---@field refusals onnx.Refusals
 ---@field pipeline onnx.Pipeline
 
@@ -107,7 +108,7 @@ local function convert_node(scope, source, uses)
   end
   operator.check_inputs(entry, node.inputs, source.inputs)
 
-  local outputs = convert_entry(entry, node, #source.inputs)
+  local outputs = convert_entry(entry, node, #source.inputs, scope.dims)
   for i, name in ipairs(source.outputs) do
     check(outputs[i] or name == "" or not uses[name], "output %d ('%s') is not supported", i, name)
   end

@@ -97,7 +97,7 @@ end
 
 ---@param symbols table<string, integer|false> False: an earlier refusal has asked for its size.
 ---@return integer[]
-local function declared_shape(name, declared, symbols, varying)
+local function declared_shape(name, declared, symbols, varying, dims)
   local function fixing(sizes) return Refusals.option("--shape", name .. "=" .. sizes) end
   if not declared then
     error({ reason = "the shape is not declared", options = { fixing("SIZExSIZEx...") } })
@@ -108,7 +108,7 @@ local function declared_shape(name, declared, symbols, varying)
     hints[axis] = known and Size.most(known)
     if known then return known end
     local plain = #size <= 20 and size:match("^%a[%w_]*$")
-    if size == "?" or symbols[size] == nil then
+    if size == "?" or symbols[size] == nil and not dims:follows(size) then
       local target = plain or ("%s:%d"):format(name, axis - 1)
       table.insert(ranges, Refusals.option("--dim", target .. "=MIN..MAX"))
     end
@@ -125,7 +125,7 @@ local function make_input(scope, info, shape, symbols, dims)
   local type, declared = proto.declared(info)
   local varying = dims:of(info.name, declared or list.make(#(shape or {}), "?"))
   shape = shape and list.map(shape, function(size, axis) return varying[axis] or size end)
-    or declared_shape(info.name, declared, symbols, varying)
+    or declared_shape(info.name, declared, symbols, varying, dims)
   check(type, "it has no type")
   local tensor = Tensor.new({ type = type, shape = shape, input = info.name, varies = true })
   local value = Value.stored(tensor, shape)
@@ -135,7 +135,7 @@ end
 
 ---@param shapes table<string, string> What `--shape` gives.
 ---@return onnx.Dims
-local function read_dims(texts, body, shapes)
+local function read_dims(texts, body, shapes, symbols)
   local declared = {}
   for _, info in ipairs(body.inputs) do
     local ok, _, shape = pcall(proto.declared, info)
@@ -143,7 +143,8 @@ local function read_dims(texts, body, shapes)
     declared[info.name] = ok and shape or given and list.make(#given, "?") or false
   end
   local ports = list.join(body.inputs, body.outputs)
-  return Dims.read(texts, declared, list.map(ports, function(info) return info.name or "" end))
+  local names = list.map(ports, function(info) return info.name or "" end)
+  return Dims.read(texts, declared, names, symbols)
 end
 
 local function add_inputs(scope, body, request)
@@ -151,7 +152,6 @@ local function add_inputs(scope, body, request)
   local names = list.map(inputs, function(info) return check(info.name, "an input has no name") end)
   local shapes = by_input("--shape", request.shapes, names)
   local constants = by_input("--const", request.constants, names)
-  local dims = read_dims(request.dims, body, shapes)
   local last, fixed, symbols = list.positions(names), {}, {}
   for i, name in ipairs(names) do
     check(last[name] == i, "'%s' is defined twice", name)
@@ -169,13 +169,14 @@ local function add_inputs(scope, body, request)
       if not fixed[name] then scope.values[name] = false end
     end
   end
+  local dims = read_dims(request.dims, body, shapes, symbols)
   for i, name in ipairs(names) do
     if scope.values[name] == nil then
       scope.values[name] =
         scope.refusals:try("input", name, make_input, scope, inputs[i], fixed[name], symbols, dims)
     end
   end
-  scope.pipeline.dims = dims.list
+  scope.dims, scope.pipeline.dims = dims, dims.list
   local made = list.pick(scope.values, names)
   if list.all(made, function(value) return value end) then
     dims:check_read(list.map(made, function(value) return value.shape or {} end))

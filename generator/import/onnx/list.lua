@@ -149,7 +149,9 @@ function M.broadcast(a, b)
   return M.map(M.raised(a, rank), function(size, i)
     if size == 1 then return other[i] end
     if other[i] == 1 or other[i] == size then return size end
-    error(("the shapes %s and %s do not broadcast"):format(M.text(a), M.text(b)), 0)
+    local reason = ("the shapes %s and %s do not broadcast"):format(M.text(a), M.text(b))
+    local unequal = { size, other[i] }
+    error(M.varies(unequal) and { reason = reason, options = {}, unequal = unequal } or reason, 0)
   end)
 end
 

@@ -2,8 +2,8 @@
 local list = require("onnx.list")
 
 ---What an action raises in place of a text, where options of `kiln import` would help, or
----others in their place.
----@alias onnx.Advice {reason: string, options: string[], others: string[]?}
+---others in their place. `unequal` holds two sizes that had to be the same.
+---@alias onnx.Advice {reason: string, options: string[], others: string[]?, unequal: any[]?}
 
 ---@class onnx.Refusals
 ---@field groups {kind: string, reason: string, names: string[], options: table, others: table}[]
@@ -43,7 +43,7 @@ end
 
 ---@return string # As it would be typed into a shell.
 function Refusals.option(flag, value)
-  if value:find("[^%w_./:=-]") then value = "'" .. value:gsub("'", [['\'']]) .. "'" end
+  if value:find("[^%w_./:=+-]") then value = "'" .. value:gsub("'", [['\'']]) .. "'" end
   return flag .. " " .. value
 end
 

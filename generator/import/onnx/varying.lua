@@ -24,7 +24,7 @@ local OPERATORS = list.set([[
   Conv ConvTranspose
   AveragePool GlobalAveragePool GlobalLpPool GlobalMaxPool LpPool MaxPool
   DFT GridSample NonMaxSuppression Resize RoiAlign STFT TopK Upsample
-  GatherElements GatherND OneHot
+  GatherElements GatherND OneHot ScatterND
   ArgMax ArgMin CumSum Hardmax LogSoftmax ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax
   ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare Softmax
   ConvInteger DequantizeLinear DynamicQuantizeLinear MatMulInteger QLinearConv QLinearMatMul
@@ -80,14 +80,18 @@ end
 ---@param entry onnx.Operator
 ---@param node onnx.Node
 ---@param count integer Of its inputs, with those that are left out.
+---@param given onnx.Dims
 ---@return onnx.Value[]
-return function(entry, node, count)
+return function(entry, node, count, given)
   local dims = dims_of(node.inputs, count)
   if #dims == 0 then return { entry.convert(node, table.unpack(node.inputs, 1, count)) } end
   local ok, result = pcall(converted, entry, node, count)
   if ok then return result end
-  if type(result) ~= "string" then error(result) end
+  ---@type onnx.Advice
+  local fault = type(result) == "string" and { reason = result, options = {} } or result
   -- Lua's own message, where a loop, a format or an array wanted a number.
-  local reason = result:find(Size.__name, 1, true) and "it needs fixed sizes" or result
-  error(("%s, with %s"):format(reason, table.concat(list.map(dims, range_of), " and ")), 0)
+  local reason = fault.reason:find(Size.__name, 1, true) and "it needs fixed sizes" or fault.reason
+  fault.reason = ("%s, with %s"):format(reason, table.concat(list.map(dims, range_of), " and "))
+  if fault.unequal then fault.options = given:equating(table.unpack(fault.unequal)) end
+  error(fault)
 end

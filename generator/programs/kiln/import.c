@@ -21,8 +21,8 @@ int import_main(int argc, char **argv)
     const option options[] = {
         {"--out", "DIR", "Where to write", .text = &out, .required = true},
         {"--shape", "INPUT=1x3x224x224", "Fix an input's dynamic axes", .list = &shapes},
-        {"--dim", "NAME=1..512", "Let a named axis, or INPUT:AXIS, vary at run time",
-         .list = &dims},
+        {"--dim", "NAME=1..512",
+         "Vary NAME or INPUT:AXIS by MIN..MAX[:MULTIPLE], or an axis by a sum, A+B", .list = &dims},
         {"--const", "INPUT=FILE", "Fix an input to a .npy or .pb file", .list = &constants},
         {"--f32", "STEP", "Keep a step, a node or an input in float", .list = &f32_steps},
         {"--name", "NAME", "Of the pipeline; by default, the model file's", .text = &request.name},

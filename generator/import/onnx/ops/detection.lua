@@ -17,7 +17,8 @@ ops.TopK = define("x:number k:index!?", TOP_K, function(node, x, count)
   check(not count or count.count == 1, "k must be one number")
   local k = count and count:numbers()[1] or operator.required(node, "k")
   local size = x.shape[axis]
-  check(Size.at_most(0, k) and Size.at_most(k, size), "k must be from 0 to %s", size)
+  local fits = Size.at_most(0, k) and Size.at_most(k, size)
+  check(fits, "k must be from 0 to %s, but is %s", size, k)
   local shape = list.with(x.shape, axis, k)
   local with = { k = k, axis = x:place(axis), smallest = node.largest == 0 or nil }
   local positions = x:through("top_k", with, shape, "long"):typed()

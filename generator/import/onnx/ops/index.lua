@@ -1,5 +1,6 @@
 -- Operators that pick or place elements by index.
 local Array = require("onnx.array")
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
@@ -7,6 +8,7 @@ local formula = require("onnx.formula")
 local list = require("onnx.list")
 local move = require("onnx.move")
 local operator = require("onnx.operator")
+local require_constant = require("onnx.require_constant")
 
 local define = operator.define
 local ops = {}
@@ -81,15 +83,13 @@ ops.GatherND = define("x:any indices:index", { batch_dims = 0 }, function(node, 
   return picked:reshape(list.join(flat.shape, rest))
 end)
 
+local REDUCTIONS = { none = false, add = "add", mul = "mul", max = "max", min = "min" }
+
 ---Scatters by gathering, which constant indices allow.
 ---@param rows onnx.Value
 ---@param targets integer[] The row that each update goes to.
 local function scattered(node, rows, targets, updates)
-  local op = operator.choice(
-    node,
-    "reduction",
-    { none = false, add = "add", mul = "mul", max = "max", min = "min" }
-  )
+  local op = operator.choice(node, "reduction", REDUCTIONS)
   local count, width = table.unpack(rows.shape)
   updates = updates:reshape({ #targets, width })
   -- A row that is updated more than once takes a round for each time.
@@ -110,13 +110,53 @@ local function scattered(node, rows, targets, updates)
   return rows
 end
 
+---@return onnx.Cut[]? # For the first axes of `x`, if the indices go once through one block of it.
+local function block_of(x, indices)
+  local outer, cuts, last = list.part(indices.shape, 1, indices.rank - 1), {}, 0
+  for i = 1, indices.shape[indices.rank] do
+    local start, axis = formula.counted_from(move.part(indices, indices.rank, i - 1, 1))
+    if not start or axis and axis <= last then return nil end
+    local size = axis and outer[axis] or 1
+    if Size.at_most(start + size, 0) and start ~= 0 then start = start + x.shape[i] end
+    if not (Size.at_most(0, start) and Size.at_most(start + size, x.shape[i])) then return nil end
+    if axis then
+      outer[axis], last = 1, axis
+    end
+    cuts[i] = { start = start, size = size }
+  end
+  return list.count(outer) == 1 and cuts or nil
+end
+
+---Assigns to a slice, by joining the updates to what lies around them.
+---@param cuts onnx.Cut[]
+local function assigned(node, x, cuts, axis, updates)
+  if not cuts[axis] then
+    local op = operator.choice(node, "reduction", REDUCTIONS)
+    return op and compute.binary(op, x, updates:reshape(x.shape)) or updates:reshape(x.shape)
+  end
+  local start, stop = cuts[axis].start, cuts[axis].start + cuts[axis].size
+  local parts = { assigned(node, move.slice(x, { [axis] = cuts[axis] }), cuts, axis + 1, updates) }
+  if start ~= 0 then table.insert(parts, 1, move.part(x, axis, 0, start)) end
+  local rest = x.shape[axis] - stop
+  if rest ~= 0 then table.insert(parts, move.part(x, axis, stop, rest)) end
+  return parts[2] and move.concat(parts, axis) or parts[1]
+end
+
+local NO_BLOCK = "it needs fixed sizes unless it assigns to one slice of step 1 that always fits"
+  .. " (use Concat or Where)"
+
 ops.ScatterND = define(
-  "x:number indices:index! updates:same",
+  "x:number indices:index updates:same",
   { reduction = "none" },
   function(node, x, indices, updates)
+    local depth = indices.shape[indices.rank]
+    check(depth and depth >= 1 and depth <= x.rank, "the indices do not fit the data")
+    if list.varies(list.join(list.part(x.shape, 1, depth), indices.shape)) then
+      return assigned(node, x, check(block_of(x, indices), NO_BLOCK), 1, updates)
+    end
+    require_constant(indices, "indices")
     local flat = flattened(indices, x.shape)
     check(flat.array, "it has too many indices")
-    local depth = indices.shape[indices.rank]
     local rows = x:reshape({
       list.count(list.part(x.shape, 1, depth)),
       list.count(list.part(x.shape, depth + 1)),
