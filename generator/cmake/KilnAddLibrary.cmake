@@ -109,15 +109,15 @@ function(_kiln_declare_backends)
 endfunction()
 
 # A misspelt keyword after SPECS looks like one more spec.
-function(_kiln_refuse_keyword spec)
+function(_kiln_warn_of_keyword spec)
   if(NOT spec MATCHES "^[A-Z][A-Z0-9_]*$")
     return()
   endif()
   cmake_path(ABSOLUTE_PATH spec OUTPUT_VARIABLE path)
   get_source_file_property(generated ${path} GENERATED)
   if(NOT EXISTS ${path} AND NOT generated)
-    message(FATAL_ERROR "${call}: '${spec}' is neither a keyword nor a file. If the build makes "
-                        "such a file, write ./${spec}.")
+    message(WARNING "${call}: '${spec}' is neither a keyword nor a file. If the build makes "
+                    "such a file, write ./${spec}.")
   endif()
 endfunction()
 
@@ -133,7 +133,7 @@ function(_kiln_generate_command)
   set(models)
   foreach(spec IN LISTS arg_SPECS)
     if(NOT spec MATCHES "^std(/[A-Za-z0-9_]+)?$")
-      _kiln_refuse_keyword("${spec}")
+      _kiln_warn_of_keyword("${spec}")
       cmake_path(ABSOLUTE_PATH spec NORMALIZE)
       if(spec MATCHES "\\.[Oo][Nn][Nn][Xx]$")
         list(APPEND models ${spec})

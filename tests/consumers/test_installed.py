@@ -60,7 +60,6 @@ class Installed(ProjectTest):
                 (f"demo {SPECS} BACKENDS metal", "takes opencl, gles and vulkan, not 'metal'"),
                 (f"demo {SPECS} SHAPES x=1", "one .onnx"),
                 (f"demo {SPECS} DIMS n=1..2", "one .onnx"),
-                (f"demo {SPECS} DIM n=1..2", "'DIM' is neither a keyword nor a file"),
                 ("demo SPECS a/my-net.onnx b/my_net.onnx", "would both be named demo_my_net"),
             ]
         ):
@@ -69,6 +68,10 @@ class Installed(ProjectTest):
                 project.edit("CMakeLists.txt", f"demo {SPECS}", call)
                 said = project.configure(CMAKE_PREFIX_PATH=prefix, fails=True)
                 self.assertIn(says, " ".join(said.split()))
+        project = self.project(SAXPY, "misspelt")
+        project.edit("CMakeLists.txt", SPECS, f"{SPECS} DIM n=1..2")
+        said = project.configure(CMAKE_PREFIX_PATH=prefix)
+        self.assertIn("'DIM' is neither a keyword nor a file", " ".join(said.split()))
 
     def test_clang_checks_the_sources(self):
         self.need("clang")
