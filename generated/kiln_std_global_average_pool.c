@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P2380, P2339, P2381, P1929, P1967, P2341, P1930, P1931, P1974, P1975, P1976, P2342, P1978, P2343, P2533};
+static const char *const pieces0[] = {P2394, P2353, P2395, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2547};
 static const kiln_source source1[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces0, .piece_count = 15}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{256,3,0,0},{258,3,4,0},{1437,3,8,0},{284,3,12,0},{1414,4,0,0},{1398,4,4,0},{1393,4,8,0},{134,4,12,0}};
@@ -19,12 +19,12 @@ static const kiln_axis axes4[] = {{"item", 1393, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces7[] = {P2383, P2339, P2381, P1929, P1967, P1982, P1983, P2123, P2124, P1987, P1988, P1971, P1989, P2126, P2345, P1992, P1993, P2534};
+static const char *const pieces7[] = {P2397, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2548};
 static const kiln_source source8[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces7, .piece_count = 18}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1628,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{101,4,0,0},{1736,4,4,0},{258,4,8,0},{1636,4,12,0},{1741,5,0,0},{134,5,4,0},{1761,5,8,0},{1783,5,12,0},{1698,6,0,0},{904,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 1628, 1}};
-static const char *const pieces12[] = {P2385, P2339, P2381, P1929, P1967, P1982, P1983, P2123, P2124, P1987, P1932, P1933, P1934, P2535};
+static const char *const pieces12[] = {P2399, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P1946, P1947, P1948, P2549};
 static const kiln_source source13[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces12, .piece_count = 14}};
 static const kiln_slot slots14[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms15[] = {{1629,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{256,4,0,0},{904,4,4,0},{1698,4,8,0},{284,4,12,0}};
@@ -35,40 +35,40 @@ static const kiln_arg args18[] = {
 static const kiln_dispatch dispatches19[] = {
     {.name = "gather", .source = source8, .flags = 1, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {15, 15, 15}},
     {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 5, .uniforms = uniforms15, .uniform_count = 12, .axes = axes16, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces20[] = {P2387, P2339, P2381, P1929, P1967, P1982, P2001, P2123, P2124, P1987, P1988, P1971, P1989, P2126, P2345, P1992, P1993, P1996, P1934, P2536};
+static const char *const pieces20[] = {P2401, P2353, P2395, P1943, P1981, P1996, P2015, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2010, P1948, P2550};
 static const kiln_source source21[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces20, .piece_count = 20}};
 static const kiln_slot slots22[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms23[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1861,3,0,0},{1867,3,4,0},{1635,3,8,0},{1699,3,12,0},{1414,4,0,0},{101,4,4,0},{1736,4,8,0},{258,4,12,0},{1636,5,0,0},{1913,5,4,0},{134,5,8,0},{1761,5,12,0},{1783,6,0,0},{256,6,4,0},{284,6,8,0}};
 static const kiln_axis axes24[] = {{"item", 1856, 1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source21, .flags = 3, .slots = slots22, .slot_count = 7, .uniforms = uniforms23, .uniform_count = 19, .axes = axes24, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces26[] = {P2389, P2351, P2390, P2135, P2010, P2353, P2354, P2031, P2147, P2537, P2028, P2356};
+static const char *const pieces26[] = {P2403, P2365, P2404, P2149, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
 static const kiln_source source27[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces26, .piece_count = 12}};
 static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms29[] = {{60,2,0,0},{138,2,4,0},{256,2,8,0},{258,2,12,0},{260,3,0,0},{134,3,4,0}};
 static const kiln_axis axes30[] = {{"item", 133, 1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "", .source = source27, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces32[] = {P2392, P2351, P2393, P2358, P2010, P2353, P2354, P2031, P2147, P2537, P2028, P2356};
+static const char *const pieces32[] = {P2406, P2365, P2407, P2372, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
 static const kiln_source source33[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces32, .piece_count = 12}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces35[] = {P2389, P2351, P2390, P2141, P2010, P2353, P2354, P2031, P2147, P2537, P2028, P2356};
+static const char *const pieces35[] = {P2403, P2365, P2404, P2155, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
 static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces35, .piece_count = 12}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "", .source = source36, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces38[] = {P2394, P2351, P2390, P2156, P2010, P2353, P2538, P2044, P2360, P2361};
+static const char *const pieces38[] = {P2408, P2365, P2404, P2170, P2024, P2367, P2552, P2058, P2374, P2375};
 static const kiln_source source39[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces38, .piece_count = 10}};
 static const kiln_uniform uniforms40[] = {{60,2,0,0},{429,2,4,0},{256,2,8,0},{1933,2,12,0},{422,3,0,0},{134,3,4,0},{258,3,8,0},{425,3,12,0}};
 static const kiln_axis axes41[] = {{"item", 502, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .slots = slots28, .slot_count = 4, .uniforms = uniforms40, .uniform_count = 8, .axes = axes41, .axis_count = 1, .workgroup = {461, 15, 15}}};
-static const char *const pieces43[] = {P2396, P2362, P2397, P2050, P2051, P2052, P2053, P2054, P2055, P2056, P2364, P2166, P2167, P2061, P2539, P2064, P2065};
+static const char *const pieces43[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2553, P2078, P2079};
 static const kiln_source source44[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces43, .piece_count = 17}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms46[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{258,4,12,0},{859,5,0,0},{784,5,4,0},{904,5,8,0}};
 static const kiln_axis axes47[] = {{"item", 830, 1}};
-static const char *const pieces48[] = {P2399, P2362, P2397, P2050, P2051, P2052, P2053, P2166, P2167, P2061, P2367, P2011, P2067, P2368, P2540, P2370};
+static const char *const pieces48[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2554, P2384};
 static const kiln_source source49[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces48, .piece_count = 16}};
 static const kiln_slot slots50[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{256,4,12,0},{859,5,0,0},{904,5,4,0}};
@@ -78,34 +78,34 @@ static const kiln_arg args53[] = {
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source44, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces55[] = {P2396, P2362, P2397, P2050, P2051, P2052, P2053, P2054, P2055, P2056, P2371, P2166, P2167, P2061, P2541, P2064, P2065};
+static const char *const pieces55[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2555, P2078, P2079};
 static const kiln_source source56[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char *const pieces57[] = {P2399, P2362, P2397, P2050, P2051, P2052, P2053, P2166, P2167, P2061, P2367, P2011, P2067, P2368, P2542, P2370};
+static const char *const pieces57[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2556, P2384};
 static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 16}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "gather", .source = source56, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces60[] = {P2396, P2362, P2397, P2050, P2051, P2052, P2053, P2054, P2055, P2056, P2371, P2166, P2167, P2061, P2539, P2064, P2065};
+static const char *const pieces60[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2553, P2078, P2079};
 static const kiln_source source61[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces60, .piece_count = 17}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "gather", .source = source61, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces63[] = {P2403, P2362, P2397, P2050, P2076, P2052, P2053, P2054, P2055, P2056, P2364, P2166, P2167, P2061, P2367, P2011, P2067, P2368, P2543, P2064, P2375};
+static const char *const pieces63[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2557, P2078, P2389};
 static const kiln_source source64[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces63, .piece_count = 21}};
 static const kiln_slot slots65[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms66[] = {{60,2,0,0},{1145,2,4,0},{1157,2,8,0},{973,2,12,0},{1004,3,0,0},{967,3,4,0},{134,3,8,0},{284,3,12,0},{744,4,0,0},{283,4,4,0},{258,4,8,0},{859,4,12,0},{256,5,0,0}};
 static const kiln_axis axes67[] = {{"item", 960, 1}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "", .source = source64, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces69[] = {P2403, P2362, P2397, P2050, P2076, P2052, P2053, P2054, P2055, P2056, P2371, P2166, P2167, P2061, P2367, P2011, P2067, P2368, P2544, P2064, P2375};
+static const char *const pieces69[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2558, P2078, P2389};
 static const kiln_source source70[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces69, .piece_count = 21}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source70, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces72[] = {P2403, P2362, P2397, P2050, P2076, P2052, P2053, P2054, P2055, P2056, P2371, P2166, P2167, P2061, P2367, P2011, P2067, P2368, P2543, P2064, P2375};
+static const char *const pieces72[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2557, P2078, P2389};
 static const kiln_source source73[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces72, .piece_count = 21}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces75[] = {P2406, P2362, P2397, P502, P2081, P2082, P2083, P2378, P2545};
+static const char *const pieces75[] = {P2420, P2376, P2411, P502, P2095, P2096, P2097, P2392, P2559};
 static const kiln_source source76[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces75, .piece_count = 9}};
 static const kiln_slot slots77[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms78[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1196,3,0,0},{1217,3,4,0},{1235,3,8,0},{1253,3,12,0},{1271,4,0,0},{1289,4,4,0},{1301,4,8,0},{1313,4,12,0},{1325,5,0,0},{1337,5,4,0},{284,5,8,0},{1349,5,12,0},{1353,6,0,0},{1357,6,4,0},{1361,6,8,0},{1365,6,12,0},{258,7,0,0},{1369,7,4,0},{1197,7,8,0},{1165,7,12,0},{1186,8,0,0},{1182,8,4,0},{1178,8,8,0},{1371,8,12,0},{1375,9,0,0},{1379,9,4,0},{1383,9,8,0},{1387,9,12,0},{256,10,0,0},{1391,10,4,0}};

@@ -8854,5461 +8854,5503 @@ L9
 #define P1645 L2507 L2581 L1079 L2664 L1091 L2510 L2511 L2582 L2583 L721 L2514 L2515 L2516 L2517 L2518 \
 L2519 L1698 L442 L2520 L2521 L2522 L30 L20 L2523 L2524 L2556 L442 L2613 L721 L442 L717 \
 L2682 L5675 L30 L5676 L20 L20
+#define L5677 "#define args_ceil_div_columns_4 kiln_i5.w\n"
+#define L5678 "#define args_value_11 kiln_i6.y\n"
 #define P1646 L509 L5365 L5366 L5367 L5426 L5537 L1153 L1154 L5646 L5647 L5648 L5649 L5650 L5651 L5652 \
+L5653 L5654 L5655 L5656 L5657 L5482 L5483 L5464 L5677 L5661 L5678 L5604 L2056 L2057 L2058 L5664 \
+L3731 L2322 L3732 L3733 L5475 L5476 L6 L1355 L1356 L9
+#define L5679 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_9) >> args_value_10) * 8, in_band = tile - band * args_ceil_div_columns_4;\n"
+#define L5680 "  *m0 = (band + in_band - tile_x * band_rows) * 32, *n0 = tile_x * 4;\n"
+#define P1647 L680 L2428 L2027 L2429 L2430 L5404 L3057 L5679 L2560 L4052 L5680 L2437 L20 L9
+#define P1648 L2438 L2619 L9 L2440 L2441 L2442 L2443 L2444 L2445 L9
+#define P1649 L2446 L2447 L1775 L2620 L2621 L1037 L2450 L2565 L442 L2452 L2623 L20 L9
+#define L5681 "    to[0] = v.x, to[1152] = v.y, to[2304] = v.z, to[3456] = v.w;\n"
+#define P1650 L2458 L442 L717 L2837 L2460 L1804 L5681 L30 L20 L9
+#define P1651 L624 L2441 L2442 L2462 L5628 L2464 L9
+#define L5682 "  const int k = lid / 4, row = lid % 4 * 1;\n"
+#define L5683 "  self->put = 4608 + line_of(k) * 4 + row;\n"
+#define P1652 L2465 L2447 L1034 L5682 L1037 L2450 L5683 L442 L2468 L5611 L20 L9
+#define L5684 "    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 64, &at);\n"
+#define P1653 L2470 L442 L885 L2455 L5684 L5613 L30 L20 L9
+#define L5685 "    __local float *to = page + self->put + i * 0 + line_of(i * 64) * 4;\n"
+#define P1654 L2473 L442 L885 L5685 L2811 L2475 L2812 L30 L20 L9
+#define L5686 "  for (int i = 0; i < 1; i++) f->a[i] = tiles[a_at + step * 288 + i * 8];\n"
+#define L5687 "  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 1];\n"
+#define P1655 L2477 L2598 L9 L2479 L442 L5686 L442 L5687 L20 L9
+#define L5688 "  for (int i = get_local_id(0); i < 32; i += 256) {\n"
+#define L5689 "    const int line = i / 1, quad = i % 1;\n"
+#define L5690 "    float4 value = sums[line * 1 + quad];\n"
+#define L5691 "    for (int j = 1; j < 32; j++) value += sums[(j * 32 + line) * 1 + quad];\n"
+#define P1656 L2541 L2542 L721 L5688 L5689 L2545 L5690 L442 L5691 L2548 L30 L20 L9
+#define L5692 "__local float4 tiles[2560];\n"
+#define P1657 L28 L871 L5615 L11 L660 L2488 L2489 L2490 L2491 L2492 L5692 L2494 L2495 L2496 L2497 \
+L9
+#define L5693 "const int part = lid / 8, item = lid % 8;\n"
+#define L5694 "const int item_x = item / 2 % 1 + item / 8 * 1;\n"
+#define L5695 "const int item_y = item % 2 + item / 2 % 4 * 2;\n"
+#define L5696 "const int a_get = part * 9 + item_y, b_get = 1152 + part * 1 + item_x;\n"
+#define P1658 L2027 L5693 L5694 L5695 L5696 L2608 L2503 L2504 L709 L2505 L2506 L9
+#define L5697 "  page = 5120 - page;\n"
+#define L5698 "  for (int step = 1; step < 4; step++) {\n"
+#define L5699 "    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 1;\n"
+#define L5700 "    tiles[(part * 32 + line) * 1 + quad] = sums[block][i / 1][i % 1];\n"
+#define P1659 L2507 L2636 L1079 L5697 L1091 L2510 L2511 L2638 L2639 L721 L2514 L2515 L2516 L2517 L2518 \
+L2519 L1698 L442 L5698 L2521 L2522 L30 L20 L2523 L2524 L2556 L442 L2613 L721 L442 L717 \
+L5699 L5700 L30 L2558 L20 L20
+#define P1660 L509 L5365 L5366 L5367 L5426 L5537 L1153 L1154 L5646 L5647 L5648 L5649 L5650 L5651 L5652 \
 L5653 L5654 L5655 L5656 L5657 L5482 L5658 L5659 L5660 L5668 L5662 L5663 L2056 L2057 L2058 L5664 \
 L3731 L2322 L3732 L3733 L5475 L5476 L6 L1355 L1356 L9
-#define P1647 L2465 L2447 L1034 L5610 L1037 L2450 L2538 L442 L2671 L5611 L20 L9
-#define P1648 L28 L658 L5615 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
+#define P1661 L2465 L2447 L1034 L5610 L1037 L2450 L2538 L442 L2671 L5611 L20 L9
+#define P1662 L28 L658 L5615 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
 L9
-#define L5677 "#define args_ceil_div_columns_16 kiln_i5.z\n"
-#define L5678 "#define args_dst_stride_b kiln_i7.x\n"
-#define L5679 "#define args_b_offset kiln_i7.z\n"
-#define L5680 "#define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define L5681 "#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
-#define P1649 L509 L5365 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
-L4865 L4866 L5378 L5379 L5380 L5381 L4715 L5677 L5484 L5485 L4160 L4161 L4162 L5678 L315 L5679 \
-L5386 L6 L5680 L5681 L9
-#define P1650 L680 L2428 L2027 L2429 L2430 L5404 L3057 L4046 L2842 L4033 L2843 L2437 L20 L9
-#define L5682 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define L5683 "    b_values[j][row] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);\n"
-#define L5684 "    a_values[j][row] = inside ? (*(args_a + args_a_offset + at)) : (float)(0.0f);\n"
-#define P1651 L28 L871 L5682 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L637 L2850 L624 L2851 \
+#define L5701 "#define args_ceil_div_columns_16 kiln_i5.z\n"
+#define L5702 "#define args_dst_stride_b kiln_i7.x\n"
+#define L5703 "#define args_b_offset kiln_i7.z\n"
+#define L5704 "#define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define L5705 "#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
+#define P1663 L509 L5365 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
+L4865 L4866 L5378 L5379 L5380 L5381 L4715 L5701 L5484 L5485 L4160 L4161 L4162 L5702 L315 L5703 \
+L5386 L6 L5704 L5705 L9
+#define P1664 L680 L2428 L2027 L2429 L2430 L5404 L3057 L4046 L2842 L4033 L2843 L2437 L20 L9
+#define L5706 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L5707 "    b_values[j][row] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);\n"
+#define L5708 "    a_values[j][row] = inside ? (*(args_a + args_a_offset + at)) : (float)(0.0f);\n"
+#define P1665 L28 L871 L5706 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L637 L2850 L624 L2851 \
 L2852 L2853 L442 L923 L2854 L2855 L20 L442 L2856 L2400 L2857 L2858 L2859 L442 L782 L2860 \
-L953 L2861 L30 L1058 L442 L782 L2860 L2455 L2862 L5683 L30 L442 L782 L2860 L2455 L2864 \
-L5684 L30 L20 L1077 L442 L2866 L2637 L744 L2867 L2868 L2141 L2869 L2870 L20 L1096 L2871 \
+L953 L2861 L30 L1058 L442 L782 L2860 L2455 L2862 L5707 L30 L442 L782 L2860 L2455 L2864 \
+L5708 L30 L20 L1077 L442 L2866 L2637 L744 L2867 L2868 L2141 L2869 L2870 L20 L1096 L2871 \
 L20
-#define L5685 "#define args_value_9 kiln_i5.x\n"
-#define L5686 "#define args_ceil_div_columns_8 kiln_i5.z\n"
-#define P1652 L509 L5365 L5366 L5367 L5426 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
-L4865 L4866 L5378 L5379 L5380 L5685 L5658 L5686 L5465 L5384 L4160 L4161 L4162 L5678 L315 L5679 \
-L5386 L6 L5680 L5681 L9
-#define L5687 "  *m0 = (band + in_band - tile_x * band_rows) * 1, *n0 = tile_x * 8;\n"
-#define P1653 L680 L2428 L2027 L2429 L2430 L5404 L3057 L4051 L2842 L4052 L5687 L2437 L20 L9
-#define L5688 "  for (int i = get_local_id(0); i < 2; i += 256) {\n"
-#define L5689 "    const int line = i / 2, quad = i % 2;\n"
-#define L5690 "    float4 value = sums[line * 2 + quad];\n"
-#define L5691 "    for (int j = 1; j < 8; j++) value += sums[(j * 1 + line) * 2 + quad];\n"
-#define P1654 L2541 L2542 L721 L5688 L5689 L2545 L5690 L442 L5691 L2548 L30 L20 L9
-#define L5692 "const int part = lid % 128, quad = lid / 128;\n"
-#define L5693 "b_row b_rows[4];\n"
-#define L5694 "for (int i = 0; i < 4; i++) b_rows[i] = b_locate(KILN_ARGS, which, n0 + quad * 4 + i, 1);\n"
-#define L5695 "float4 b_values[2][4] = {{(float4)(0.0f)}};\n"
-#define L5696 "float4 a_values[2][1] = {{(float4)(0.0f)}};\n"
-#define L5697 "for (int k0 = 0; k0 < args_reduction + 1024; k0 += 1024) {\n"
-#define L5698 "    sums[row].s0 += dot(a_values[j][row], b_values[j][0]);\n"
-#define L5699 "    sums[row].s1 += dot(a_values[j][row], b_values[j][1]);\n"
-#define L5700 "    sums[row].s2 += dot(a_values[j][row], b_values[j][2]);\n"
-#define L5701 "    sums[row].s3 += dot(a_values[j][row], b_values[j][3]);\n"
-#define L5702 "    const int j = i / 4, row = i % 4;\n"
-#define L5703 "    const bool inside = b_find(KILN_ARGS, which, b_rows[row], k0 + part * 4 + j * 512, &at);\n"
-#define L5704 "    const bool inside = a_find(KILN_ARGS, which, a_rows[row], k0 + part * 4 + j * 512, &at);\n"
-#define L5705 "    a_values[j][row] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);\n"
-#define L5706 "for (int i = 0; i < 1; i++) shares[part * 2 + i * 2 + quad] = sums[i];\n"
-#define L5707 "for (int i = lid; i < 16; i += 256) {\n"
-#define L5708 "  for (int j = 1; j < 16; j++) sum += shares[i + j * 16];\n"
-#define P1655 L28 L871 L5682 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L622 L5692 L624 L2851 \
-L5693 L2853 L442 L923 L2854 L2855 L20 L442 L5694 L2400 L5695 L5696 L5697 L442 L885 L2860 \
-L3426 L5698 L3426 L5699 L3426 L5700 L3426 L5701 L30 L1058 L442 L782 L5702 L2455 L5703 L5683 \
-L30 L442 L885 L2860 L2455 L5704 L5705 L30 L20 L1077 L442 L5706 L2637 L744 L5707 L2868 \
-L2141 L5708 L2870 L20 L1096 L2871 L20
-#define P1656 L2470 L442 L941 L2455 L2659 L5406 L30 L20 L9
-#define P1657 L28 L871 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
+#define L5709 "#define args_value_9 kiln_i5.x\n"
+#define L5710 "#define args_ceil_div_columns_8 kiln_i5.z\n"
+#define P1666 L509 L5365 L5366 L5367 L5426 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
+L4865 L4866 L5378 L5379 L5380 L5709 L5658 L5710 L5465 L5384 L4160 L4161 L4162 L5702 L315 L5703 \
+L5386 L6 L5704 L5705 L9
+#define L5711 "  *m0 = (band + in_band - tile_x * band_rows) * 1, *n0 = tile_x * 8;\n"
+#define P1667 L680 L2428 L2027 L2429 L2430 L5404 L3057 L4051 L2842 L4052 L5711 L2437 L20 L9
+#define L5712 "  for (int i = get_local_id(0); i < 2; i += 256) {\n"
+#define L5713 "    const int line = i / 2, quad = i % 2;\n"
+#define L5714 "    float4 value = sums[line * 2 + quad];\n"
+#define L5715 "    for (int j = 1; j < 8; j++) value += sums[(j * 1 + line) * 2 + quad];\n"
+#define P1668 L2541 L2542 L721 L5712 L5713 L2545 L5714 L442 L5715 L2548 L30 L20 L9
+#define L5716 "const int part = lid % 128, quad = lid / 128;\n"
+#define L5717 "b_row b_rows[4];\n"
+#define L5718 "for (int i = 0; i < 4; i++) b_rows[i] = b_locate(KILN_ARGS, which, n0 + quad * 4 + i, 1);\n"
+#define L5719 "float4 b_values[2][4] = {{(float4)(0.0f)}};\n"
+#define L5720 "float4 a_values[2][1] = {{(float4)(0.0f)}};\n"
+#define L5721 "for (int k0 = 0; k0 < args_reduction + 1024; k0 += 1024) {\n"
+#define L5722 "    sums[row].s0 += dot(a_values[j][row], b_values[j][0]);\n"
+#define L5723 "    sums[row].s1 += dot(a_values[j][row], b_values[j][1]);\n"
+#define L5724 "    sums[row].s2 += dot(a_values[j][row], b_values[j][2]);\n"
+#define L5725 "    sums[row].s3 += dot(a_values[j][row], b_values[j][3]);\n"
+#define L5726 "    const int j = i / 4, row = i % 4;\n"
+#define L5727 "    const bool inside = b_find(KILN_ARGS, which, b_rows[row], k0 + part * 4 + j * 512, &at);\n"
+#define L5728 "    const bool inside = a_find(KILN_ARGS, which, a_rows[row], k0 + part * 4 + j * 512, &at);\n"
+#define L5729 "    a_values[j][row] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);\n"
+#define L5730 "for (int i = 0; i < 1; i++) shares[part * 2 + i * 2 + quad] = sums[i];\n"
+#define L5731 "for (int i = lid; i < 16; i += 256) {\n"
+#define L5732 "  for (int j = 1; j < 16; j++) sum += shares[i + j * 16];\n"
+#define P1669 L28 L871 L5706 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L622 L5716 L624 L2851 \
+L5717 L2853 L442 L923 L2854 L2855 L20 L442 L5718 L2400 L5719 L5720 L5721 L442 L885 L2860 \
+L3426 L5722 L3426 L5723 L3426 L5724 L3426 L5725 L30 L1058 L442 L782 L5726 L2455 L5727 L5707 \
+L30 L442 L885 L2860 L2455 L5728 L5729 L30 L20 L1077 L442 L5730 L2637 L744 L5731 L2868 \
+L2141 L5732 L2870 L20 L1096 L2871 L20
+#define P1670 L2470 L442 L941 L2455 L2659 L5406 L30 L20 L9
+#define P1671 L28 L871 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
 L9
-#define P1658 L509 L5365 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
+#define P1672 L509 L5365 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
 L4865 L4866 L5378 L5379 L5380 L5381 L4715 L5410 L5440 L5384 L4889 L2255 L2256 L2257 L5385 L4179 \
 L5386 L5387 L6 L5388 L5389 L9
-#define P1659 L28 L871 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L2631 L2494 L2495 L2496 L2497 \
+#define P1673 L28 L871 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L2631 L2494 L2495 L2496 L2497 \
 L9
-#define P1660 L509 L5448 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
+#define P1674 L509 L5448 L5366 L5367 L5368 L5369 L5370 L5371 L1155 L5372 L5373 L5374 L5375 L5376 L5377 \
 L4865 L4866 L5378 L5379 L5380 L5381 L4715 L5382 L5409 L5384 L4889 L2255 L2256 L2257 L5385 L4179 \
 L5386 L5387 L6 L5388 L5389 L9
-#define L5709 "  self->put = 0 + line_of(k) * 32 + row;\n"
-#define P1661 L2446 L2447 L1034 L2594 L1037 L2450 L5709 L442 L2468 L5452 L20 L9
-#define L5710 "    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 16, &at);\n"
-#define P1662 L2454 L442 L885 L2455 L5710 L5405 L30 L20 L9
-#define P1663 L2458 L442 L885 L2660 L2460 L2475 L2476 L30 L20 L9
-#define L5711 "  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 16 + i * 4];\n"
-#define P1664 L2477 L2569 L9 L2479 L442 L5711 L442 L2571 L20 L9
-#define L5712 "__local float4 tiles[1536];\n"
-#define P1665 L28 L658 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L5712 L2494 L2495 L2496 L2497 \
+#define L5733 "  self->put = 0 + line_of(k) * 32 + row;\n"
+#define P1675 L2446 L2447 L1034 L2594 L1037 L2450 L5733 L442 L2468 L5452 L20 L9
+#define L5734 "    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 16, &at);\n"
+#define P1676 L2454 L442 L885 L2455 L5734 L5405 L30 L20 L9
+#define P1677 L2458 L442 L885 L2660 L2460 L2475 L2476 L30 L20 L9
+#define L5735 "  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 16 + i * 4];\n"
+#define P1678 L2477 L2569 L9 L2479 L442 L5735 L442 L2571 L20 L9
+#define L5736 "__local float4 tiles[1536];\n"
+#define P1679 L28 L658 L5407 L11 L660 L2488 L2489 L2490 L2491 L2492 L5736 L2494 L2495 L2496 L2497 \
 L9
-#define L5713 "const int a_get = part * 8 + item_y, b_get = 256 + part * 16 + item_x;\n"
-#define P1666 L2027 L2550 L2577 L2578 L5713 L2580 L2503 L2504 L709 L2505 L2506 L9
-#define L5714 "  page = 3072 - page;\n"
-#define P1667 L2507 L2581 L1079 L5714 L1091 L2510 L2511 L2582 L2583 L721 L2514 L2515 L2516 L2517 L2518 \
+#define L5737 "const int a_get = part * 8 + item_y, b_get = 256 + part * 16 + item_x;\n"
+#define P1680 L2027 L2550 L2577 L2578 L5737 L2580 L2503 L2504 L709 L2505 L2506 L9
+#define L5738 "  page = 3072 - page;\n"
+#define P1681 L2507 L2581 L1079 L5738 L1091 L2510 L2511 L2582 L2583 L721 L2514 L2515 L2516 L2517 L2518 \
 L2519 L1698 L442 L2520 L2521 L2522 L30 L20 L2523 L2524 L2556 L442 L2526 L721 L442 L717 \
 L2584 L2585 L30 L2586 L20 L20
-#define L5715 "    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 8, 1);\n"
-#define P1668 L2465 L2447 L1775 L2836 L2621 L1037 L2450 L5436 L442 L2671 L5715 L20 L9
-#define P1669 L2470 L442 L782 L2455 L5432 L5613 L30 L20 L9
-#define P1670 L2473 L442 L782 L5617 L2811 L2475 L2812 L30 L20 L9
-#define P1671 L2477 L2598 L9 L2479 L442 L2839 L442 L5438 L20 L9
-#define P1672 L2027 L2498 L2551 L2552 L5439 L2608 L2503 L2504 L709 L2505 L2506 L9
-#define P1673 L2507 L2581 L1079 L5435 L1091 L2510 L2511 L2582 L2583 L721 L2514 L2515 L2516 L2517 L2518 \
+#define L5739 "    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 8, 1);\n"
+#define P1682 L2465 L2447 L1775 L2836 L2621 L1037 L2450 L5436 L442 L2671 L5739 L20 L9
+#define P1683 L2470 L442 L782 L2455 L5432 L5613 L30 L20 L9
+#define P1684 L2473 L442 L782 L5617 L2811 L2475 L2812 L30 L20 L9
+#define P1685 L2477 L2598 L9 L2479 L442 L2839 L442 L5438 L20 L9
+#define P1686 L2027 L2498 L2551 L2552 L5439 L2608 L2503 L2504 L709 L2505 L2506 L9
+#define P1687 L2507 L2581 L1079 L5435 L1091 L2510 L2511 L2582 L2583 L721 L2514 L2515 L2516 L2517 L2518 \
 L2519 L1698 L442 L2520 L2521 L2522 L30 L20 L2523 L2524 L2556 L442 L2613 L721 L442 L717 \
 L2584 L2841 L30 L2558 L20 L20
-#define P1674 L2470 L442 L782 L2455 L2735 L5613 L30 L20 L9
-#define P1675 L2473 L442 L782 L2736 L2811 L2475 L2812 L30 L20 L9
-#define P1676 L28 L871 L5615 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
+#define P1688 L2470 L442 L782 L2455 L2735 L5613 L30 L20 L9
+#define P1689 L2473 L442 L782 L2736 L2811 L2475 L2812 L30 L20 L9
+#define P1690 L28 L871 L5615 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
 L9
-#define L5716 "#define args_first_start kiln_i0.x\n"
-#define L5717 "#define args_first_step kiln_i0.z\n"
-#define L5718 "#define args_a_height kiln_i1.z\n"
-#define L5719 "#define args_a_depth kiln_i1.w\n"
-#define L5720 "#define args_a_batch kiln_i2.x\n"
-#define L5721 "#define args_a_strides_2 kiln_i2.y\n"
-#define L5722 "#define args_a_strides_3 kiln_i2.z\n"
-#define L5723 "#define args_a_strides_4 kiln_i2.w\n"
-#define L5724 "#define args_a_strides_5 kiln_i3.x\n"
-#define L5725 "#define args_b_height kiln_i3.y\n"
-#define L5726 "#define args_b_depth kiln_i3.z\n"
-#define L5727 "#define args_b_batch kiln_i3.w\n"
-#define L5728 "#define args_b_strides_2 kiln_i4.x\n"
-#define L5729 "#define args_b_strides_3 kiln_i4.y\n"
-#define L5730 "#define args_b_strides_4 kiln_i4.z\n"
-#define L5731 "#define args_b_strides_5 kiln_i4.w\n"
-#define L5732 "#define args_a_k_stride kiln_i5.x\n"
-#define L5733 "#define args_b_offset kiln_i5.z\n"
-#define L5734 "#define args_dst_height kiln_i5.w\n"
-#define L5735 "#define args_dst_depth kiln_i6.x\n"
-#define L5736 "#define args_rows kiln_i6.z\n"
-#define L5737 "#define args_reduction kiln_i6.w\n"
-#define L5738 "#define args_a_row_stride kiln_i7.x\n"
-#define P1677 L5716 L3604 L5717 L328 L329 L330 L5718 L5719 L5720 L5721 L5722 L5723 L5724 L5725 L5726 \
-L5727 L5728 L5729 L5730 L5731 L5732 L1345 L5733 L5734 L5735 L4102 L5736 L5737 L5738 L2319 L2320 \
+#define L5740 "#define args_first_start kiln_i0.x\n"
+#define L5741 "#define args_first_step kiln_i0.z\n"
+#define L5742 "#define args_a_height kiln_i1.z\n"
+#define L5743 "#define args_a_depth kiln_i1.w\n"
+#define L5744 "#define args_a_batch kiln_i2.x\n"
+#define L5745 "#define args_a_strides_2 kiln_i2.y\n"
+#define L5746 "#define args_a_strides_3 kiln_i2.z\n"
+#define L5747 "#define args_a_strides_4 kiln_i2.w\n"
+#define L5748 "#define args_a_strides_5 kiln_i3.x\n"
+#define L5749 "#define args_b_height kiln_i3.y\n"
+#define L5750 "#define args_b_depth kiln_i3.z\n"
+#define L5751 "#define args_b_batch kiln_i3.w\n"
+#define L5752 "#define args_b_strides_2 kiln_i4.x\n"
+#define L5753 "#define args_b_strides_3 kiln_i4.y\n"
+#define L5754 "#define args_b_strides_4 kiln_i4.z\n"
+#define L5755 "#define args_b_strides_5 kiln_i4.w\n"
+#define L5756 "#define args_a_k_stride kiln_i5.x\n"
+#define L5757 "#define args_b_offset kiln_i5.z\n"
+#define L5758 "#define args_dst_height kiln_i5.w\n"
+#define L5759 "#define args_dst_depth kiln_i6.x\n"
+#define L5760 "#define args_rows kiln_i6.z\n"
+#define L5761 "#define args_reduction kiln_i6.w\n"
+#define L5762 "#define args_a_row_stride kiln_i7.x\n"
+#define P1691 L5740 L3604 L5741 L328 L329 L330 L5742 L5743 L5744 L5745 L5746 L5747 L5748 L5749 L5750 \
+L5751 L5752 L5753 L5754 L5755 L5756 L1345 L5757 L5758 L5759 L4102 L5760 L5761 L5762 L2319 L2320 \
 L2321 L5489 L3846 L3548 L3549 L3550 L6 L1355 L1356 L9
-#define L5739 "#line 4 \"templates/kernels/gemm/pixels/broadcast.cl\"\n"
-#define L5740 "KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5741 "  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};\n"
-#define P1678 L5739 L5740 L5741 L20 L9
-#define L5742 "KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5743 "  p = pixel_of_a(KILN_ARGS, p);\n"
-#define L5744 "  return (p.b * args_a_depth + p.z) * args_a_height + p.y;\n"
-#define P1679 L5742 L5743 L5744 L20 L9
-#define L5745 "KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5746 "  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;\n"
-#define P1680 L3144 L5745 L2916 L5746 L20 L9
-#define L5747 "KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5748 "  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};\n"
-#define P1681 L5739 L5747 L5748 L20 L9
-#define L5749 "KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5750 "  p = pixel_of_b(KILN_ARGS, p);\n"
-#define L5751 "  return (p.b * args_b_depth + p.z) * args_b_height + p.y;\n"
-#define P1682 L5749 L5750 L5751 L20 L9
-#define L5752 "KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {\n"
-#define L5753 "  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;\n"
-#define P1683 L3144 L5752 L2916 L5753 L20 L9
-#define L5754 "#line 11 \"templates/kernels/gemm/cpu_few_rows.cl\"\n"
-#define L5755 "KILN_INLINE void add_8_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {\n"
-#define L5756 "    float factors[8];\n"
-#define L5757 "    for (int j = 0; j < 8; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));\n"
-#define L5758 "    for (int n = 0; n < (count & ~15); n += 16) {\n"
-#define L5759 "        float16 sum = *(float16 *)&sums[n];\n"
-#define L5760 "        for (int j = 0; j < 8; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);\n"
-#define L5761 "        *(float16 *)&sums[n] = sum;\n"
-#define L5762 "    for (int n = count & ~15; n < count; ++n) {\n"
-#define L5763 "        for (int j = 0; j < 8; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));\n"
-#define L5764 "KILN_INLINE void add_1_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {\n"
-#define L5765 "    float factors[1];\n"
-#define L5766 "    for (int j = 0; j < 1; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));\n"
-#define L5767 "        for (int j = 0; j < 1; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);\n"
-#define L5768 "        for (int j = 0; j < 1; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));\n"
-#define P1684 L28 L44 L9 L5754 L5755 L5756 L5757 L5758 L5759 L442 L5760 L5761 L437 L5762 L442 \
-L5763 L437 L20 L637 L5764 L5765 L5766 L5758 L5759 L442 L5767 L5761 L437 L5762 L442 L5768 \
+#define L5763 "#line 4 \"templates/kernels/gemm/pixels/broadcast.cl\"\n"
+#define L5764 "KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5765 "  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};\n"
+#define P1692 L5763 L5764 L5765 L20 L9
+#define L5766 "KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5767 "  p = pixel_of_a(KILN_ARGS, p);\n"
+#define L5768 "  return (p.b * args_a_depth + p.z) * args_a_height + p.y;\n"
+#define P1693 L5766 L5767 L5768 L20 L9
+#define L5769 "KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5770 "  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;\n"
+#define P1694 L3144 L5769 L2916 L5770 L20 L9
+#define L5771 "KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5772 "  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};\n"
+#define P1695 L5763 L5771 L5772 L20 L9
+#define L5773 "KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5774 "  p = pixel_of_b(KILN_ARGS, p);\n"
+#define L5775 "  return (p.b * args_b_depth + p.z) * args_b_height + p.y;\n"
+#define P1696 L5773 L5774 L5775 L20 L9
+#define L5776 "KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {\n"
+#define L5777 "  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;\n"
+#define P1697 L3144 L5776 L2916 L5777 L20 L9
+#define L5778 "#line 11 \"templates/kernels/gemm/cpu_few_rows.cl\"\n"
+#define L5779 "KILN_INLINE void add_8_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {\n"
+#define L5780 "    float factors[8];\n"
+#define L5781 "    for (int j = 0; j < 8; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));\n"
+#define L5782 "    for (int n = 0; n < (count & ~15); n += 16) {\n"
+#define L5783 "        float16 sum = *(float16 *)&sums[n];\n"
+#define L5784 "        for (int j = 0; j < 8; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);\n"
+#define L5785 "        *(float16 *)&sums[n] = sum;\n"
+#define L5786 "    for (int n = count & ~15; n < count; ++n) {\n"
+#define L5787 "        for (int j = 0; j < 8; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));\n"
+#define L5788 "KILN_INLINE void add_1_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {\n"
+#define L5789 "    float factors[1];\n"
+#define L5790 "    for (int j = 0; j < 1; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));\n"
+#define L5791 "        for (int j = 0; j < 1; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);\n"
+#define L5792 "        for (int j = 0; j < 1; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));\n"
+#define P1698 L28 L44 L9 L5778 L5779 L5780 L5781 L5782 L5783 L442 L5784 L5785 L437 L5786 L442 \
+L5787 L437 L20 L637 L5788 L5789 L5790 L5782 L5783 L442 L5791 L5785 L437 L5786 L442 L5792 \
 L437 L20 L9
-#define L5769 "__kernel void kiln_matmul(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
-#define L5770 "if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)args_set_count) return;\n"
-#define L5771 "int first = args_first_start + (int)get_global_id(0) * args_first_step;\n"
-#define L5772 "#line 27 \"templates/kernels/gemm/cpu_few_rows.cl\"\n"
-#define L5773 "const gemm_pixel here = pixel_in_line(0, set, args_dst_height, args_dst_depth);\n"
-#define L5774 "const int a_at = offset_in_a(KILN_ARGS, pixel_of_a(KILN_ARGS, here));\n"
-#define L5775 "const int b_at = offset_in_b(KILN_ARGS, pixel_of_b(KILN_ARGS, here)) + first;\n"
-#define L5776 "const int count = min(512, args_columns - first);\n"
-#define L5777 "float sums[4][512] __attribute__((aligned(64)));\n"
-#define L5778 "for (int i = 0; i < args_rows; ++i)\n"
-#define L5779 "    for (int n = 0; n < 512; ++n) sums[i][n] = 0.0f;\n"
-#define L5780 "int k = 0;\n"
-#define L5781 "for (; k + 8 <= args_reduction; k += 8)\n"
-#define L5782 "    for (int i = 0; i < args_rows; ++i)\n"
-#define L5783 "        add_8_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);\n"
-#define L5784 "for (; k < args_reduction; ++k)\n"
-#define L5785 "        add_1_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);\n"
-#define L5786 "    for (int n = 0; n < count; n += 4) kiln_dst_Write(KILN_ARGS, vload4(0, &sums[i][n]), i, here.y, here.z, (first + n) / 4, here.b);\n"
-#define P1685 L5769 L11 L5770 L5771 L486 L5772 L5773 L5774 L5775 L5776 L5777 L5778 L5779 L5780 L5781 \
-L5782 L5783 L5784 L5782 L5785 L5778 L5786 L20
-#define L5787 "#define args_b_strides_2 kiln_i0.w\n"
-#define L5788 "#define args_b_strides_3 kiln_i1.x\n"
-#define L5789 "#define args_b_strides_4 kiln_i1.y\n"
-#define L5790 "#define args_b_strides_5 kiln_i1.z\n"
-#define L5791 "#define args_b_height kiln_i2.x\n"
-#define L5792 "#define args_b_depth kiln_i2.y\n"
-#define L5793 "#define args_reduction kiln_i2.z\n"
-#define L5794 "#define args_b_k_stride kiln_i3.x\n"
-#define L5795 "#define args_b_column_stride kiln_i3.y\n"
-#define L5796 "#define args_b_offset kiln_i3.z\n"
-#define L5797 "#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L5798 "#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1686 L3487 L3488 L750 L5787 L5788 L5789 L5790 L3284 L5791 L5792 L5793 L3663 L5794 L5795 L5796 \
-L2288 L6 L5797 L5798 L9
-#define L5799 "__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L5800 "    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args_b_height, args_b_depth));\n"
-#define L5801 "    const int count = min(16, args_reduction - first_k), left = args_columns - panel * 32;\n"
-#define L5802 "    const int from = matrix + first_k * args_b_k_stride + panel * 32 * args_b_column_stride;\n"
-#define L5803 "    const int into = ((set * args_panels + panel) * args_reduction + first_k) * 32;\n"
-#define L5804 "    if (args_b_column_stride == 1 && left >= 32)\n"
-#define L5805 "        for (int k = 0; k < count; ++k)\n"
-#define L5806 "            for (int n = 0; n < 32; n += 16)\n"
-#define L5807 "                (((__global kiln_unaligned_float16 *)(args_packed + args_packed_offset + (into + k * 32 + n)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (from + k * args_b_k_stride + n)))->v)));\n"
-#define L5808 "    else\n"
-#define L5809 "        for (int n = 0; n < 32; ++n)\n"
-#define L5810 "            for (int k = 0; k < count; ++k)\n"
-#define L5811 "                (*(args_packed + args_packed_offset + (into + k * 32 + n)) = (float)(n < left ? (*(args_b + args_b_offset + (from + k * args_b_k_stride + n * args_b_column_stride))) : 0.0f));\n"
-#define P1687 L28 L44 L9 L5799 L11 L3506 L3507 L3508 L775 L3509 L3510 L1018 L5800 L5801 L5802 \
-L5803 L5804 L5805 L5806 L5807 L5808 L5809 L5810 L5811 L20 L20
-#define L5812 "#define args_dst_depth kiln_i1.x\n"
-#define L5813 "#define args_a_height kiln_i1.y\n"
-#define L5814 "#define args_a_depth kiln_i1.z\n"
-#define L5815 "#define args_a_batch kiln_i1.w\n"
-#define L5816 "#define args_a_strides_2 kiln_i2.x\n"
-#define L5817 "#define args_a_strides_3 kiln_i2.y\n"
-#define L5818 "#define args_a_strides_4 kiln_i2.z\n"
-#define L5819 "#define args_a_strides_5 kiln_i2.w\n"
-#define L5820 "#define args_dst_strides_2 kiln_i3.x\n"
-#define L5821 "#define args_dst_strides_3 kiln_i3.y\n"
-#define L5822 "#define args_dst_strides_4 kiln_i3.z\n"
-#define L5823 "#define args_dst_strides_5 kiln_i3.w\n"
-#define L5824 "#define args_b_height kiln_i4.x\n"
-#define L5825 "#define args_b_depth kiln_i4.y\n"
-#define L5826 "#define args_b_batch kiln_i4.z\n"
-#define L5827 "#define args_a_offset kiln_i6.x\n"
-#define L5828 "#define args_column_slices kiln_i6.w\n"
-#define L5829 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define L5830 "#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
-#define P1688 L3277 L3278 L750 L3717 L5812 L5813 L5814 L5815 L5816 L5817 L5818 L5819 L5820 L5821 L5822 \
-L5823 L5824 L5825 L5826 L3534 L3535 L3536 L3537 L3538 L5827 L3539 L4127 L5828 L4237 L315 L316 \
-L317 L6 L5829 L5830 L9
-#define P1689 L3294 L3295 L1450 L3296 L624 L4783 L20 L9
-#define L5831 "  p.y = min(p.y, args_a_height - 1);\n"
-#define L5832 "  p.z = min(p.z, args_a_depth - 1);\n"
-#define L5833 "  p.b = min(p.b, args_a_batch - 1);\n"
-#define P1690 L3298 L3299 L415 L5831 L5832 L5833 L3300 L3301 L20 L9
-#define P1691 L3302 L3303 L3013 L3304 L20 L9 L3144 L5745 L2916 L5746 L20 L9
-#define L5834 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define L5835 "#line 4 \"templates/kernels/gemm/pixels/weight_set.cl\"\n"
-#define L5836 "const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));\n"
-#define L5837 "const __global float *image = (args_a + args_a_offset) + 0 * args_tap_depth;\n"
-#define L5838 "                a[i] = image + offset_in_a(KILN_ARGS, from);\n"
-#define P1692 L5834 L11 L3564 L3317 L3318 L775 L5835 L5836 L3321 L3322 L3565 L5837 L3567 L3568 L442 \
+#define L5793 "__kernel void kiln_matmul(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
+#define L5794 "if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)args_set_count) return;\n"
+#define L5795 "int first = args_first_start + (int)get_global_id(0) * args_first_step;\n"
+#define L5796 "#line 27 \"templates/kernels/gemm/cpu_few_rows.cl\"\n"
+#define L5797 "const gemm_pixel here = pixel_in_line(0, set, args_dst_height, args_dst_depth);\n"
+#define L5798 "const int a_at = offset_in_a(KILN_ARGS, pixel_of_a(KILN_ARGS, here));\n"
+#define L5799 "const int b_at = offset_in_b(KILN_ARGS, pixel_of_b(KILN_ARGS, here)) + first;\n"
+#define L5800 "const int count = min(512, args_columns - first);\n"
+#define L5801 "float sums[4][512] __attribute__((aligned(64)));\n"
+#define L5802 "for (int i = 0; i < args_rows; ++i)\n"
+#define L5803 "    for (int n = 0; n < 512; ++n) sums[i][n] = 0.0f;\n"
+#define L5804 "int k = 0;\n"
+#define L5805 "for (; k + 8 <= args_reduction; k += 8)\n"
+#define L5806 "    for (int i = 0; i < args_rows; ++i)\n"
+#define L5807 "        add_8_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);\n"
+#define L5808 "for (; k < args_reduction; ++k)\n"
+#define L5809 "        add_1_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);\n"
+#define L5810 "    for (int n = 0; n < count; n += 4) kiln_dst_Write(KILN_ARGS, vload4(0, &sums[i][n]), i, here.y, here.z, (first + n) / 4, here.b);\n"
+#define P1699 L5793 L11 L5794 L5795 L486 L5796 L5797 L5798 L5799 L5800 L5801 L5802 L5803 L5804 L5805 \
+L5806 L5807 L5808 L5806 L5809 L5802 L5810 L20
+#define L5811 "#define args_b_strides_2 kiln_i0.w\n"
+#define L5812 "#define args_b_strides_3 kiln_i1.x\n"
+#define L5813 "#define args_b_strides_4 kiln_i1.y\n"
+#define L5814 "#define args_b_strides_5 kiln_i1.z\n"
+#define L5815 "#define args_b_height kiln_i2.x\n"
+#define L5816 "#define args_b_depth kiln_i2.y\n"
+#define L5817 "#define args_reduction kiln_i2.z\n"
+#define L5818 "#define args_b_k_stride kiln_i3.x\n"
+#define L5819 "#define args_b_column_stride kiln_i3.y\n"
+#define L5820 "#define args_b_offset kiln_i3.z\n"
+#define L5821 "#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L5822 "#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P1700 L3487 L3488 L750 L5811 L5812 L5813 L5814 L3284 L5815 L5816 L5817 L3663 L5818 L5819 L5820 \
+L2288 L6 L5821 L5822 L9
+#define L5823 "__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L5824 "    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args_b_height, args_b_depth));\n"
+#define L5825 "    const int count = min(16, args_reduction - first_k), left = args_columns - panel * 32;\n"
+#define L5826 "    const int from = matrix + first_k * args_b_k_stride + panel * 32 * args_b_column_stride;\n"
+#define L5827 "    const int into = ((set * args_panels + panel) * args_reduction + first_k) * 32;\n"
+#define L5828 "    if (args_b_column_stride == 1 && left >= 32)\n"
+#define L5829 "        for (int k = 0; k < count; ++k)\n"
+#define L5830 "            for (int n = 0; n < 32; n += 16)\n"
+#define L5831 "                (((__global kiln_unaligned_float16 *)(args_packed + args_packed_offset + (into + k * 32 + n)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (from + k * args_b_k_stride + n)))->v)));\n"
+#define L5832 "    else\n"
+#define L5833 "        for (int n = 0; n < 32; ++n)\n"
+#define L5834 "            for (int k = 0; k < count; ++k)\n"
+#define L5835 "                (*(args_packed + args_packed_offset + (into + k * 32 + n)) = (float)(n < left ? (*(args_b + args_b_offset + (from + k * args_b_k_stride + n * args_b_column_stride))) : 0.0f));\n"
+#define P1701 L28 L44 L9 L5823 L11 L3506 L3507 L3508 L775 L3509 L3510 L1018 L5824 L5825 L5826 \
+L5827 L5828 L5829 L5830 L5831 L5832 L5833 L5834 L5835 L20 L20
+#define L5836 "#define args_dst_depth kiln_i1.x\n"
+#define L5837 "#define args_a_height kiln_i1.y\n"
+#define L5838 "#define args_a_depth kiln_i1.z\n"
+#define L5839 "#define args_a_batch kiln_i1.w\n"
+#define L5840 "#define args_a_strides_2 kiln_i2.x\n"
+#define L5841 "#define args_a_strides_3 kiln_i2.y\n"
+#define L5842 "#define args_a_strides_4 kiln_i2.z\n"
+#define L5843 "#define args_a_strides_5 kiln_i2.w\n"
+#define L5844 "#define args_dst_strides_2 kiln_i3.x\n"
+#define L5845 "#define args_dst_strides_3 kiln_i3.y\n"
+#define L5846 "#define args_dst_strides_4 kiln_i3.z\n"
+#define L5847 "#define args_dst_strides_5 kiln_i3.w\n"
+#define L5848 "#define args_b_height kiln_i4.x\n"
+#define L5849 "#define args_b_depth kiln_i4.y\n"
+#define L5850 "#define args_b_batch kiln_i4.z\n"
+#define L5851 "#define args_a_offset kiln_i6.x\n"
+#define L5852 "#define args_column_slices kiln_i6.w\n"
+#define L5853 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define L5854 "#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
+#define P1702 L3277 L3278 L750 L3717 L5836 L5837 L5838 L5839 L5840 L5841 L5842 L5843 L5844 L5845 L5846 \
+L5847 L5848 L5849 L5850 L3534 L3535 L3536 L3537 L3538 L5851 L3539 L4127 L5852 L4237 L315 L316 \
+L317 L6 L5853 L5854 L9
+#define P1703 L3294 L3295 L1450 L3296 L624 L4783 L20 L9
+#define L5855 "  p.y = min(p.y, args_a_height - 1);\n"
+#define L5856 "  p.z = min(p.z, args_a_depth - 1);\n"
+#define L5857 "  p.b = min(p.b, args_a_batch - 1);\n"
+#define P1704 L3298 L3299 L415 L5855 L5856 L5857 L3300 L3301 L20 L9
+#define P1705 L3302 L3303 L3013 L3304 L20 L9 L3144 L5769 L2916 L5770 L20 L9
+#define L5858 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L5859 "#line 4 \"templates/kernels/gemm/pixels/weight_set.cl\"\n"
+#define L5860 "const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));\n"
+#define L5861 "const __global float *image = (args_a + args_a_offset) + 0 * args_tap_depth;\n"
+#define L5862 "                a[i] = image + offset_in_a(KILN_ARGS, from);\n"
+#define P1706 L5858 L11 L3564 L3317 L3318 L775 L5859 L5860 L3321 L3322 L3565 L5861 L3567 L3568 L442 \
 L3569 L3328 L1039 L3329 L3330 L4133 L3577 L442 L3578 L3579 L953 L3335 L1058 L3336 L3337 L3338 \
-L3582 L3340 L442 L3583 L3342 L3343 L182 L5838 L3345 L3346 L3172 L3347 L444 L3348 L442 L3585 \
+L3582 L3340 L442 L3583 L3342 L3343 L182 L5862 L3345 L3346 L3172 L3347 L444 L3348 L442 L3585 \
 L3586 L3171 L3172 L3587 L707 L9
-#define L5839 "        const int own = panel * 8, s = own + 0 * args_column_slices;\n"
-#define P1693 L2514 L5839 L3589 L442 L3583 L3354 L3355 L3356 L3176 L3590 L3355 L3591 L3176 L3592 L3172 \
+#define L5863 "        const int own = panel * 8, s = own + 0 * args_column_slices;\n"
+#define P1707 L2514 L5863 L3589 L442 L3583 L3354 L3355 L3356 L3176 L3590 L3355 L3591 L3176 L3592 L3172 \
 L709 L3358 L3593 L442 L3594 L3595 L3362 L3596 L3364 L3365 L3597 L4793 L3172 L707 L437 L20 \
 L20
-#define L5840 "    const int count = min(16, args_reduction - first_k), left = args_columns - panel * 16;\n"
-#define L5841 "    const int from = matrix + first_k * args_b_k_stride + panel * 16 * args_b_column_stride;\n"
-#define L5842 "    const int into = ((set * args_panels + panel) * args_reduction + first_k) * 16;\n"
-#define L5843 "    if (args_b_column_stride == 1 && left >= 16)\n"
-#define L5844 "            for (int n = 0; n < 16; n += 16)\n"
-#define L5845 "                (((__global kiln_unaligned_float16 *)(args_packed + args_packed_offset + (into + k * 16 + n)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (from + k * args_b_k_stride + n)))->v)));\n"
-#define L5846 "        for (int n = 0; n < 16; ++n)\n"
-#define L5847 "                (*(args_packed + args_packed_offset + (into + k * 16 + n)) = (float)(n < left ? (*(args_b + args_b_offset + (from + k * args_b_k_stride + n * args_b_column_stride))) : 0.0f));\n"
-#define P1694 L28 L44 L9 L5799 L11 L3506 L3507 L3508 L775 L3509 L3510 L1018 L5800 L5840 L5841 \
-L5842 L5843 L5805 L5844 L5845 L5808 L5846 L5810 L5847 L20 L20
-#define P1695 L5834 L11 L3564 L3317 L3318 L775 L5835 L5836 L3321 L3322 L3565 L5837 L3325 L3326 L442 \
+#define L5864 "    const int count = min(16, args_reduction - first_k), left = args_columns - panel * 16;\n"
+#define L5865 "    const int from = matrix + first_k * args_b_k_stride + panel * 16 * args_b_column_stride;\n"
+#define L5866 "    const int into = ((set * args_panels + panel) * args_reduction + first_k) * 16;\n"
+#define L5867 "    if (args_b_column_stride == 1 && left >= 16)\n"
+#define L5868 "            for (int n = 0; n < 16; n += 16)\n"
+#define L5869 "                (((__global kiln_unaligned_float16 *)(args_packed + args_packed_offset + (into + k * 16 + n)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (from + k * args_b_k_stride + n)))->v)));\n"
+#define L5870 "        for (int n = 0; n < 16; ++n)\n"
+#define L5871 "                (*(args_packed + args_packed_offset + (into + k * 16 + n)) = (float)(n < left ? (*(args_b + args_b_offset + (from + k * args_b_k_stride + n * args_b_column_stride))) : 0.0f));\n"
+#define P1708 L28 L44 L9 L5823 L11 L3506 L3507 L3508 L775 L3509 L3510 L1018 L5824 L5864 L5865 \
+L5866 L5867 L5829 L5868 L5869 L5832 L5870 L5834 L5871 L20 L20
+#define P1709 L5858 L11 L3564 L3317 L3318 L775 L5859 L5860 L3321 L3322 L3565 L5861 L3325 L3326 L442 \
 L3327 L3328 L1039 L3329 L3330 L4134 L3332 L442 L3333 L3334 L953 L3335 L1058 L3336 L3337 L3338 \
-L3339 L3340 L442 L3341 L3342 L3343 L182 L5838 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
+L3339 L3340 L442 L3341 L3342 L3343 L182 L5862 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
 L3350 L3171 L3172 L3351 L707 L9
-#define P1696 L2514 L3352 L3602 L442 L3341 L3354 L3355 L3356 L3176 L3590 L3172 L709 L3358 L3359 L442 \
+#define P1710 L2514 L3352 L3602 L442 L3341 L3354 L3355 L3356 L3176 L3590 L3172 L709 L3358 L3359 L442 \
 L3360 L3361 L3362 L3363 L3364 L3365 L3366 L4793 L3172 L707 L437 L20 L20
-#define L5848 "#define args_a_strides_2 kiln_i0.w\n"
-#define L5849 "#define args_a_strides_3 kiln_i1.x\n"
-#define L5850 "#define args_a_strides_4 kiln_i1.y\n"
-#define L5851 "#define args_a_strides_5 kiln_i1.z\n"
-#define L5852 "#define args_a_strides_1 kiln_i2.w\n"
-#define L5853 "#define args_source_transposed kiln_i3.z\n"
-#define L5854 "#define args_source_channels kiln_i3.w\n"
-#define L5855 "#define args_a_offset kiln_i4.x\n"
-#define L5856 "#define args_staged_offset kiln_i4.y\n"
-#define L5857 "#define args_staged_slices kiln_i4.z\n"
-#define L5858 "#define args_a_channels kiln_i4.w\n"
-#define L5859 "#define args_a_aligned kiln_i5.x\n"
-#define L5860 "#define args_staged_channels kiln_i5.y\n"
-#define L5861 "#define args_staged_aligned kiln_i5.z\n"
-#define L5862 "#define KILN_PARAMS __global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L5863 "#define KILN_ARGS args_a, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P1697 L3603 L3604 L3605 L5848 L5849 L5850 L5851 L4795 L4796 L4797 L4798 L5852 L3648 L4800 L5853 \
-L5854 L5855 L5856 L5857 L5858 L5859 L5860 L5861 L6 L5862 L5863 L9
-#define L5864 "  return *(args_a + args_a_offset + (x * args_a_strides_2 + y * args_a_strides_3 + z * args_a_strides_4 + b * args_a_strides_5 + s * args_a_strides_1));\n"
-#define P1698 L28 L44 L9 L1749 L11 L5864 L20 L9
-#define L5865 "  __global const float *p = args_a + args_a_offset + (x * args_a_strides_2 + y * args_a_strides_3 + z * args_a_strides_4 + b * args_a_strides_5 + 4 * s * args_a_strides_1);\n"
-#define L5866 "  return (float4)(*(p), left > 1 ? *(p + args_a_strides_1) : 0, left > 2 ? *(p + 2 * args_a_strides_1) : 0, left > 3 ? *(p + 3 * args_a_strides_1) : 0);\n"
-#define P1699 L1715 L11 L5865 L1359 L1716 L5866 L20 L9
-#define L5867 "__kernel void kiln_matmul_stage(__global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L5868 "if (!args_source_transposed && args_a_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {\n"
-#define L5869 "    const int from = offset_in_a(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);\n"
-#define L5870 "        (((__global kiln_unaligned_float16 *)(args_staged + args_staged_offset + (to + c)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_a + args_a_offset + (from + c)))->v)));\n"
-#define L5871 "    if (args_source_transposed) {\n"
-#define L5872 "        if (4 * s + 0 < args_source_channels) value.s0 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 0, here.y, here.z, x, here.b);\n"
-#define L5873 "        if (4 * s + 1 < args_source_channels) value.s1 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 1, here.y, here.z, x, here.b);\n"
-#define L5874 "        if (4 * s + 2 < args_source_channels) value.s2 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 2, here.y, here.z, x, here.b);\n"
-#define L5875 "        if (4 * s + 3 < args_source_channels) value.s3 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 3, here.y, here.z, x, here.b);\n"
-#define L5876 "    } else\n"
-#define L5877 "    value = kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b);\n"
-#define P1700 L5867 L11 L3633 L3634 L3635 L3636 L3637 L4815 L1018 L5868 L5869 L3641 L5870 L3643 L20 \
-L412 L3644 L2915 L601 L5871 L415 L5872 L415 L5873 L415 L5874 L415 L5875 L1031 L5876 L3300 \
-L5877 L4817 L20 L20
-#define L5878 "#define args_staged_height kiln_i1.y\n"
-#define L5879 "#define args_staged_depth kiln_i1.z\n"
-#define L5880 "#define args_staged_batch kiln_i1.w\n"
-#define L5881 "#define args_staged_strides_2 kiln_i2.x\n"
-#define L5882 "#define args_staged_strides_3 kiln_i2.y\n"
-#define L5883 "#define args_staged_strides_4 kiln_i2.z\n"
-#define L5884 "#define args_staged_strides_5 kiln_i2.w\n"
-#define L5885 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define L5886 "#define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
-#define P1701 L3277 L3278 L750 L3717 L5812 L5878 L5879 L5880 L5881 L5882 L5883 L5884 L5820 L5821 L5822 \
-L5823 L5824 L5825 L5826 L3534 L3535 L3536 L3537 L3538 L3652 L3539 L4127 L5828 L4237 L315 L316 \
-L317 L6 L5885 L5886 L9
-#define L5887 "  p.y = min(p.y, args_staged_height - 1);\n"
-#define L5888 "  p.z = min(p.z, args_staged_depth - 1);\n"
-#define L5889 "  p.b = min(p.b, args_staged_batch - 1);\n"
-#define P1702 L3298 L3299 L415 L5887 L5888 L5889 L3300 L3301 L20 L9
-#define P1703 L3302 L3303 L3013 L3304 L20 L9 L3144 L3623 L2916 L4810 L20 L9
-#define L5890 "__kernel void kiln_matmul_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define L5891 "const __global float *image = (args_staged + args_staged_offset) + 0 * args_tap_depth;\n"
-#define L5892 "                a[i] = image + offset_in_staged(KILN_ARGS, from);\n"
-#define P1704 L5890 L11 L3564 L3317 L3318 L775 L5835 L5836 L3321 L3322 L3565 L5891 L3325 L3326 L442 \
+#define L5872 "#define args_a_strides_2 kiln_i0.w\n"
+#define L5873 "#define args_a_strides_3 kiln_i1.x\n"
+#define L5874 "#define args_a_strides_4 kiln_i1.y\n"
+#define L5875 "#define args_a_strides_5 kiln_i1.z\n"
+#define L5876 "#define args_a_strides_1 kiln_i2.w\n"
+#define L5877 "#define args_source_transposed kiln_i3.z\n"
+#define L5878 "#define args_source_channels kiln_i3.w\n"
+#define L5879 "#define args_a_offset kiln_i4.x\n"
+#define L5880 "#define args_staged_offset kiln_i4.y\n"
+#define L5881 "#define args_staged_slices kiln_i4.z\n"
+#define L5882 "#define args_a_channels kiln_i4.w\n"
+#define L5883 "#define args_a_aligned kiln_i5.x\n"
+#define L5884 "#define args_staged_channels kiln_i5.y\n"
+#define L5885 "#define args_staged_aligned kiln_i5.z\n"
+#define L5886 "#define KILN_PARAMS __global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L5887 "#define KILN_ARGS args_a, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P1711 L3603 L3604 L3605 L5872 L5873 L5874 L5875 L4795 L4796 L4797 L4798 L5876 L3648 L4800 L5877 \
+L5878 L5879 L5880 L5881 L5882 L5883 L5884 L5885 L6 L5886 L5887 L9
+#define L5888 "  return *(args_a + args_a_offset + (x * args_a_strides_2 + y * args_a_strides_3 + z * args_a_strides_4 + b * args_a_strides_5 + s * args_a_strides_1));\n"
+#define P1712 L28 L44 L9 L1749 L11 L5888 L20 L9
+#define L5889 "  __global const float *p = args_a + args_a_offset + (x * args_a_strides_2 + y * args_a_strides_3 + z * args_a_strides_4 + b * args_a_strides_5 + 4 * s * args_a_strides_1);\n"
+#define L5890 "  return (float4)(*(p), left > 1 ? *(p + args_a_strides_1) : 0, left > 2 ? *(p + 2 * args_a_strides_1) : 0, left > 3 ? *(p + 3 * args_a_strides_1) : 0);\n"
+#define P1713 L1715 L11 L5889 L1359 L1716 L5890 L20 L9
+#define L5891 "__kernel void kiln_matmul_stage(__global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L5892 "if (!args_source_transposed && args_a_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {\n"
+#define L5893 "    const int from = offset_in_a(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);\n"
+#define L5894 "        (((__global kiln_unaligned_float16 *)(args_staged + args_staged_offset + (to + c)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_a + args_a_offset + (from + c)))->v)));\n"
+#define L5895 "    if (args_source_transposed) {\n"
+#define L5896 "        if (4 * s + 0 < args_source_channels) value.s0 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 0, here.y, here.z, x, here.b);\n"
+#define L5897 "        if (4 * s + 1 < args_source_channels) value.s1 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 1, here.y, here.z, x, here.b);\n"
+#define L5898 "        if (4 * s + 2 < args_source_channels) value.s2 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 2, here.y, here.z, x, here.b);\n"
+#define L5899 "        if (4 * s + 3 < args_source_channels) value.s3 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 3, here.y, here.z, x, here.b);\n"
+#define L5900 "    } else\n"
+#define L5901 "    value = kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b);\n"
+#define P1714 L5891 L11 L3633 L3634 L3635 L3636 L3637 L4815 L1018 L5892 L5893 L3641 L5894 L3643 L20 \
+L412 L3644 L2915 L601 L5895 L415 L5896 L415 L5897 L415 L5898 L415 L5899 L1031 L5900 L3300 \
+L5901 L4817 L20 L20
+#define L5902 "#define args_staged_height kiln_i1.y\n"
+#define L5903 "#define args_staged_depth kiln_i1.z\n"
+#define L5904 "#define args_staged_batch kiln_i1.w\n"
+#define L5905 "#define args_staged_strides_2 kiln_i2.x\n"
+#define L5906 "#define args_staged_strides_3 kiln_i2.y\n"
+#define L5907 "#define args_staged_strides_4 kiln_i2.z\n"
+#define L5908 "#define args_staged_strides_5 kiln_i2.w\n"
+#define L5909 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define L5910 "#define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
+#define P1715 L3277 L3278 L750 L3717 L5836 L5902 L5903 L5904 L5905 L5906 L5907 L5908 L5844 L5845 L5846 \
+L5847 L5848 L5849 L5850 L3534 L3535 L3536 L3537 L3538 L3652 L3539 L4127 L5852 L4237 L315 L316 \
+L317 L6 L5909 L5910 L9
+#define L5911 "  p.y = min(p.y, args_staged_height - 1);\n"
+#define L5912 "  p.z = min(p.z, args_staged_depth - 1);\n"
+#define L5913 "  p.b = min(p.b, args_staged_batch - 1);\n"
+#define P1716 L3298 L3299 L415 L5911 L5912 L5913 L3300 L3301 L20 L9
+#define P1717 L3302 L3303 L3013 L3304 L20 L9 L3144 L3623 L2916 L4810 L20 L9
+#define L5914 "__kernel void kiln_matmul_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L5915 "const __global float *image = (args_staged + args_staged_offset) + 0 * args_tap_depth;\n"
+#define L5916 "                a[i] = image + offset_in_staged(KILN_ARGS, from);\n"
+#define P1718 L5914 L11 L3564 L3317 L3318 L775 L5859 L5860 L3321 L3322 L3565 L5915 L3325 L3326 L442 \
 L3327 L3328 L1039 L3329 L3330 L4134 L3332 L442 L3333 L3334 L953 L3335 L1058 L3336 L3337 L3338 \
-L3339 L3340 L442 L3341 L3342 L3343 L182 L5892 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
+L3339 L3340 L442 L3341 L3342 L3343 L182 L5916 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
 L3350 L3171 L3172 L3351 L707 L9
-#define L5893 "#define args_reduction kiln_i1.y\n"
-#define L5894 "#define args_transpose_b kiln_i1.z\n"
-#define L5895 "#define args_columns kiln_i1.w\n"
-#define L5896 "#define args_b_stride_x kiln_i2.x\n"
-#define L5897 "#define args_b_stride_y kiln_i2.y\n"
-#define L5898 "#define args_b_stride_z kiln_i2.z\n"
-#define L5899 "#define args_b_stride_b kiln_i2.w\n"
-#define L5900 "#define args_b_stride_c kiln_i3.x\n"
-#define L5901 "#define args_b_offset kiln_i3.y\n"
-#define L5902 "#define args_b_channels kiln_i3.z\n"
-#define L5903 "#define args_b_aligned kiln_i3.w\n"
-#define L5904 "#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
-#define L5905 "#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
-#define P1705 L748 L2886 L750 L5535 L5536 L5893 L5894 L5895 L5896 L5897 L5898 L5899 L5900 L5901 L5902 \
-L5903 L3104 L3105 L6 L5904 L5905 L9
-#define L5906 "__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L5907 "#line 1 \"templates/kernels/gemm/pack/matmul.cl\"\n"
-#define L5908 "const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;\n"
-#define L5909 "if (k < args_reduction && s < args_s_count) {\n"
-#define L5910 "    if (args_transpose_b) {\n"
-#define L5911 "        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);\n"
-#define L5912 "        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);\n"
-#define L5913 "        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);\n"
-#define L5914 "        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);\n"
-#define L5915 "    } else {\n"
-#define L5916 "        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);\n"
-#define P1706 L5906 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5909 L5910 L1450 L5911 L1450 \
-L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L1974 L3185 L3186 L20 \
+#define L5917 "#define args_reduction kiln_i1.y\n"
+#define L5918 "#define args_transpose_b kiln_i1.z\n"
+#define L5919 "#define args_columns kiln_i1.w\n"
+#define L5920 "#define args_b_stride_x kiln_i2.x\n"
+#define L5921 "#define args_b_stride_y kiln_i2.y\n"
+#define L5922 "#define args_b_stride_z kiln_i2.z\n"
+#define L5923 "#define args_b_stride_b kiln_i2.w\n"
+#define L5924 "#define args_b_stride_c kiln_i3.x\n"
+#define L5925 "#define args_b_offset kiln_i3.y\n"
+#define L5926 "#define args_b_channels kiln_i3.z\n"
+#define L5927 "#define args_b_aligned kiln_i3.w\n"
+#define L5928 "#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
+#define L5929 "#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
+#define P1719 L748 L2886 L750 L5535 L5536 L5917 L5918 L5919 L5920 L5921 L5922 L5923 L5924 L5925 L5926 \
+L5927 L3104 L3105 L6 L5928 L5929 L9
+#define L5930 "__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L5931 "#line 1 \"templates/kernels/gemm/pack/matmul.cl\"\n"
+#define L5932 "const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;\n"
+#define L5933 "if (k < args_reduction && s < args_s_count) {\n"
+#define L5934 "    if (args_transpose_b) {\n"
+#define L5935 "        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);\n"
+#define L5936 "        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);\n"
+#define L5937 "        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);\n"
+#define L5938 "        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);\n"
+#define L5939 "    } else {\n"
+#define L5940 "        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);\n"
+#define P1720 L5930 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5933 L5934 L1450 L5935 L1450 \
+L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L1974 L3185 L3186 L20 \
 L20
-#define L5917 "#define args_dst_height kiln_i0.y\n"
-#define L5918 "#define args_dst_depth kiln_i0.z\n"
-#define L5919 "#define args_a_batch kiln_i1.y\n"
-#define L5920 "#define args_packed_offset kiln_i1.z\n"
-#define L5921 "#define args_b_height kiln_i1.w\n"
-#define L5922 "#define args_b_depth kiln_i2.x\n"
-#define L5923 "#define args_b_batch kiln_i2.y\n"
-#define L5924 "#define args_rows kiln_i2.z\n"
-#define L5925 "#define args_packed_depth kiln_i2.w\n"
-#define L5926 "#define args_a_channels kiln_i3.x\n"
-#define L5927 "#define args_a_stride_x kiln_i3.y\n"
-#define L5928 "#define args_a_stride_y kiln_i3.z\n"
-#define L5929 "#define args_a_stride_z kiln_i3.w\n"
-#define L5930 "#define args_a_stride_b kiln_i4.x\n"
-#define L5931 "#define args_a_stride_c kiln_i4.y\n"
-#define L5932 "#define args_a_offset kiln_i4.z\n"
-#define L5933 "#define args_a_aligned kiln_i4.w\n"
-#define L5934 "#define args_dst_stride_x kiln_i5.x\n"
-#define L5935 "#define args_dst_stride_y kiln_i5.y\n"
-#define L5936 "#define args_dst_stride_z kiln_i5.z\n"
-#define L5937 "#define args_dst_stride_b kiln_i5.w\n"
-#define L5938 "#define args_dst_stride_c kiln_i6.x\n"
-#define L5939 "#define args_dst_channels kiln_i6.z\n"
-#define L5940 "#define args_dst_aligned kiln_i6.w\n"
-#define L5941 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
-#define L5942 "#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
-#define P1707 L3672 L5917 L5918 L5505 L5506 L5919 L5920 L5921 L5922 L5923 L5924 L5925 L5926 L5927 L5928 \
-L5929 L5930 L5931 L5932 L5933 L5934 L5935 L5936 L5937 L5938 L1172 L5939 L5940 L6 L5941 L5942 \
+#define L5941 "#define args_dst_height kiln_i0.y\n"
+#define L5942 "#define args_dst_depth kiln_i0.z\n"
+#define L5943 "#define args_a_batch kiln_i1.y\n"
+#define L5944 "#define args_packed_offset kiln_i1.z\n"
+#define L5945 "#define args_b_height kiln_i1.w\n"
+#define L5946 "#define args_b_depth kiln_i2.x\n"
+#define L5947 "#define args_b_batch kiln_i2.y\n"
+#define L5948 "#define args_rows kiln_i2.z\n"
+#define L5949 "#define args_packed_depth kiln_i2.w\n"
+#define L5950 "#define args_a_channels kiln_i3.x\n"
+#define L5951 "#define args_a_stride_x kiln_i3.y\n"
+#define L5952 "#define args_a_stride_y kiln_i3.z\n"
+#define L5953 "#define args_a_stride_z kiln_i3.w\n"
+#define L5954 "#define args_a_stride_b kiln_i4.x\n"
+#define L5955 "#define args_a_stride_c kiln_i4.y\n"
+#define L5956 "#define args_a_offset kiln_i4.z\n"
+#define L5957 "#define args_a_aligned kiln_i4.w\n"
+#define L5958 "#define args_dst_stride_x kiln_i5.x\n"
+#define L5959 "#define args_dst_stride_y kiln_i5.y\n"
+#define L5960 "#define args_dst_stride_z kiln_i5.z\n"
+#define L5961 "#define args_dst_stride_b kiln_i5.w\n"
+#define L5962 "#define args_dst_stride_c kiln_i6.x\n"
+#define L5963 "#define args_dst_channels kiln_i6.z\n"
+#define L5964 "#define args_dst_aligned kiln_i6.w\n"
+#define L5965 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
+#define L5966 "#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
+#define P1721 L3672 L5941 L5942 L5505 L5506 L5943 L5944 L5945 L5946 L5947 L5948 L5949 L5950 L5951 L5952 \
+L5953 L5954 L5955 L5956 L5957 L5958 L5959 L5960 L5961 L5962 L1172 L5963 L5964 L6 L5965 L5966 \
 L9
-#define P1708 L3683 L9 L3411 L3684 L20 L9
-#define L5943 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
-#define L5944 "const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
-#define P1709 L3685 L5943 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L5835 L5836 L3431 \
-L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L5944 \
+#define P1722 L3683 L9 L3411 L3684 L20 L9
+#define L5967 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
+#define L5968 "const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
+#define P1723 L3685 L5967 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L5859 L5860 L3431 \
+L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L5968 \
 L1026 L11 L3446 L1031 L3447 L20 L437 L20 L9
-#define L5945 "    const int own = panel * 1 + 0, s = own + 0 * args_v_count;\n"
-#define L5946 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define P1710 L3693 L3694 L3695 L744 L3696 L3697 L3454 L3453 L3456 L3698 L5945 L3459 L5946 L20 L20
-#define P1711 L5943 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L5835 L5836 L3431 L3432 \
-L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L5944 L1026 \
+#define L5969 "    const int own = panel * 1 + 0, s = own + 0 * args_v_count;\n"
+#define L5970 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define P1724 L3693 L3694 L3695 L744 L3696 L3697 L3454 L3453 L3456 L3698 L5969 L3459 L5970 L20 L20
+#define P1725 L5967 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L5859 L5860 L3431 L3432 \
+L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L5968 L1026 \
 L11 L3446 L1031 L3447 L20 L437 L20 L9
-#define L5947 "#define args_column_slices kiln_i1.z\n"
-#define L5948 "#define args_transpose_b kiln_i1.w\n"
-#define L5949 "#define args_columns kiln_i2.x\n"
-#define L5950 "#define args_b_stride_x kiln_i2.y\n"
-#define L5951 "#define args_b_stride_y kiln_i2.z\n"
-#define L5952 "#define args_b_stride_z kiln_i2.w\n"
-#define L5953 "#define args_b_stride_b kiln_i3.x\n"
-#define L5954 "#define args_b_stride_c kiln_i3.y\n"
-#define L5955 "#define args_b_channels kiln_i3.w\n"
-#define L5956 "#define args_b_aligned kiln_i4.x\n"
-#define L5957 "#define args_panels kiln_i4.z\n"
-#define L5958 "#define args_packed_offset kiln_i4.w\n"
-#define P1712 L3703 L748 L2886 L750 L5535 L5536 L5893 L5947 L5948 L5949 L5950 L5951 L5952 L5953 L5954 \
-L5796 L5955 L5956 L3668 L5957 L5958 L6 L5904 L5905 L9
-#define L5959 "if (k < args_reduction && s < args_column_slices) {\n"
-#define P1713 L3713 L5906 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5959 L5910 L1450 L5911 \
-L1450 L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L1974 L3234 L3235 \
+#define L5971 "#define args_column_slices kiln_i1.z\n"
+#define L5972 "#define args_transpose_b kiln_i1.w\n"
+#define L5973 "#define args_columns kiln_i2.x\n"
+#define L5974 "#define args_b_stride_x kiln_i2.y\n"
+#define L5975 "#define args_b_stride_y kiln_i2.z\n"
+#define L5976 "#define args_b_stride_z kiln_i2.w\n"
+#define L5977 "#define args_b_stride_b kiln_i3.x\n"
+#define L5978 "#define args_b_stride_c kiln_i3.y\n"
+#define L5979 "#define args_b_channels kiln_i3.w\n"
+#define L5980 "#define args_b_aligned kiln_i4.x\n"
+#define L5981 "#define args_panels kiln_i4.z\n"
+#define L5982 "#define args_packed_offset kiln_i4.w\n"
+#define P1726 L3703 L748 L2886 L750 L5535 L5536 L5917 L5971 L5972 L5973 L5974 L5975 L5976 L5977 L5978 \
+L5820 L5979 L5980 L3668 L5981 L5982 L6 L5928 L5929 L9
+#define L5983 "if (k < args_reduction && s < args_column_slices) {\n"
+#define P1727 L3713 L5930 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5983 L5934 L1450 L5935 \
+L1450 L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L1974 L3234 L3235 \
 L20 L20
-#define L5960 "#define args_dst_depth kiln_i0.w\n"
-#define L5961 "#define args_a_height kiln_i1.x\n"
-#define L5962 "#define args_a_depth kiln_i1.y\n"
-#define L5963 "#define args_a_batch kiln_i1.z\n"
-#define L5964 "#define args_b_batch kiln_i2.z\n"
-#define L5965 "#define args_dst_stride_b kiln_i6.x\n"
-#define L5966 "#define args_dst_stride_c kiln_i6.y\n"
-#define L5967 "#define args_dst_offset kiln_i6.z\n"
-#define L5968 "#define args_dst_channels kiln_i6.w\n"
-#define L5969 "#define args_dst_aligned kiln_i7.x\n"
-#define P1714 L3703 L3187 L3393 L3674 L5960 L5961 L5962 L5963 L2338 L5791 L5792 L5964 L5925 L5926 L5927 \
-L5928 L5929 L5930 L5931 L5932 L5933 L4745 L2226 L2227 L2228 L5965 L5966 L5967 L5968 L5969 L6 \
-L5829 L5830 L9
-#define P1715 L3302 L3303 L3013 L3304 L20 L9 L3734 L3735 L9
-#define P1716 L3736 L3737 L20 L9
-#define P1717 L3740 L5834 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
-L3743 L3426 L3744 L5835 L5836 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 \
-L3440 L3441 L3442 L3443 L1018 L5944 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 \
+#define L5984 "#define args_dst_depth kiln_i0.w\n"
+#define L5985 "#define args_a_height kiln_i1.x\n"
+#define L5986 "#define args_a_depth kiln_i1.y\n"
+#define L5987 "#define args_a_batch kiln_i1.z\n"
+#define L5988 "#define args_b_batch kiln_i2.z\n"
+#define L5989 "#define args_dst_stride_b kiln_i6.x\n"
+#define L5990 "#define args_dst_stride_c kiln_i6.y\n"
+#define L5991 "#define args_dst_offset kiln_i6.z\n"
+#define L5992 "#define args_dst_channels kiln_i6.w\n"
+#define L5993 "#define args_dst_aligned kiln_i7.x\n"
+#define P1728 L3703 L3187 L3393 L3674 L5984 L5985 L5986 L5987 L2338 L5815 L5816 L5988 L5949 L5950 L5951 \
+L5952 L5953 L5954 L5955 L5956 L5957 L4745 L2226 L2227 L2228 L5989 L5990 L5991 L5992 L5993 L6 \
+L5853 L5854 L9
+#define P1729 L3302 L3303 L3013 L3304 L20 L9 L3734 L3735 L9
+#define P1730 L3736 L3737 L20 L9
+#define P1731 L3740 L5858 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+L3743 L3426 L3744 L5859 L5860 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 \
+L3440 L3441 L3442 L3443 L1018 L5968 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 \
 L3450 L20 L1026 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 L1031 L3748 L20 L437 L20 \
 L9
-#define L5970 "    const int own = panel * 4 + 0, s = own + 0 * args_column_slices;\n"
-#define L5971 "    const int own = panel * 4 + 1, s = own + 0 * args_column_slices;\n"
-#define L5972 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L5973 "    const int own = panel * 4 + 2, s = own + 0 * args_column_slices;\n"
-#define L5974 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L5975 "    const int own = panel * 4 + 3, s = own + 0 * args_column_slices;\n"
-#define L5976 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define P1718 L3452 L3749 L3456 L3750 L5970 L3459 L5946 L20 L3456 L3753 L5971 L3459 L5972 L20 L3456 \
-L3756 L5973 L3459 L5974 L20 L3456 L3759 L5975 L3459 L5976 L20 L20
-#define P1719 L748 L2886 L750 L5535 L5536 L5893 L5947 L5948 L5949 L5950 L5951 L5952 L5953 L5954 L5796 \
-L5955 L5956 L3668 L5957 L5958 L6 L5904 L5905 L9
-#define P1720 L5906 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5959 L5910 L1450 L5911 L1450 \
-L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L1974 L3234 L3235 L20 \
+#define L5994 "    const int own = panel * 4 + 0, s = own + 0 * args_column_slices;\n"
+#define L5995 "    const int own = panel * 4 + 1, s = own + 0 * args_column_slices;\n"
+#define L5996 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L5997 "    const int own = panel * 4 + 2, s = own + 0 * args_column_slices;\n"
+#define L5998 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L5999 "    const int own = panel * 4 + 3, s = own + 0 * args_column_slices;\n"
+#define L6000 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define P1732 L3452 L3749 L3456 L3750 L5994 L3459 L5970 L20 L3456 L3753 L5995 L3459 L5996 L20 L3456 \
+L3756 L5997 L3459 L5998 L20 L3456 L3759 L5999 L3459 L6000 L20 L20
+#define P1733 L748 L2886 L750 L5535 L5536 L5917 L5971 L5972 L5973 L5974 L5975 L5976 L5977 L5978 L5820 \
+L5979 L5980 L3668 L5981 L5982 L6 L5928 L5929 L9
+#define P1734 L5930 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5983 L5934 L1450 L5935 L1450 \
+L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L1974 L3234 L3235 L20 \
 L20
-#define P1721 L3187 L3393 L3674 L5960 L5961 L5962 L5963 L2338 L5791 L5792 L5964 L5925 L5926 L5927 L5928 \
-L5929 L5930 L5931 L5932 L5933 L4745 L2226 L2227 L2228 L5965 L5966 L5967 L5968 L5969 L6 L5829 \
-L5830 L9
-#define P1722 L3302 L3303 L3013 L3304 L20 L9 L3762 L3763 L3764 L9
-#define P1723 L3768 L9 L5739 L5747 L5748 L20 L9
-#define P1724 L3769 L5834 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
-L3743 L3426 L3744 L5835 L5836 L3431 L3432 L1802 L3433 L1804 L3770 L2475 L3434 L3435 L3436 L3345 \
-L3437 L697 L3771 L3772 L3773 L3774 L3775 L3442 L3443 L1018 L5944 L1026 L11 L3446 L1031 L3447 \
+#define P1735 L3187 L3393 L3674 L5984 L5985 L5986 L5987 L2338 L5815 L5816 L5988 L5949 L5950 L5951 L5952 \
+L5953 L5954 L5955 L5956 L5957 L4745 L2226 L2227 L2228 L5989 L5990 L5991 L5992 L5993 L6 L5853 \
+L5854 L9
+#define P1736 L3302 L3303 L3013 L3304 L20 L9 L3762 L3763 L3764 L9
+#define P1737 L3768 L9 L5763 L5771 L5772 L20 L9
+#define P1738 L3769 L5858 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+L3743 L3426 L3744 L5859 L5860 L3431 L3432 L1802 L3433 L1804 L3770 L2475 L3434 L3435 L3436 L3345 \
+L3437 L697 L3771 L3772 L3773 L3774 L3775 L3442 L3443 L1018 L5968 L1026 L11 L3446 L1031 L3447 \
 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 \
 L1031 L3748 L20 L707 L437 L20 L9
-#define P1725 L5906 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5959 L5910 L1450 L5911 L1450 \
-L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L1974 L3517 L3518 L20 \
+#define P1739 L5930 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5983 L5934 L1450 L5935 L1450 \
+L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L1974 L3517 L3518 L20 \
 L20
-#define P1726 L3302 L3303 L3013 L3304 L20 L9 L3776 L3777 L3764 L9
-#define P1727 L2697 L5834 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
-L3743 L3426 L3744 L3426 L3782 L3426 L3783 L3426 L3784 L3426 L3785 L5835 L5836 L3431 L3432 L1802 \
+#define P1740 L3302 L3303 L3013 L3304 L20 L9 L3776 L3777 L3764 L9
+#define P1741 L2697 L5858 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+L3743 L3426 L3744 L3426 L3782 L3426 L3783 L3426 L3784 L3426 L3785 L5859 L5860 L3431 L3432 L1802 \
 L3433 L1804 L3786 L2475 L3434 L3435 L3436 L3345 L3437 L697 L3771 L3772 L3773 L3774 L3787 L3442 \
-L3443 L1018 L5944 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 \
+L3443 L1018 L5968 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 \
 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 L1031 L3748 L20 L1026 L11 L3788 L1031 L3789 \
 L20 L1026 L11 L3790 L1031 L3791 L20 L1026 L11 L3792 L1031 L3793 L20 L1026 L11 L3794 \
 L1031 L3795 L20 L707 L437 L20 L9
-#define L5977 "    const int own = panel * 8 + 0, s = own + 0 * args_column_slices;\n"
-#define L5978 "    const int own = panel * 8 + 1, s = own + 0 * args_column_slices;\n"
-#define L5979 "    const int own = panel * 8 + 2, s = own + 0 * args_column_slices;\n"
-#define L5980 "    const int own = panel * 8 + 3, s = own + 0 * args_column_slices;\n"
-#define L5981 "    const int own = panel * 8 + 4, s = own + 0 * args_column_slices;\n"
-#define L5982 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_4, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L5983 "    const int own = panel * 8 + 5, s = own + 0 * args_column_slices;\n"
-#define L5984 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_5, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L5985 "    const int own = panel * 8 + 6, s = own + 0 * args_column_slices;\n"
-#define L5986 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_6, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L5987 "    const int own = panel * 8 + 7, s = own + 0 * args_column_slices;\n"
-#define L5988 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_7, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define P1728 L3452 L3749 L3456 L3796 L5977 L3459 L5946 L20 L3456 L3799 L5978 L3459 L5972 L20 L3456 \
-L3801 L5979 L3459 L5974 L20 L3456 L3803 L5980 L3459 L5976 L20 L3456 L3805 L5981 L3459 L5982 \
-L20 L3456 L3808 L5983 L3459 L5984 L20 L3456 L3811 L5985 L3459 L5986 L20 L3456 L3814 L5987 \
-L3459 L5988 L20 L20
-#define L5989 "#define KILN_PARAMS __global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
-#define L5990 "#define KILN_ARGS args_b, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
-#define P1729 L748 L2886 L750 L5535 L5536 L5893 L5947 L5948 L5949 L5950 L5951 L5952 L5953 L5954 L5796 \
-L5955 L5956 L3668 L6 L5989 L5990 L9
-#define L5991 "__kernel void kiln_matmul_pack(__global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P1730 L5991 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5959 L5910 L1450 L5911 L1450 \
-L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L596 L3820 L410 L3821 \
+#define L6001 "    const int own = panel * 8 + 0, s = own + 0 * args_column_slices;\n"
+#define L6002 "    const int own = panel * 8 + 1, s = own + 0 * args_column_slices;\n"
+#define L6003 "    const int own = panel * 8 + 2, s = own + 0 * args_column_slices;\n"
+#define L6004 "    const int own = panel * 8 + 3, s = own + 0 * args_column_slices;\n"
+#define L6005 "    const int own = panel * 8 + 4, s = own + 0 * args_column_slices;\n"
+#define L6006 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_4, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6007 "    const int own = panel * 8 + 5, s = own + 0 * args_column_slices;\n"
+#define L6008 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_5, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6009 "    const int own = panel * 8 + 6, s = own + 0 * args_column_slices;\n"
+#define L6010 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_6, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6011 "    const int own = panel * 8 + 7, s = own + 0 * args_column_slices;\n"
+#define L6012 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_7, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define P1742 L3452 L3749 L3456 L3796 L6001 L3459 L5970 L20 L3456 L3799 L6002 L3459 L5996 L20 L3456 \
+L3801 L6003 L3459 L5998 L20 L3456 L3803 L6004 L3459 L6000 L20 L3456 L3805 L6005 L3459 L6006 \
+L20 L3456 L3808 L6007 L3459 L6008 L20 L3456 L3811 L6009 L3459 L6010 L20 L3456 L3814 L6011 \
+L3459 L6012 L20 L20
+#define L6013 "#define KILN_PARAMS __global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
+#define L6014 "#define KILN_ARGS args_b, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
+#define P1743 L748 L2886 L750 L5535 L5536 L5917 L5971 L5972 L5973 L5974 L5975 L5976 L5977 L5978 L5820 \
+L5979 L5980 L3668 L6 L6013 L6014 L9
+#define L6015 "__kernel void kiln_matmul_pack(__global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P1744 L6015 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5983 L5934 L1450 L5935 L1450 \
+L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L596 L3820 L410 L3821 \
 L410 L3822 L410 L3823 L410 L3824 L20 L20
-#define L5992 "#define args_rows kiln_i2.w\n"
-#define L5993 "#define args_packed_depth kiln_i3.x\n"
-#define L5994 "#define args_a_channels kiln_i3.y\n"
-#define L5995 "#define args_a_stride_x kiln_i3.z\n"
-#define L5996 "#define args_a_stride_y kiln_i3.w\n"
-#define L5997 "#define args_a_stride_z kiln_i4.x\n"
-#define L5998 "#define args_a_stride_b kiln_i4.y\n"
-#define L5999 "#define args_a_stride_c kiln_i4.z\n"
-#define L6000 "#define args_a_offset kiln_i4.w\n"
-#define L6001 "#define args_column_slices kiln_i5.y\n"
-#define L6002 "#define args_dst_stride_b kiln_i6.y\n"
-#define L6003 "#define args_dst_stride_c kiln_i6.z\n"
-#define L6004 "#define args_dst_offset kiln_i6.w\n"
-#define L6005 "#define args_dst_channels kiln_i7.x\n"
-#define L6006 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define L6007 "#define KILN_ARGS args_a, args_dst, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
-#define P1731 L3187 L3393 L750 L3717 L5812 L5813 L5814 L5815 L5791 L5792 L5964 L5992 L5993 L5994 L5995 \
-L5996 L5997 L5998 L5999 L6000 L5859 L6001 L2182 L2183 L2184 L6002 L6003 L6004 L6005 L4195 L6 \
-L6006 L6007 L9
-#define P1732 L3302 L3303 L3013 L3304 L20 L9 L28 L3849 L9
-#define L6008 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define L6009 "const float4 in1 = kiln_a_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
-#define L6010 "const float4 in2 = kiln_a_Read(KILN_ARGS, from2.x, from2.y, from2.z, slice, from2.b);\n"
-#define L6011 "const float4 in3 = kiln_a_Read(KILN_ARGS, from3.x, from3.y, from3.z, slice, from3.b);\n"
-#define P1733 L6008 L11 L3948 L3214 L3421 L775 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
+#define L6016 "#define args_rows kiln_i2.w\n"
+#define L6017 "#define args_packed_depth kiln_i3.x\n"
+#define L6018 "#define args_a_channels kiln_i3.y\n"
+#define L6019 "#define args_a_stride_x kiln_i3.z\n"
+#define L6020 "#define args_a_stride_y kiln_i3.w\n"
+#define L6021 "#define args_a_stride_z kiln_i4.x\n"
+#define L6022 "#define args_a_stride_b kiln_i4.y\n"
+#define L6023 "#define args_a_stride_c kiln_i4.z\n"
+#define L6024 "#define args_a_offset kiln_i4.w\n"
+#define L6025 "#define args_column_slices kiln_i5.y\n"
+#define L6026 "#define args_dst_stride_b kiln_i6.y\n"
+#define L6027 "#define args_dst_stride_c kiln_i6.z\n"
+#define L6028 "#define args_dst_offset kiln_i6.w\n"
+#define L6029 "#define args_dst_channels kiln_i7.x\n"
+#define L6030 "#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define L6031 "#define KILN_ARGS args_a, args_dst, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7\n"
+#define P1745 L3187 L3393 L750 L3717 L5836 L5837 L5838 L5839 L5815 L5816 L5988 L6016 L6017 L6018 L6019 \
+L6020 L6021 L6022 L6023 L6024 L5883 L6025 L2182 L2183 L2184 L6026 L6027 L6028 L6029 L4195 L6 \
+L6030 L6031 L9
+#define P1746 L3302 L3303 L3013 L3304 L20 L9 L28 L3849 L9
+#define L6032 "__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L6033 "const float4 in1 = kiln_a_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
+#define L6034 "const float4 in2 = kiln_a_Read(KILN_ARGS, from2.x, from2.y, from2.z, slice, from2.b);\n"
+#define L6035 "const float4 in3 = kiln_a_Read(KILN_ARGS, from3.x, from3.y, from3.z, slice, from3.b);\n"
+#define P1747 L6032 L11 L3948 L3214 L3421 L775 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
 L3468 L3426 L3427 L3426 L3428 L3426 L3429 L3426 L3430 L3426 L3469 L3426 L3470 L3426 L3471 L3426 \
-L3472 L5835 L5836 L3431 L3432 L680 L4182 L2475 L3434 L3435 L3436 L3345 L3437 L3345 L3438 L3345 \
-L3473 L3345 L3474 L3439 L3440 L3441 L3442 L3443 L1018 L5944 L1018 L6009 L1018 L6010 L1018 L6011 \
+L3472 L5859 L5860 L3431 L3432 L680 L4182 L2475 L3434 L3435 L3436 L3345 L3437 L3345 L3438 L3345 \
+L3473 L3345 L3474 L3439 L3440 L3441 L3442 L3443 L1018 L5968 L1018 L6033 L1018 L6034 L1018 L6035 \
 L1026 L11 L3446 L1031 L3447 L1031 L3448 L1031 L3477 L1031 L3478 L20 L1026 L11 L3449 L1031 \
 L3450 L1031 L3451 L1031 L3479 L1031 L3480 L20 L437 L20 L9
-#define L6012 "    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);\n"
-#define L6013 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
-#define L6014 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
-#define L6015 "    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);\n"
-#define L6016 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
-#define L6017 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
-#define P1734 L3452 L3453 L3454 L3455 L3454 L3481 L3454 L3482 L3456 L3457 L3458 L3459 L5946 L3459 L6012 \
-L3459 L6013 L3459 L6014 L20 L3456 L3462 L3463 L3459 L5972 L3459 L6015 L3459 L6016 L3459 L6017 \
+#define L6036 "    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);\n"
+#define L6037 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
+#define L6038 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
+#define L6039 "    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);\n"
+#define L6040 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
+#define L6041 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
+#define P1748 L3452 L3453 L3454 L3455 L3454 L3481 L3454 L3482 L3456 L3457 L3458 L3459 L5970 L3459 L6036 \
+L3459 L6037 L3459 L6038 L20 L3456 L3462 L3463 L3459 L5996 L3459 L6039 L3459 L6040 L3459 L6041 \
 L20 L20
-#define P1735 L5906 L11 L3670 L773 L2931 L775 L2932 L2933 L5907 L5908 L5959 L5910 L1450 L5911 L1450 \
-L5912 L1450 L5913 L1450 L5914 L1018 L5915 L5916 L437 L20 L2947 L2948 L1974 L3120 L3121 L20 \
+#define P1749 L5930 L11 L3670 L773 L2931 L775 L2932 L2933 L5931 L5932 L5983 L5934 L1450 L5935 L1450 \
+L5936 L1450 L5937 L1450 L5938 L1018 L5939 L5940 L437 L20 L2947 L2948 L1974 L3120 L3121 L20 \
 L20
-#define L6018 "#define args_b_height kiln_i2.y\n"
-#define L6019 "#define args_b_depth kiln_i2.z\n"
-#define L6020 "#define args_b_batch kiln_i2.w\n"
-#define L6021 "#define args_a_channels kiln_i3.z\n"
-#define L6022 "#define args_a_stride_x kiln_i3.w\n"
-#define L6023 "#define args_a_stride_y kiln_i4.x\n"
-#define L6024 "#define args_a_stride_z kiln_i4.y\n"
-#define L6025 "#define args_a_stride_b kiln_i4.z\n"
-#define L6026 "#define args_a_stride_c kiln_i4.w\n"
-#define L6027 "#define args_a_offset kiln_i5.x\n"
-#define L6028 "#define args_a_aligned kiln_i5.y\n"
-#define L6029 "#define args_column_slices kiln_i5.z\n"
-#define P1736 L3187 L3393 L750 L3717 L5812 L5813 L5814 L5815 L3195 L6018 L6019 L6020 L3680 L3664 L6021 \
-L6022 L6023 L6024 L6025 L6026 L6027 L6028 L6029 L82 L83 L84 L85 L86 L87 L88 L89 \
-L6 L5829 L5830 L9
-#define P1737 L5834 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
-L3428 L3426 L3429 L3426 L3430 L5835 L5836 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
-L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L5944 L1018 L6009 L1026 L11 L3446 L1031 \
+#define L6042 "#define args_b_height kiln_i2.y\n"
+#define L6043 "#define args_b_depth kiln_i2.z\n"
+#define L6044 "#define args_b_batch kiln_i2.w\n"
+#define L6045 "#define args_a_channels kiln_i3.z\n"
+#define L6046 "#define args_a_stride_x kiln_i3.w\n"
+#define L6047 "#define args_a_stride_y kiln_i4.x\n"
+#define L6048 "#define args_a_stride_z kiln_i4.y\n"
+#define L6049 "#define args_a_stride_b kiln_i4.z\n"
+#define L6050 "#define args_a_stride_c kiln_i4.w\n"
+#define L6051 "#define args_a_offset kiln_i5.x\n"
+#define L6052 "#define args_a_aligned kiln_i5.y\n"
+#define L6053 "#define args_column_slices kiln_i5.z\n"
+#define P1750 L3187 L3393 L750 L3717 L5836 L5837 L5838 L5839 L3195 L6042 L6043 L6044 L3680 L3664 L6045 \
+L6046 L6047 L6048 L6049 L6050 L6051 L6052 L6053 L82 L83 L84 L85 L86 L87 L88 L89 \
+L6 L5853 L5854 L9
+#define P1751 L5858 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
+L3428 L3426 L3429 L3426 L3430 L5859 L5860 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
+L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L5968 L1018 L6033 L1026 L11 L3446 L1031 \
 L3447 L1031 L3448 L20 L1026 L11 L3449 L1031 L3450 L1031 L3451 L20 L437 L20 L9
-#define P1738 L3452 L3453 L3454 L3455 L3456 L3457 L3458 L3459 L5946 L3459 L6012 L20 L3456 L3462 L3463 \
-L3459 L5972 L3459 L6015 L20 L20
-#define L6030 "#define args_first_count kiln_i0.x\n"
-#define L6031 "#define args_x_count kiln_i0.y\n"
-#define L6032 "#define args_staged_height kiln_i0.w\n"
-#define L6033 "#define args_staged_depth kiln_i1.x\n"
-#define L6034 "#define args_source_transposed kiln_i1.y\n"
-#define L6035 "#define args_source_channels kiln_i1.z\n"
-#define L6036 "#define args_a_stride_x kiln_i1.w\n"
-#define L6037 "#define args_a_stride_y kiln_i2.x\n"
-#define L6038 "#define args_a_stride_z kiln_i2.y\n"
-#define L6039 "#define args_a_stride_b kiln_i2.z\n"
-#define L6040 "#define args_a_stride_c kiln_i2.w\n"
-#define L6041 "#define args_a_offset kiln_i3.x\n"
-#define L6042 "#define args_a_aligned kiln_i3.z\n"
-#define L6043 "#define args_staged_stride_x kiln_i3.w\n"
-#define L6044 "#define args_staged_stride_y kiln_i4.x\n"
-#define L6045 "#define args_staged_stride_z kiln_i4.y\n"
-#define L6046 "#define args_staged_stride_b kiln_i4.z\n"
-#define L6047 "#define args_staged_offset kiln_i4.w\n"
-#define L6048 "#define args_staged_channels kiln_i5.x\n"
-#define L6049 "#define args_staged_aligned kiln_i5.y\n"
-#define P1739 L6030 L6031 L3605 L6032 L6033 L6034 L6035 L6036 L6037 L6038 L6039 L6040 L6041 L5994 L6042 \
-L6043 L6044 L6045 L6046 L6047 L6048 L6049 L6 L5862 L5863 L9
-#define P1740 L28 L1749 L11 L1750 L20 L9
-#define P1741 L1715 L11 L1358 L1359 L1716 L1361 L20 L9
-#define L6050 "  __global float *p = args_staged + args_staged_offset + (x * args_staged_stride_x + y * args_staged_stride_y + z * args_staged_stride_z + b * args_staged_stride_b + 4 * s);\n"
-#define P1742 L4812 L11 L6050 L3630 L3631 L103 L3313 L3314 L3315 L20 L9
-#define L6051 "if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)args_x_count || get_global_id(2) >= (size_t)args_line_count) return;\n"
-#define L6052 "int first = (int)get_global_id(0);\n"
-#define L6053 "int x = (int)get_global_id(1);\n"
-#define L6054 "for (int s = first; s < min(first + 1, args_first_count); ++s) {\n"
-#define P1743 L5867 L11 L6051 L6052 L6053 L3636 L3637 L4815 L412 L6054 L2915 L601 L5871 L415 L5872 \
-L415 L5873 L415 L5874 L415 L5875 L1031 L5876 L3300 L5877 L4817 L20 L20
-#define L6055 "#define args_staged_channels kiln_i3.z\n"
-#define P1744 L3187 L3393 L750 L3717 L5812 L5878 L5879 L5880 L3195 L6018 L6019 L6020 L3680 L3664 L6055 \
-L6043 L6044 L6045 L6046 L6047 L4807 L6001 L2182 L2183 L2184 L6002 L6003 L6004 L6005 L4195 L6 \
-L5885 L5886 L9
-#define L6056 "KILN_INLINE float4 kiln_staged_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L6057 "  __global const float *p = args_staged + args_staged_offset + (x * args_staged_stride_x + y * args_staged_stride_y + z * args_staged_stride_z + b * args_staged_stride_b + 4 * s);\n"
-#define L6058 "  if (args_staged_aligned) return *(__global const float4 *)(p);\n"
-#define P1745 L28 L6056 L11 L6057 L6058 L3631 L3417 L20 L9
-#define L6059 "const float4 in0 = kiln_staged_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
-#define L6060 "const float4 in1 = kiln_staged_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
-#define P1746 L5890 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
-L3428 L3426 L3429 L3426 L3430 L5835 L5836 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
-L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L6059 L1018 L6060 L1026 L11 L3446 L1031 \
+#define P1752 L3452 L3453 L3454 L3455 L3456 L3457 L3458 L3459 L5970 L3459 L6036 L20 L3456 L3462 L3463 \
+L3459 L5996 L3459 L6039 L20 L20
+#define L6054 "#define args_first_count kiln_i0.x\n"
+#define L6055 "#define args_x_count kiln_i0.y\n"
+#define L6056 "#define args_staged_height kiln_i0.w\n"
+#define L6057 "#define args_staged_depth kiln_i1.x\n"
+#define L6058 "#define args_source_transposed kiln_i1.y\n"
+#define L6059 "#define args_source_channels kiln_i1.z\n"
+#define L6060 "#define args_a_stride_x kiln_i1.w\n"
+#define L6061 "#define args_a_stride_y kiln_i2.x\n"
+#define L6062 "#define args_a_stride_z kiln_i2.y\n"
+#define L6063 "#define args_a_stride_b kiln_i2.z\n"
+#define L6064 "#define args_a_stride_c kiln_i2.w\n"
+#define L6065 "#define args_a_offset kiln_i3.x\n"
+#define L6066 "#define args_a_aligned kiln_i3.z\n"
+#define L6067 "#define args_staged_stride_x kiln_i3.w\n"
+#define L6068 "#define args_staged_stride_y kiln_i4.x\n"
+#define L6069 "#define args_staged_stride_z kiln_i4.y\n"
+#define L6070 "#define args_staged_stride_b kiln_i4.z\n"
+#define L6071 "#define args_staged_offset kiln_i4.w\n"
+#define L6072 "#define args_staged_channels kiln_i5.x\n"
+#define L6073 "#define args_staged_aligned kiln_i5.y\n"
+#define P1753 L6054 L6055 L3605 L6056 L6057 L6058 L6059 L6060 L6061 L6062 L6063 L6064 L6065 L6018 L6066 \
+L6067 L6068 L6069 L6070 L6071 L6072 L6073 L6 L5886 L5887 L9
+#define P1754 L28 L1749 L11 L1750 L20 L9
+#define P1755 L1715 L11 L1358 L1359 L1716 L1361 L20 L9
+#define L6074 "  __global float *p = args_staged + args_staged_offset + (x * args_staged_stride_x + y * args_staged_stride_y + z * args_staged_stride_z + b * args_staged_stride_b + 4 * s);\n"
+#define P1756 L4812 L11 L6074 L3630 L3631 L103 L3313 L3314 L3315 L20 L9
+#define L6075 "if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)args_x_count || get_global_id(2) >= (size_t)args_line_count) return;\n"
+#define L6076 "int first = (int)get_global_id(0);\n"
+#define L6077 "int x = (int)get_global_id(1);\n"
+#define L6078 "for (int s = first; s < min(first + 1, args_first_count); ++s) {\n"
+#define P1757 L5891 L11 L6075 L6076 L6077 L3636 L3637 L4815 L412 L6078 L2915 L601 L5895 L415 L5896 \
+L415 L5897 L415 L5898 L415 L5899 L1031 L5900 L3300 L5901 L4817 L20 L20
+#define L6079 "#define args_staged_channels kiln_i3.z\n"
+#define P1758 L3187 L3393 L750 L3717 L5836 L5902 L5903 L5904 L3195 L6042 L6043 L6044 L3680 L3664 L6079 \
+L6067 L6068 L6069 L6070 L6071 L4807 L6025 L2182 L2183 L2184 L6026 L6027 L6028 L6029 L4195 L6 \
+L5909 L5910 L9
+#define L6080 "KILN_INLINE float4 kiln_staged_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L6081 "  __global const float *p = args_staged + args_staged_offset + (x * args_staged_stride_x + y * args_staged_stride_y + z * args_staged_stride_z + b * args_staged_stride_b + 4 * s);\n"
+#define L6082 "  if (args_staged_aligned) return *(__global const float4 *)(p);\n"
+#define P1759 L28 L6080 L11 L6081 L6082 L3631 L3417 L20 L9
+#define L6083 "const float4 in0 = kiln_staged_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
+#define L6084 "const float4 in1 = kiln_staged_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
+#define P1760 L5914 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
+L3428 L3426 L3429 L3426 L3430 L5859 L5860 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
+L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L6083 L1018 L6084 L1026 L11 L3446 L1031 \
 L3447 L1031 L3448 L20 L1026 L11 L3449 L1031 L3450 L1031 L3451 L20 L437 L20 L9
-#define L6061 "#define args_a_k_stride kiln_i1.x\n"
-#define L6062 "#define args_a_padded_width kiln_i2.x\n"
-#define L6063 "#define args_padded_k kiln_i2.y\n"
-#define L6064 "#define args_a_offset kiln_i2.w\n"
-#define L6065 "#define args_a_padded_offset kiln_i3.x\n"
-#define L6066 "#define args_a_sums_offset kiln_i3.y\n"
-#define P1747 L5502 L5503 L5504 L5505 L6061 L5962 L331 L5508 L6062 L6063 L5793 L6064 L6065 L6066 L9
-#define L6067 "__kernel void kiln_matmul_int8_pad_a(__global const char *args_a, __global char *args_a_padded, __global uint *args_a_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6068 "int set = (int)get_global_id(1);\n"
-#define L6069 "#line 7 \"templates/kernels/tiled/pad_bytes.cl\"\n"
-#define L6070 "const int lid = get_local_id(0), plane = set / args_a_height;\n"
-#define L6071 "const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,\n"
-#define L6072 "  line = (int)get_group_id(0) * 16 + slot;\n"
-#define L6073 "  plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +\n"
-#define L6074 "  min(line, args_rows - 1) * args_a_row_stride;\n"
-#define L6075 "const int to = set * args_a_padded_width + line;\n"
-#define L6076 "__local uint sums[16][17];\n"
-#define L6077 "uint sum = 0;\n"
-#define L6078 "for (int k = run * 16; k < args_padded_k; k += 256) {\n"
-#define L6079 "  int values[16];\n"
-#define L6080 "    values[i] = k + i < args_reduction ?\n"
-#define L6081 "      (convert_int(*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride)))) : 0;\n"
-#define L6082 "    sum += values[i];\n"
-#define L6083 "  (*(__global char16 *)(args_a_padded + args_a_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));\n"
-#define L6084 "sums[slot][run] = sum;\n"
-#define L6085 "if (run == 0) {\n"
-#define L6086 "  for (int i = 1; i < 16; i++) sum += sums[slot][i];\n"
-#define L6087 "  (*(args_a_sums + args_a_sums_offset + to) = (uint)sum);\n"
-#define P1748 L871 L6067 L11 L660 L6068 L6069 L6070 L5520 L6071 L6072 L5518 L6073 L6074 L6075 L6076 \
-L6077 L6078 L6079 L2141 L2808 L6080 L6081 L6082 L30 L6083 L20 L6084 L744 L6085 L6086 L6087 \
+#define L6085 "#define args_a_k_stride kiln_i1.x\n"
+#define L6086 "#define args_a_padded_width kiln_i2.x\n"
+#define L6087 "#define args_padded_k kiln_i2.y\n"
+#define L6088 "#define args_a_offset kiln_i2.w\n"
+#define L6089 "#define args_a_padded_offset kiln_i3.x\n"
+#define L6090 "#define args_a_sums_offset kiln_i3.y\n"
+#define P1761 L5502 L5503 L5504 L5505 L6085 L5986 L331 L5508 L6086 L6087 L5817 L6088 L6089 L6090 L9
+#define L6091 "__kernel void kiln_matmul_int8_pad_a(__global const char *args_a, __global char *args_a_padded, __global uint *args_a_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L6092 "int set = (int)get_global_id(1);\n"
+#define L6093 "#line 7 \"templates/kernels/tiled/pad_bytes.cl\"\n"
+#define L6094 "const int lid = get_local_id(0), plane = set / args_a_height;\n"
+#define L6095 "const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,\n"
+#define L6096 "  line = (int)get_group_id(0) * 16 + slot;\n"
+#define L6097 "  plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +\n"
+#define L6098 "  min(line, args_rows - 1) * args_a_row_stride;\n"
+#define L6099 "const int to = set * args_a_padded_width + line;\n"
+#define L6100 "__local uint sums[16][17];\n"
+#define L6101 "uint sum = 0;\n"
+#define L6102 "for (int k = run * 16; k < args_padded_k; k += 256) {\n"
+#define L6103 "  int values[16];\n"
+#define L6104 "    values[i] = k + i < args_reduction ?\n"
+#define L6105 "      (convert_int(*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride)))) : 0;\n"
+#define L6106 "    sum += values[i];\n"
+#define L6107 "  (*(__global char16 *)(args_a_padded + args_a_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));\n"
+#define L6108 "sums[slot][run] = sum;\n"
+#define L6109 "if (run == 0) {\n"
+#define L6110 "  for (int i = 1; i < 16; i++) sum += sums[slot][i];\n"
+#define L6111 "  (*(args_a_sums + args_a_sums_offset + to) = (uint)sum);\n"
+#define P1762 L871 L6091 L11 L660 L6092 L6093 L6094 L5520 L6095 L6096 L5518 L6097 L6098 L6099 L6100 \
+L6101 L6102 L6103 L2141 L2808 L6104 L6105 L6106 L30 L6107 L20 L6108 L744 L6109 L6110 L6111 \
 L20 L20
-#define L6088 "#define args_b_depth kiln_i1.y\n"
-#define L6089 "#define args_b_padded_width kiln_i2.x\n"
-#define L6090 "#define args_b_offset kiln_i2.w\n"
-#define L6091 "#define args_b_padded_offset kiln_i3.x\n"
-#define L6092 "#define args_b_sums_offset kiln_i3.y\n"
-#define P1749 L5532 L5533 L5534 L5535 L5368 L6088 L5538 L5539 L6089 L6063 L5793 L6090 L6091 L6092 L9
-#define L6093 "__kernel void kiln_matmul_int8_pad_b(__global const char *args_b, __global char *args_b_padded, __global uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6094 "const int lid = get_local_id(0), plane = set / args_b_height;\n"
-#define L6095 "  plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +\n"
-#define L6096 "  min(line, args_columns - 1) * args_b_column_stride;\n"
-#define L6097 "const int to = set * args_b_padded_width + line;\n"
-#define L6098 "      (convert_int(*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride)))) : 0;\n"
-#define L6099 "  (*(__global char16 *)(args_b_padded + args_b_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));\n"
-#define L6100 "  (*(args_b_sums + args_b_sums_offset + to) = (uint)sum);\n"
-#define P1750 L871 L6093 L11 L660 L6068 L6069 L6094 L5546 L6071 L6072 L5544 L6095 L6096 L6097 L6076 \
-L6077 L6078 L6079 L2141 L2808 L6080 L6098 L6082 L30 L6099 L20 L6084 L744 L6085 L6086 L6100 \
+#define L6112 "#define args_b_depth kiln_i1.y\n"
+#define L6113 "#define args_b_padded_width kiln_i2.x\n"
+#define L6114 "#define args_b_offset kiln_i2.w\n"
+#define L6115 "#define args_b_padded_offset kiln_i3.x\n"
+#define L6116 "#define args_b_sums_offset kiln_i3.y\n"
+#define P1763 L5532 L5533 L5534 L5535 L5368 L6112 L5538 L5539 L6113 L6087 L5817 L6114 L6115 L6116 L9
+#define L6117 "__kernel void kiln_matmul_int8_pad_b(__global const char *args_b, __global char *args_b_padded, __global uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L6118 "const int lid = get_local_id(0), plane = set / args_b_height;\n"
+#define L6119 "  plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +\n"
+#define L6120 "  min(line, args_columns - 1) * args_b_column_stride;\n"
+#define L6121 "const int to = set * args_b_padded_width + line;\n"
+#define L6122 "      (convert_int(*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride)))) : 0;\n"
+#define L6123 "  (*(__global char16 *)(args_b_padded + args_b_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));\n"
+#define L6124 "  (*(args_b_sums + args_b_sums_offset + to) = (uint)sum);\n"
+#define P1764 L871 L6117 L11 L660 L6092 L6093 L6118 L5546 L6095 L6096 L5544 L6119 L6120 L6121 L6100 \
+L6101 L6102 L6103 L2141 L2808 L6104 L6122 L6106 L30 L6123 L20 L6108 L744 L6109 L6110 L6124 \
 L20 L20
-#define L6101 "#define args_a_zero_point kiln_i0.x\n"
-#define L6102 "#define args_b_zero_point kiln_i0.y\n"
-#define L6103 "#define args_padded_k kiln_i0.z\n"
-#define L6104 "#define args_b_sums_offset kiln_i0.w\n"
-#define L6105 "#define args_a_sums_offset kiln_i1.x\n"
-#define L6106 "#define args_value kiln_i2.x\n"
-#define L6107 "#define args_value_2 kiln_i2.y\n"
-#define L6108 "#define args_value_3 kiln_i2.z\n"
-#define L6109 "#define args_value_4 kiln_i2.w\n"
-#define L6110 "#define args_a_padded_broadcast_strides_3 kiln_i3.x\n"
-#define L6111 "#define args_a_padded_broadcast_strides_4 kiln_i3.y\n"
-#define L6112 "#define args_a_padded_broadcast_strides_5 kiln_i3.z\n"
-#define L6113 "#define args_b_padded_broadcast_strides_3 kiln_i3.w\n"
-#define L6114 "#define args_b_padded_broadcast_strides_4 kiln_i4.x\n"
-#define L6115 "#define args_b_padded_broadcast_strides_5 kiln_i4.y\n"
-#define L6116 "#define args_dst_height kiln_i4.z\n"
-#define L6117 "#define args_dst_depth kiln_i4.w\n"
-#define L6118 "#define args_value_6 kiln_i5.x\n"
-#define L6119 "#define args_value_7 kiln_i5.y\n"
-#define L6120 "#define args_value_8 kiln_i5.z\n"
-#define L6121 "#define args_value_10 kiln_i5.w\n"
-#define L6122 "#define args_value_11 kiln_i6.x\n"
-#define L6123 "#define args_ceil_div_columns_128 kiln_i6.y\n"
-#define L6124 "#define args_ceil_div_rows_128 kiln_i6.z\n"
-#define L6125 "#define args_value_12 kiln_i6.w\n"
-#define L6126 "#define args_value_13 kiln_i7.x\n"
-#define L6127 "#define args_a_padded_row_alignment_32 kiln_i9.y\n"
-#define L6128 "#define args_a_padded_offset kiln_i9.z\n"
-#define L6129 "#define args_b_padded_offset kiln_i9.w\n"
-#define L6130 "#define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9\n"
-#define L6131 "#define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9\n"
-#define P1751 L6101 L6102 L6103 L6104 L6105 L5893 L331 L5895 L6106 L6107 L6108 L6109 L6110 L6111 L6112 \
-L6113 L6114 L6115 L6116 L6117 L6118 L6119 L6120 L6121 L6122 L6123 L6124 L6125 L6126 L2319 L2320 \
-L2321 L5489 L3846 L3548 L3549 L3550 L6127 L6128 L6129 L6 L6130 L6131 L9
-#define L6132 "KILN_INLINE int4 complete(KILN_PARAMS, product_set which, uint4 value, int row, int column) {\n"
-#define L6133 "  const uint p = (uint)args_a_zero_point - 0;\n"
-#define L6134 "  const uint q = (uint)args_b_zero_point - 0;\n"
-#define L6135 "  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));\n"
-#define L6136 "  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);\n"
-#define L6137 "  return as_int4(value);\n"
-#define P1752 L2991 L6132 L6133 L6134 L6135 L6136 L6137 L20 L9
-#define L6138 "KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)\n"
-#define P1753 L28 L6138 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
-#define L6139 "KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {\n"
-#define P1754 L2423 L6139 L1044 L2425 L2426 L4656 L20 L9
-#define L6140 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_10) >> args_value_11) * 8, in_band = tile - band * args_ceil_div_columns_128;\n"
-#define L6141 "  *m0 = (band + in_band - tile_x * band_rows) * 128, *n0 = tile_x * 128;\n"
-#define P1755 L680 L2428 L2027 L2429 L2430 L5404 L3057 L6140 L2434 L4033 L6141 L2437 L20 L9
-#define L6142 "#line 13 \"templates/kernels/tiled/tensor_tile.cl\"\n"
-#define L6143 "KILN_INLINE uint a_place(uint line, uint run) {\n"
-#define L6144 "  return ((run / 8 * 128 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;\n"
-#define P1756 L6142 L6143 L6144 L20 L9
-#define L6145 "#line 12 \"templates/kernels/tiled/tensor_copy.cl\"\n"
-#define L6146 "  uint put; // Of the item's first run.\n"
-#define L6147 "  uint wanted; // A bit for each row that exists. To copy the last row again would make all groups queue for it.\n"
-#define P1757 L6145 L2441 L6146 L6147 L2443 L2445 L9
-#define L6148 "  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;\n"
-#define L6149 "  self->put = 0 + a_place(line, run);\n"
-#define L6150 "  self->wanted = 0;\n"
-#define L6151 "    int row = line + i * 32;\n"
-#define L6152 "    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row, 1);\n"
-#define L6153 "    self->wanted |= (uint)(first_row + row < args_rows) << i;\n"
-#define P1758 L2446 L6148 L6149 L6150 L442 L717 L6151 L2400 L6152 L6153 L30 L20 L9
-#define L6154 "KILN_INLINE void a_copy(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k, bool cached) {\n"
-#define L6155 "    const int panel = i % 1, pass = i / 1, row = pass;\n"
-#define L6156 "    if (pass == 4 && line >= 0) break;\n"
-#define L6157 "    const int k = first_k + (run + panel * 8) * 16;\n"
-#define L6158 "    const bool inside = a_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);\n"
-#define L6159 "#line 43\n"
-#define L6160 "    if (cached)\n"
-#define L6161 "      __asm__ volatile(\"{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], 16, none; }\"\n"
-#define L6162 "        :: \"r\"(page + self->put + panel * 16384 + pass * 2048),\n"
-#define L6163 "           \"l\"((ulong)((args_a_padded + args_a_padded_offset) + at)), \"r\"((uint)inside) : \"memory\");\n"
-#define L6164 "    if (!cached)\n"
-#define L6165 "      __asm__ volatile(\"{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }\"\n"
-#define P1759 L6154 L6148 L442 L717 L6155 L6156 L6157 L2455 L6158 L6159 L6160 L6161 L6162 L6163 L6159 \
-L6164 L6165 L6162 L6163 L30 L20 L9
-#define L6166 "KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {\n"
-#define L6167 "  if (args_a_padded_row_alignment_32) a_copy(KILN_ARGS, which, self, page, first_k, true);\n"
-#define L6168 "  else a_copy(KILN_ARGS, which, self, page, first_k, false);\n"
-#define P1760 L2430 L6166 L6167 L6168 L20 L9
-#define L6169 "KILN_INLINE uint b_place(uint line, uint run) {\n"
-#define P1761 L6142 L6169 L6144 L20 L9
-#define P1762 L6145 L2441 L6146 L6147 L2568 L2464 L9
-#define L6170 "  self->put = 8192 + b_place(line, run);\n"
-#define L6171 "    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row, 1);\n"
-#define L6172 "    self->wanted |= (uint)(first_row + row < args_columns) << i;\n"
-#define P1763 L2465 L6148 L6170 L6150 L442 L717 L6151 L2400 L6171 L6172 L30 L20 L9
-#define L6173 "KILN_INLINE void b_copy(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k, bool cached) {\n"
-#define L6174 "    const bool inside = b_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);\n"
-#define L6175 "           \"l\"((ulong)((args_b_padded + args_b_padded_offset) + at)), \"r\"((uint)inside) : \"memory\");\n"
-#define P1764 L6173 L6148 L442 L717 L6155 L6156 L6157 L2455 L6174 L6159 L6160 L6161 L6162 L6175 L6159 \
-L6164 L6165 L6162 L6175 L30 L20 L9
-#define L6176 "KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {\n"
-#define L6177 "  if (false) b_copy(KILN_ARGS, which, self, page, first_k, true);\n"
-#define L6178 "  else b_copy(KILN_ARGS, which, self, page, first_k, false);\n"
-#define P1765 L2430 L6176 L6177 L6178 L20 L9
-#define L6179 "#line 6 \"templates/kernels/tiled/tensor_pages.cl\"\n"
-#define L6180 "KILN_INLINE void fetch_page(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {\n"
-#define L6181 "  b_fetch(KILN_ARGS, which, b_side, page, first_k);\n"
-#define L6182 "  a_fetch(KILN_ARGS, which, a_side, page, first_k);\n"
-#define P1766 L6179 L6180 L6181 L6182 L20 L9
-#define L6183 "#line 16 \"templates/kernels/tiled/tensor_drain.cl\"\n"
-#define L6184 "KILN_INLINE void stage_sums(__local uint4 *sums, int first_line, int run, const uint *held) {\n"
-#define L6185 "  const uint lane = (uint)get_local_id(0) % 32;\n"
-#define L6186 "  __local uint2 *to = (__local uint2 *)(sums + lane / 2 % 2 * 1092 + (first_line + lane / 4) * 17 + run) + lane % 2;\n"
-#define L6187 "  to[0] = (uint2)(held[0], held[1]);\n"
-#define L6188 "  to[272] = (uint2)(held[2], held[3]);\n"
-#define P1767 L6183 L6184 L6185 L6186 L6187 L6188 L20 L9
-#define L6189 "KILN_INLINE uint4 staged_sums(const __local uint4 *sums, int line, int run, int side) {\n"
-#define L6190 "  uint4 value = sums[side * 1092 + line * 17 + run];\n"
-#define L6191 "  for (int j = 1; j < 1; j++) value += sums[side * 1092 + (j * 64 + line) * 17 + run];\n"
-#define L6192 "  return value;\n"
-#define P1768 L6189 L6190 L442 L6191 L6192 L20 L9
-#define L6193 "KILN_INLINE void drain(KILN_PARAMS, product_set which, __local uint4 *sums, int first_row, int first_column) {\n"
-#define L6194 "#line 98\n"
-#define L6195 "  for (uint i = (uint)get_local_id(0); i < 2048; i += 128) {\n"
-#define L6196 "    const int line = i / 32, quad = i % 32, row = first_row + line, column = first_column + quad * 4;\n"
-#define L6197 "    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), row, column);\n"
-#define P1769 L711 L6193 L721 L6194 L834 L6195 L6196 L6197 L30 L20 L9
-#define L6198 "#line 20 \"templates/kernels/tiled/core_mma.cl\"\n"
-#define L6199 "KILN_INLINE uint a_line(uint row, uint k) {\n"
-#define L6200 "  return a_place(row * 8 + (uint)get_local_id(0) % 8, k);\n"
-#define P1770 L6198 L6199 L6200 L20 L9
-#define L6201 "KILN_INLINE void a_read(uint page, uint line, int step, uint4 *matrices) {\n"
-#define L6202 "    const uint row = i * 4, k = step * 2;\n"
-#define L6203 "    const uint apart = a_place(row * 8, k);\n"
-#define L6204 "    uint x, y, z, w;\n"
-#define L6205 "    __asm__ volatile(\"ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];\"\n"
-#define L6206 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 0 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
-#define L6207 "    matrices[i] = (uint4)(x, y, z, w);\n"
-#define P1771 L6201 L442 L717 L6202 L6203 L6204 L6205 L6206 L6207 L30 L20 L9
-#define L6208 "KILN_INLINE uint b_line(uint row, uint k) {\n"
-#define L6209 "  return b_place(row * 8 + (uint)get_local_id(0) % 8, k);\n"
-#define L6210 "KILN_INLINE void b_read(uint page, uint line, int step, uint4 *matrices) {\n"
-#define L6211 "    const uint apart = b_place(row * 8, k);\n"
-#define L6212 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 8192 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
-#define P1772 L3230 L6208 L6209 L20 L9 L6210 L442 L717 L6202 L6211 L6204 L6205 L6212 L6207 L30 \
+#define L6125 "#define args_a_zero_point kiln_i0.x\n"
+#define L6126 "#define args_b_zero_point kiln_i0.y\n"
+#define L6127 "#define args_padded_k kiln_i0.z\n"
+#define L6128 "#define args_b_sums_offset kiln_i0.w\n"
+#define L6129 "#define args_a_sums_offset kiln_i1.x\n"
+#define L6130 "#define args_value kiln_i2.x\n"
+#define L6131 "#define args_value_2 kiln_i2.y\n"
+#define L6132 "#define args_value_3 kiln_i2.z\n"
+#define L6133 "#define args_value_4 kiln_i2.w\n"
+#define L6134 "#define args_a_padded_broadcast_strides_3 kiln_i3.x\n"
+#define L6135 "#define args_a_padded_broadcast_strides_4 kiln_i3.y\n"
+#define L6136 "#define args_a_padded_broadcast_strides_5 kiln_i3.z\n"
+#define L6137 "#define args_b_padded_broadcast_strides_3 kiln_i3.w\n"
+#define L6138 "#define args_b_padded_broadcast_strides_4 kiln_i4.x\n"
+#define L6139 "#define args_b_padded_broadcast_strides_5 kiln_i4.y\n"
+#define L6140 "#define args_dst_height kiln_i4.z\n"
+#define L6141 "#define args_dst_depth kiln_i4.w\n"
+#define L6142 "#define args_value_6 kiln_i5.x\n"
+#define L6143 "#define args_value_7 kiln_i5.y\n"
+#define L6144 "#define args_value_8 kiln_i5.z\n"
+#define L6145 "#define args_value_10 kiln_i5.w\n"
+#define L6146 "#define args_value_11 kiln_i6.x\n"
+#define L6147 "#define args_ceil_div_columns_128 kiln_i6.y\n"
+#define L6148 "#define args_ceil_div_rows_128 kiln_i6.z\n"
+#define L6149 "#define args_value_12 kiln_i6.w\n"
+#define L6150 "#define args_value_13 kiln_i7.x\n"
+#define L6151 "#define args_a_padded_row_alignment_32 kiln_i9.y\n"
+#define L6152 "#define args_a_padded_offset kiln_i9.z\n"
+#define L6153 "#define args_b_padded_offset kiln_i9.w\n"
+#define L6154 "#define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9\n"
+#define L6155 "#define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9\n"
+#define P1765 L6125 L6126 L6127 L6128 L6129 L5917 L331 L5919 L6130 L6131 L6132 L6133 L6134 L6135 L6136 \
+L6137 L6138 L6139 L6140 L6141 L6142 L6143 L6144 L6145 L6146 L6147 L6148 L6149 L6150 L2319 L2320 \
+L2321 L5489 L3846 L3548 L3549 L3550 L6151 L6152 L6153 L6 L6154 L6155 L9
+#define L6156 "KILN_INLINE int4 complete(KILN_PARAMS, product_set which, uint4 value, int row, int column) {\n"
+#define L6157 "  const uint p = (uint)args_a_zero_point - 0;\n"
+#define L6158 "  const uint q = (uint)args_b_zero_point - 0;\n"
+#define L6159 "  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));\n"
+#define L6160 "  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);\n"
+#define L6161 "  return as_int4(value);\n"
+#define P1766 L2991 L6156 L6157 L6158 L6159 L6160 L6161 L20 L9
+#define L6162 "KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)\n"
+#define P1767 L28 L6162 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
+#define L6163 "KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {\n"
+#define P1768 L2423 L6163 L1044 L2425 L2426 L4656 L20 L9
+#define L6164 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_10) >> args_value_11) * 8, in_band = tile - band * args_ceil_div_columns_128;\n"
+#define L6165 "  *m0 = (band + in_band - tile_x * band_rows) * 128, *n0 = tile_x * 128;\n"
+#define P1769 L680 L2428 L2027 L2429 L2430 L5404 L3057 L6164 L2434 L4033 L6165 L2437 L20 L9
+#define L6166 "#line 13 \"templates/kernels/tiled/tensor_tile.cl\"\n"
+#define L6167 "KILN_INLINE uint a_place(uint line, uint run) {\n"
+#define L6168 "  return ((run / 8 * 128 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;\n"
+#define P1770 L6166 L6167 L6168 L20 L9
+#define L6169 "#line 12 \"templates/kernels/tiled/tensor_copy.cl\"\n"
+#define L6170 "  uint put; // Of the item's first run.\n"
+#define L6171 "  uint wanted; // A bit for each row that exists. To copy the last row again would make all groups queue for it.\n"
+#define P1771 L6169 L2441 L6170 L6171 L2443 L2445 L9
+#define L6172 "  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;\n"
+#define L6173 "  self->put = 0 + a_place(line, run);\n"
+#define L6174 "  self->wanted = 0;\n"
+#define L6175 "    int row = line + i * 32;\n"
+#define L6176 "    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row, 1);\n"
+#define L6177 "    self->wanted |= (uint)(first_row + row < args_rows) << i;\n"
+#define P1772 L2446 L6172 L6173 L6174 L442 L717 L6175 L2400 L6176 L6177 L30 L20 L9
+#define L6178 "KILN_INLINE void a_copy(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k, bool cached) {\n"
+#define L6179 "    const int panel = i % 1, pass = i / 1, row = pass;\n"
+#define L6180 "    if (pass == 4 && line >= 0) break;\n"
+#define L6181 "    const int k = first_k + (run + panel * 8) * 16;\n"
+#define L6182 "    const bool inside = a_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);\n"
+#define L6183 "#line 43\n"
+#define L6184 "    if (cached)\n"
+#define L6185 "      __asm__ volatile(\"{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], 16, none; }\"\n"
+#define L6186 "        :: \"r\"(page + self->put + panel * 16384 + pass * 2048),\n"
+#define L6187 "           \"l\"((ulong)((args_a_padded + args_a_padded_offset) + at)), \"r\"((uint)inside) : \"memory\");\n"
+#define L6188 "    if (!cached)\n"
+#define L6189 "      __asm__ volatile(\"{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }\"\n"
+#define P1773 L6178 L6172 L442 L717 L6179 L6180 L6181 L2455 L6182 L6183 L6184 L6185 L6186 L6187 L6183 \
+L6188 L6189 L6186 L6187 L30 L20 L9
+#define L6190 "KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {\n"
+#define L6191 "  if (args_a_padded_row_alignment_32) a_copy(KILN_ARGS, which, self, page, first_k, true);\n"
+#define L6192 "  else a_copy(KILN_ARGS, which, self, page, first_k, false);\n"
+#define P1774 L2430 L6190 L6191 L6192 L20 L9
+#define L6193 "KILN_INLINE uint b_place(uint line, uint run) {\n"
+#define P1775 L6166 L6193 L6168 L20 L9
+#define P1776 L6169 L2441 L6170 L6171 L2568 L2464 L9
+#define L6194 "  self->put = 8192 + b_place(line, run);\n"
+#define L6195 "    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row, 1);\n"
+#define L6196 "    self->wanted |= (uint)(first_row + row < args_columns) << i;\n"
+#define P1777 L2465 L6172 L6194 L6174 L442 L717 L6175 L2400 L6195 L6196 L30 L20 L9
+#define L6197 "KILN_INLINE void b_copy(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k, bool cached) {\n"
+#define L6198 "    const bool inside = b_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);\n"
+#define L6199 "           \"l\"((ulong)((args_b_padded + args_b_padded_offset) + at)), \"r\"((uint)inside) : \"memory\");\n"
+#define P1778 L6197 L6172 L442 L717 L6179 L6180 L6181 L2455 L6198 L6183 L6184 L6185 L6186 L6199 L6183 \
+L6188 L6189 L6186 L6199 L30 L20 L9
+#define L6200 "KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {\n"
+#define L6201 "  if (false) b_copy(KILN_ARGS, which, self, page, first_k, true);\n"
+#define L6202 "  else b_copy(KILN_ARGS, which, self, page, first_k, false);\n"
+#define P1779 L2430 L6200 L6201 L6202 L20 L9
+#define L6203 "#line 6 \"templates/kernels/tiled/tensor_pages.cl\"\n"
+#define L6204 "KILN_INLINE void fetch_page(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {\n"
+#define L6205 "  b_fetch(KILN_ARGS, which, b_side, page, first_k);\n"
+#define L6206 "  a_fetch(KILN_ARGS, which, a_side, page, first_k);\n"
+#define P1780 L6203 L6204 L6205 L6206 L20 L9
+#define L6207 "#line 16 \"templates/kernels/tiled/tensor_drain.cl\"\n"
+#define L6208 "KILN_INLINE void stage_sums(__local uint4 *sums, int first_line, int run, const uint *held) {\n"
+#define L6209 "  const uint lane = (uint)get_local_id(0) % 32;\n"
+#define L6210 "  __local uint2 *to = (__local uint2 *)(sums + lane / 2 % 2 * 1092 + (first_line + lane / 4) * 17 + run) + lane % 2;\n"
+#define L6211 "  to[0] = (uint2)(held[0], held[1]);\n"
+#define L6212 "  to[272] = (uint2)(held[2], held[3]);\n"
+#define P1781 L6207 L6208 L6209 L6210 L6211 L6212 L20 L9
+#define L6213 "KILN_INLINE uint4 staged_sums(const __local uint4 *sums, int line, int run, int side) {\n"
+#define L6214 "  uint4 value = sums[side * 1092 + line * 17 + run];\n"
+#define L6215 "  for (int j = 1; j < 1; j++) value += sums[side * 1092 + (j * 64 + line) * 17 + run];\n"
+#define L6216 "  return value;\n"
+#define P1782 L6213 L6214 L442 L6215 L6216 L20 L9
+#define L6217 "KILN_INLINE void drain(KILN_PARAMS, product_set which, __local uint4 *sums, int first_row, int first_column) {\n"
+#define L6218 "#line 98\n"
+#define L6219 "  for (uint i = (uint)get_local_id(0); i < 2048; i += 128) {\n"
+#define L6220 "    const int line = i / 32, quad = i % 32, row = first_row + line, column = first_column + quad * 4;\n"
+#define L6221 "    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), row, column);\n"
+#define P1783 L711 L6217 L721 L6218 L834 L6219 L6220 L6221 L30 L20 L9
+#define L6222 "#line 20 \"templates/kernels/tiled/core_mma.cl\"\n"
+#define L6223 "KILN_INLINE uint a_line(uint row, uint k) {\n"
+#define L6224 "  return a_place(row * 8 + (uint)get_local_id(0) % 8, k);\n"
+#define P1784 L6222 L6223 L6224 L20 L9
+#define L6225 "KILN_INLINE void a_read(uint page, uint line, int step, uint4 *matrices) {\n"
+#define L6226 "    const uint row = i * 4, k = step * 2;\n"
+#define L6227 "    const uint apart = a_place(row * 8, k);\n"
+#define L6228 "    uint x, y, z, w;\n"
+#define L6229 "    __asm__ volatile(\"ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];\"\n"
+#define L6230 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 0 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
+#define L6231 "    matrices[i] = (uint4)(x, y, z, w);\n"
+#define P1785 L6225 L442 L717 L6226 L6227 L6228 L6229 L6230 L6231 L30 L20 L9
+#define L6232 "KILN_INLINE uint b_line(uint row, uint k) {\n"
+#define L6233 "  return b_place(row * 8 + (uint)get_local_id(0) % 8, k);\n"
+#define L6234 "KILN_INLINE void b_read(uint page, uint line, int step, uint4 *matrices) {\n"
+#define L6235 "    const uint apart = b_place(row * 8, k);\n"
+#define L6236 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 8192 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
+#define P1786 L3230 L6232 L6233 L20 L9 L6234 L442 L717 L6226 L6235 L6228 L6229 L6236 L6231 L30 \
 L20 L9
-#define L6213 "#line 38\n"
-#define L6214 "KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {\n"
-#define L6215 "  if (first_k < args_padded_k) fetch_page(KILN_ARGS, which, a_side, b_side, page, first_k);\n"
-#define L6216 "  __asm__ volatile(\"cp.async.commit_group;\" ::: \"memory\");\n"
-#define P1773 L6213 L6214 L6215 L6216 L20 L9
-#define L6217 "#line 3 \"templates/kernels/tiled/mma.cl\"\n"
-#define L6218 "KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {\n"
-#define L6219 "  __asm__ volatile(\"mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};\"\n"
-#define L6220 "    : \"+r\"(sum[0]), \"+r\"(sum[1]), \"+r\"(sum[2]), \"+r\"(sum[3]) : \"r\"(u.x), \"r\"(u.y), \"r\"(u.z), \"r\"(u.w), \"r\"(v.x), \"r\"(v.y));\n"
-#define P1774 L6217 L6218 L1450 L6219 L6220 L20 L9
-#define L6221 "__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
-#define L6222 "#line 44 \"templates/kernels/tiled/core_mma.cl\"\n"
-#define L6223 "const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;\n"
-#define L6224 "const int part = lid / 128;\n"
-#define L6225 "const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);\n"
-#define L6226 "const uint b_get = b_line(warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);\n"
-#define P1775 L28 L658 L6221 L11 L660 L2488 L2489 L2490 L2491 L6222 L2494 L2495 L2496 L2497 L6223 \
-L6224 L6225 L6226 L9
-#define L6227 "__local uint4 tiles[3072] __attribute__((aligned(128)));\n"
-#define L6228 "const uint base = (uint)(size_t)tiles;\n"
-#define L6229 "uint page = base;\n"
-#define L6230 "uint4 a_now[4], a_ahead[4], b_now[4], b_ahead[4];\n"
-#define L6231 "uint sums[4][8][4] = {{{0}}};\n"
-#define L6232 "for (int stage = 0; stage < 3; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * 16384, stage * 64);\n"
-#define L6233 "__asm__ volatile(\"cp.async.wait_group 2;\" ::: \"memory\");\n"
-#define L6234 "a_read(page, a_get, 0, a_ahead);\n"
-#define L6235 "b_read(page, b_get, 0, b_ahead);\n"
-#define P1776 L6227 L6228 L6229 L6230 L6231 L442 L6232 L6233 L744 L6234 L6235 L9
-#define L6236 "for (int k0 = 0; k0 < args_padded_k; k0 += 64) {\n"
-#define L6237 "  for (int step = 1; step <= 2; step++) {\n"
-#define L6238 "    for (int i = 0; i < 4; i++) a_now[i] = a_ahead[i];\n"
-#define L6239 "    for (int i = 0; i < 4; i++) b_now[i] = b_ahead[i];\n"
-#define L6240 "    if (step == 2) {\n"
-#define L6241 "      __asm__ volatile(\"cp.async.wait_group 1;\" ::: \"memory\");\n"
-#define L6242 "      barrier(CLK_LOCAL_MEM_FENCE);\n"
-#define L6243 "      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + 192);\n"
-#define L6244 "      page = page == base + 32768 ? base : page + 16384;\n"
-#define L6245 "    a_read(page, a_get, step % 2, a_ahead);\n"
-#define L6246 "    b_read(page, b_get, step % 2, b_ahead);\n"
-#define L6247 "    for (int i = 0; i < 32; i++) {\n"
-#define L6248 "      const int y = i / 8;\n"
-#define L6249 "      const int x = y % 2 ? 7 - i % 8 : i % 8;\n"
-#define L6250 "      multiply(sums[y][x], a_now[y], x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo);\n"
-#define P1777 L6236 L442 L6237 L442 L6238 L442 L6239 L6240 L6241 L6242 L6243 L6244 L437 L6245 L6246 \
-L442 L6247 L6248 L6249 L6250 L437 L30 L20 L9
-#define L6251 "for (int round = 0; round < 2; round++) {\n"
-#define L6252 "    const int y = i / 8, x = i % 8;\n"
-#define L6253 "    const int line = ((part * 2 + y % 2) * 2 + warp_y) * 16;\n"
-#define L6254 "    if (y / 2 == round) stage_sums(tiles, line, (x / 2 * 2 + warp_x) * 2 + x % 2, sums[y][x]);\n"
-#define L6255 "  drain(KILN_ARGS, which, tiles, m0 + round * 64, n0);\n"
-#define P1778 L834 L6251 L721 L442 L2828 L6252 L6253 L6254 L30 L6255 L20 L20
-#define P1779 L6101 L6102 L6103 L6104 L6105 L5893 L331 L5895 L6106 L6107 L6108 L6109 L6110 L6111 L6112 \
-L6113 L6114 L6115 L6116 L6117 L6118 L6119 L6120 L6121 L6122 L5486 L5487 L6125 L6126 L2319 L2320 \
-L2321 L5489 L3846 L3548 L3549 L3550 L6127 L6128 L6129 L6 L6130 L6131 L9
-#define L6256 "  return ((run / 8 * 64 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;\n"
-#define P1780 L6142 L6143 L6256 L20 L9
-#define P1781 L6145 L2441 L6146 L6147 L2534 L2445 L9
-#define P1782 L2446 L6148 L6149 L6150 L442 L885 L6151 L2400 L6152 L6153 L30 L20 L9
-#define L6257 "    if (pass == 2 && line >= 0) break;\n"
-#define L6258 "        :: \"r\"(page + self->put + panel * 8192 + pass * 2048),\n"
-#define P1783 L6154 L6148 L442 L885 L6155 L6257 L6157 L2455 L6158 L6159 L6160 L6161 L6258 L6163 L6159 \
-L6164 L6165 L6258 L6163 L30 L20 L9
-#define P1784 L6142 L6169 L6256 L20 L9
-#define P1785 L6145 L2441 L6146 L6147 L2462 L2464 L9
-#define L6259 "  self->put = 4096 + b_place(line, run);\n"
-#define P1786 L2465 L6148 L6259 L6150 L442 L885 L6151 L2400 L6171 L6172 L30 L20 L9
-#define P1787 L6173 L6148 L442 L885 L6155 L6257 L6157 L2455 L6174 L6159 L6160 L6161 L6258 L6175 L6159 \
-L6164 L6165 L6258 L6175 L30 L20 L9
-#define L6260 "  __local uint2 *to = (__local uint2 *)(sums + lane / 2 % 2 * 580 + (first_line + lane / 4) * 9 + run) + lane % 2;\n"
-#define L6261 "  to[144] = (uint2)(held[2], held[3]);\n"
-#define P1788 L6183 L6184 L6185 L6260 L6187 L6261 L20 L9
-#define L6262 "  uint4 value = sums[side * 580 + line * 9 + run];\n"
-#define L6263 "  for (int j = 1; j < 1; j++) value += sums[side * 580 + (j * 64 + line) * 9 + run];\n"
-#define P1789 L6189 L6262 L442 L6263 L6192 L20 L9
-#define L6264 "  for (uint i = (uint)get_local_id(0); i < 1024; i += 128) {\n"
-#define L6265 "    const int line = i / 16, quad = i % 16, row = first_row + line, column = first_column + quad * 4;\n"
-#define P1790 L711 L6193 L721 L6194 L834 L6264 L6265 L6197 L30 L20 L9
-#define P1791 L6201 L442 L885 L6202 L6203 L6204 L6205 L6206 L6207 L30 L20 L9
-#define L6266 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 4096 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
-#define P1792 L3230 L6208 L6209 L20 L9 L6210 L442 L885 L6202 L6211 L6204 L6205 L6266 L6207 L30 \
+#define L6237 "#line 38\n"
+#define L6238 "KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {\n"
+#define L6239 "  if (first_k < args_padded_k) fetch_page(KILN_ARGS, which, a_side, b_side, page, first_k);\n"
+#define L6240 "  __asm__ volatile(\"cp.async.commit_group;\" ::: \"memory\");\n"
+#define P1787 L6237 L6238 L6239 L6240 L20 L9
+#define L6241 "#line 3 \"templates/kernels/tiled/mma.cl\"\n"
+#define L6242 "KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {\n"
+#define L6243 "  __asm__ volatile(\"mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};\"\n"
+#define L6244 "    : \"+r\"(sum[0]), \"+r\"(sum[1]), \"+r\"(sum[2]), \"+r\"(sum[3]) : \"r\"(u.x), \"r\"(u.y), \"r\"(u.z), \"r\"(u.w), \"r\"(v.x), \"r\"(v.y));\n"
+#define P1788 L6241 L6242 L1450 L6243 L6244 L20 L9
+#define L6245 "__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
+#define L6246 "#line 44 \"templates/kernels/tiled/core_mma.cl\"\n"
+#define L6247 "const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;\n"
+#define L6248 "const int part = lid / 128;\n"
+#define L6249 "const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);\n"
+#define L6250 "const uint b_get = b_line(warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);\n"
+#define P1789 L28 L658 L6245 L11 L660 L2488 L2489 L2490 L2491 L6246 L2494 L2495 L2496 L2497 L6247 \
+L6248 L6249 L6250 L9
+#define L6251 "__local uint4 tiles[3072] __attribute__((aligned(128)));\n"
+#define L6252 "const uint base = (uint)(size_t)tiles;\n"
+#define L6253 "uint page = base;\n"
+#define L6254 "uint4 a_now[4], a_ahead[4], b_now[4], b_ahead[4];\n"
+#define L6255 "uint sums[4][8][4] = {{{0}}};\n"
+#define L6256 "for (int stage = 0; stage < 3; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * 16384, stage * 64);\n"
+#define L6257 "__asm__ volatile(\"cp.async.wait_group 2;\" ::: \"memory\");\n"
+#define L6258 "a_read(page, a_get, 0, a_ahead);\n"
+#define L6259 "b_read(page, b_get, 0, b_ahead);\n"
+#define P1790 L6251 L6252 L6253 L6254 L6255 L442 L6256 L6257 L744 L6258 L6259 L9
+#define L6260 "for (int k0 = 0; k0 < args_padded_k; k0 += 64) {\n"
+#define L6261 "  for (int step = 1; step <= 2; step++) {\n"
+#define L6262 "    for (int i = 0; i < 4; i++) a_now[i] = a_ahead[i];\n"
+#define L6263 "    for (int i = 0; i < 4; i++) b_now[i] = b_ahead[i];\n"
+#define L6264 "    if (step == 2) {\n"
+#define L6265 "      __asm__ volatile(\"cp.async.wait_group 1;\" ::: \"memory\");\n"
+#define L6266 "      barrier(CLK_LOCAL_MEM_FENCE);\n"
+#define L6267 "      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + 192);\n"
+#define L6268 "      page = page == base + 32768 ? base : page + 16384;\n"
+#define L6269 "    a_read(page, a_get, step % 2, a_ahead);\n"
+#define L6270 "    b_read(page, b_get, step % 2, b_ahead);\n"
+#define L6271 "    for (int i = 0; i < 32; i++) {\n"
+#define L6272 "      const int y = i / 8;\n"
+#define L6273 "      const int x = y % 2 ? 7 - i % 8 : i % 8;\n"
+#define L6274 "      multiply(sums[y][x], a_now[y], x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo);\n"
+#define P1791 L6260 L442 L6261 L442 L6262 L442 L6263 L6264 L6265 L6266 L6267 L6268 L437 L6269 L6270 \
+L442 L6271 L6272 L6273 L6274 L437 L30 L20 L9
+#define L6275 "for (int round = 0; round < 2; round++) {\n"
+#define L6276 "    const int y = i / 8, x = i % 8;\n"
+#define L6277 "    const int line = ((part * 2 + y % 2) * 2 + warp_y) * 16;\n"
+#define L6278 "    if (y / 2 == round) stage_sums(tiles, line, (x / 2 * 2 + warp_x) * 2 + x % 2, sums[y][x]);\n"
+#define L6279 "  drain(KILN_ARGS, which, tiles, m0 + round * 64, n0);\n"
+#define P1792 L834 L6275 L721 L442 L2828 L6276 L6277 L6278 L30 L6279 L20 L20
+#define P1793 L6125 L6126 L6127 L6128 L6129 L5917 L331 L5919 L6130 L6131 L6132 L6133 L6134 L6135 L6136 \
+L6137 L6138 L6139 L6140 L6141 L6142 L6143 L6144 L6145 L6146 L5486 L5487 L6149 L6150 L2319 L2320 \
+L2321 L5489 L3846 L3548 L3549 L3550 L6151 L6152 L6153 L6 L6154 L6155 L9
+#define L6280 "  return ((run / 8 * 64 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;\n"
+#define P1794 L6166 L6167 L6280 L20 L9
+#define P1795 L6169 L2441 L6170 L6171 L2534 L2445 L9
+#define P1796 L2446 L6172 L6173 L6174 L442 L885 L6175 L2400 L6176 L6177 L30 L20 L9
+#define L6281 "    if (pass == 2 && line >= 0) break;\n"
+#define L6282 "        :: \"r\"(page + self->put + panel * 8192 + pass * 2048),\n"
+#define P1797 L6178 L6172 L442 L885 L6179 L6281 L6181 L2455 L6182 L6183 L6184 L6185 L6282 L6187 L6183 \
+L6188 L6189 L6282 L6187 L30 L20 L9
+#define P1798 L6166 L6193 L6280 L20 L9
+#define P1799 L6169 L2441 L6170 L6171 L2462 L2464 L9
+#define L6283 "  self->put = 4096 + b_place(line, run);\n"
+#define P1800 L2465 L6172 L6283 L6174 L442 L885 L6175 L2400 L6195 L6196 L30 L20 L9
+#define P1801 L6197 L6172 L442 L885 L6179 L6281 L6181 L2455 L6198 L6183 L6184 L6185 L6282 L6199 L6183 \
+L6188 L6189 L6282 L6199 L30 L20 L9
+#define L6284 "  __local uint2 *to = (__local uint2 *)(sums + lane / 2 % 2 * 580 + (first_line + lane / 4) * 9 + run) + lane % 2;\n"
+#define L6285 "  to[144] = (uint2)(held[2], held[3]);\n"
+#define P1802 L6207 L6208 L6209 L6284 L6211 L6285 L20 L9
+#define L6286 "  uint4 value = sums[side * 580 + line * 9 + run];\n"
+#define L6287 "  for (int j = 1; j < 1; j++) value += sums[side * 580 + (j * 64 + line) * 9 + run];\n"
+#define P1803 L6213 L6286 L442 L6287 L6216 L20 L9
+#define L6288 "  for (uint i = (uint)get_local_id(0); i < 1024; i += 128) {\n"
+#define L6289 "    const int line = i / 16, quad = i % 16, row = first_row + line, column = first_column + quad * 4;\n"
+#define P1804 L711 L6217 L721 L6218 L834 L6288 L6289 L6221 L30 L20 L9
+#define P1805 L6225 L442 L885 L6226 L6227 L6228 L6229 L6230 L6231 L30 L20 L9
+#define L6290 "      : \"=r\"(x), \"=r\"(y), \"=r\"(z), \"=r\"(w) : \"r\"(page + 4096 + (line ^ apart % 128) + apart / 128 * 128) : \"memory\");\n"
+#define P1806 L3230 L6232 L6233 L20 L9 L6234 L442 L885 L6226 L6235 L6228 L6229 L6290 L6231 L30 \
 L20 L9
-#define L6267 "__local uint4 tiles[2048] __attribute__((aligned(128)));\n"
-#define L6268 "uint4 a_now[2], a_ahead[2], b_now[2], b_ahead[2];\n"
-#define L6269 "uint sums[2][4][4] = {{{0}}};\n"
-#define L6270 "for (int stage = 0; stage < 4; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * 8192, stage * 64);\n"
-#define L6271 "__asm__ volatile(\"cp.async.wait_group 3;\" ::: \"memory\");\n"
-#define P1793 L6267 L6228 L6229 L6268 L6269 L442 L6270 L6271 L744 L6234 L6235 L9
-#define L6272 "    for (int i = 0; i < 2; i++) a_now[i] = a_ahead[i];\n"
-#define L6273 "    for (int i = 0; i < 2; i++) b_now[i] = b_ahead[i];\n"
-#define L6274 "      __asm__ volatile(\"cp.async.wait_group 2;\" ::: \"memory\");\n"
-#define L6275 "      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + 256);\n"
-#define L6276 "      page = page == base + 24576 ? base : page + 8192;\n"
-#define L6277 "      const int y = i / 4;\n"
-#define L6278 "      const int x = y % 2 ? 3 - i % 4 : i % 4;\n"
-#define P1794 L6236 L442 L6237 L442 L6272 L442 L6273 L6240 L6274 L6242 L6275 L6276 L437 L6245 L6246 \
-L442 L860 L6277 L6278 L6250 L437 L30 L20 L9
-#define L6279 "    const int y = i / 4, x = i % 4;\n"
-#define P1795 L834 L2079 L721 L442 L782 L6279 L6253 L6254 L30 L6255 L20 L20
-#define L6280 "#pragma OPENCL EXTENSION cl_arm_integer_dot_product_accumulate_int8 : enable\n"
-#define L6281 "#define args_line_count kiln_i0.x\n"
-#define L6282 "#define args_set_count kiln_i0.y\n"
-#define L6283 "#define args_b_height kiln_i0.z\n"
-#define L6284 "#define args_b_depth kiln_i0.w\n"
-#define L6285 "#define args_b_quads kiln_i1.x\n"
-#define L6286 "#define args_words kiln_i1.y\n"
-#define L6287 "#define args_reduction kiln_i1.w\n"
-#define L6288 "#define args_b_words_offset kiln_i3.z\n"
-#define L6289 "#define KILN_PARAMS __global const char *args_b, __global int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L6290 "#define KILN_ARGS args_b, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1796 L6280 L6281 L6282 L6283 L6284 L6285 L6286 L5538 L6287 L5896 L5897 L5898 L5899 L5900 L5901 \
-L6288 L6 L6289 L6290 L9
-#define L6291 "KILN_INLINE int kiln_b_ReadPerChannel_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L6292 "  return convert_int(*(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c)));\n"
-#define P1797 L6291 L11 L6292 L20 L9
-#define L6293 "__kernel void kiln_matmul_int8_pack_b(__global const char *args_b, __global int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6294 "if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;\n"
-#define L6295 "int line = (int)get_global_id(0);\n"
-#define L6296 "#line 4 \"templates/kernels/gemm/int8_pack.cl\"\n"
-#define L6297 "const int plane = set / args_b_height;\n"
-#define L6298 "const int y = set % args_b_height, z = plane % args_b_depth, b = plane / args_b_depth;\n"
-#define L6299 "const int first = 4 * (set * args_b_quads + line / 4) * (args_words + 1) + line % 4;\n"
-#define L6300 "const int length = line < args_columns ? args_reduction : 0;\n"
-#define L6301 "int sum = 0;\n"
-#define L6302 "for (int word = 0; word < args_words; ++word) {\n"
-#define L6303 "    int4 bytes = 0;\n"
-#define L6304 "    if (4 * word + 0 < length) bytes.s0 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 0, y, z, line, b) - 0;\n"
-#define L6305 "    if (4 * word + 1 < length) bytes.s1 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 1, y, z, line, b) - 0;\n"
-#define L6306 "    if (4 * word + 2 < length) bytes.s2 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 2, y, z, line, b) - 0;\n"
-#define L6307 "    if (4 * word + 3 < length) bytes.s3 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 3, y, z, line, b) - 0;\n"
-#define L6308 "    sum += bytes.x + bytes.y + bytes.z + bytes.w;\n"
-#define L6309 "    (*(args_b_words + args_b_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));\n"
-#define L6310 "(*(args_b_words + args_b_words_offset + (first + 4 * args_words)) = (int)sum);\n"
-#define P1798 L6293 L11 L6294 L6295 L6068 L6296 L6297 L6298 L6299 L6300 L6301 L6302 L6303 L624 L6304 \
-L624 L6305 L624 L6306 L624 L6307 L1974 L6308 L6309 L20 L6310 L20
-#define L6311 "#define args_a_height kiln_i0.z\n"
-#define L6312 "#define args_a_depth kiln_i0.w\n"
-#define L6313 "#define args_a_quads kiln_i1.x\n"
-#define L6314 "#define args_a_stride_x kiln_i2.x\n"
-#define L6315 "#define args_a_stride_y kiln_i2.y\n"
-#define L6316 "#define args_a_stride_z kiln_i2.z\n"
-#define L6317 "#define args_a_stride_b kiln_i2.w\n"
-#define L6318 "#define args_a_stride_c kiln_i3.x\n"
-#define L6319 "#define args_a_offset kiln_i3.y\n"
-#define L6320 "#define args_a_words_offset kiln_i3.z\n"
-#define L6321 "#define KILN_PARAMS __global const char *args_a, __global int *args_a_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L6322 "#define KILN_ARGS args_a, args_a_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1799 L6280 L6281 L6282 L6311 L6312 L6313 L6286 L331 L6287 L6314 L6315 L6316 L6317 L6318 L6319 \
-L6320 L6 L6321 L6322 L9
-#define L6323 "KILN_INLINE int kiln_a_ReadPerChannel_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L6324 "  return convert_int(*(args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + s * args_a_stride_c)));\n"
-#define P1800 L6323 L11 L6324 L20 L9
-#define L6325 "__kernel void kiln_matmul_int8_pack_a(__global const char *args_a, __global int *args_a_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6326 "const int plane = set / args_a_height;\n"
-#define L6327 "const int y = set % args_a_height, z = plane % args_a_depth, b = plane / args_a_depth;\n"
-#define L6328 "const int first = 4 * (set * args_a_quads + line / 4) * (args_words + 1) + line % 4;\n"
-#define L6329 "const int length = line < args_rows ? args_reduction : 0;\n"
-#define L6330 "    if (4 * word + 0 < length) bytes.s0 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 0, b) - 0;\n"
-#define L6331 "    if (4 * word + 1 < length) bytes.s1 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 1, b) - 0;\n"
-#define L6332 "    if (4 * word + 2 < length) bytes.s2 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 2, b) - 0;\n"
-#define L6333 "    if (4 * word + 3 < length) bytes.s3 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 3, b) - 0;\n"
-#define L6334 "    (*(args_a_words + args_a_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));\n"
-#define L6335 "(*(args_a_words + args_a_words_offset + (first + 4 * args_words)) = (int)sum);\n"
-#define P1801 L6325 L11 L6294 L6295 L6068 L6296 L6326 L6327 L6328 L6329 L6301 L6302 L6303 L624 L6330 \
-L624 L6331 L624 L6332 L624 L6333 L1974 L6308 L6334 L20 L6335 L20
-#define L6336 "#define args_quad_count kiln_i0.y\n"
-#define L6337 "#define args_batch_count kiln_i0.z\n"
-#define L6338 "#define args_b_height kiln_i1.z\n"
-#define L6339 "#define args_b_depth kiln_i1.w\n"
-#define L6340 "#define args_b_batch kiln_i2.x\n"
-#define L6341 "#define args_dst_height kiln_i2.y\n"
-#define L6342 "#define args_dst_depth kiln_i2.z\n"
-#define L6343 "#define args_words kiln_i2.w\n"
-#define L6344 "#define args_a_words_offset kiln_i3.x\n"
-#define L6345 "#define args_b_words_offset kiln_i3.y\n"
-#define L6346 "#define args_a_zero_point kiln_i3.z\n"
-#define L6347 "#define args_b_zero_point kiln_i3.w\n"
-#define L6348 "#define args_reduction kiln_i4.x\n"
-#define L6349 "#define args_dst_stride_x kiln_i4.z\n"
-#define L6350 "#define args_dst_stride_y kiln_i4.w\n"
-#define L6351 "#define args_dst_stride_z kiln_i5.x\n"
-#define L6352 "#define args_dst_stride_b kiln_i5.y\n"
-#define L6353 "#define args_dst_stride_c kiln_i5.z\n"
-#define L6354 "#define args_dst_offset kiln_i5.w\n"
-#define L6355 "#define args_dst_channels kiln_i6.x\n"
-#define L6356 "#define args_dst_aligned kiln_i6.y\n"
-#define L6357 "#define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
-#define L6358 "#define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
-#define P1802 L6280 L748 L6336 L6337 L5505 L5506 L5919 L6338 L6339 L6340 L6341 L6342 L6343 L6344 L6345 \
-L6346 L6347 L6348 L2348 L6349 L6350 L6351 L6352 L6353 L6354 L6355 L6356 L6 L6357 L6358 L9
-#define P1803 L3147 L5747 L5748 L20 L9
-#define L6359 "#line 14 \"templates/kernels/gemm/int8_dot.cl\"\n"
-#define L6360 "int dot8(int sum, char4 a, char4 b) { return arm_dot_acc(a, b, sum); }\n"
-#define L6361 "typedef int4 row_sums;\n"
-#define P1804 L6359 L6280 L6360 L1026 L6361 L9
-#define L6362 "row_sums add_products(row_sums sum, int row, int4 columns) {\n"
-#define L6363 "    const char4 a = as_char4(row);\n"
-#define L6364 "    return (int4)(dot8(sum.x, a, as_char4(columns.x)), dot8(sum.y, a, as_char4(columns.y)),\n"
-#define L6365 "                  dot8(sum.z, a, as_char4(columns.z)), dot8(sum.w, a, as_char4(columns.w)));\n"
-#define P1805 L6362 L6363 L6364 L6365 L20 L9
-#define L6366 "uint4 column_sums(row_sums sum) { return as_uint4(sum); }\n"
-#define P1806 L6366 L9 L28 L6138 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
-#define L6367 "__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
-#define L6368 "if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_quad_count || get_global_id(2) >= (size_t)args_batch_count) return;\n"
-#define L6369 "int quad = (int)get_global_id(1);\n"
-#define L6370 "int batch = (int)get_global_id(2);\n"
-#define L6371 "#line 7 \"templates/kernels/gemm/int8.cl\"\n"
-#define L6372 "const gemm_pixel here = pixel_in_line(0, batch, args_dst_height, args_dst_depth);\n"
-#define L6373 "const int a_at = 4 * (matrix_of_a(KILN_ARGS, here) * args_quad_count + quad) * (args_words + 1);\n"
-#define L6374 "const int b_at = 4 * (matrix_of_b(KILN_ARGS, here) * args_s_count + s) * (args_words + 1);\n"
-#define L6375 "row_sums sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;\n"
-#define L6376 "    const int4 rows = (*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * word)));\n"
-#define L6377 "    const int4 columns = (*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * word)));\n"
-#define L6378 "    sum0 = add_products(sum0, rows.s0, columns);\n"
-#define L6379 "    sum1 = add_products(sum1, rows.s1, columns);\n"
-#define L6380 "    sum2 = add_products(sum2, rows.s2, columns);\n"
-#define L6381 "    sum3 = add_products(sum3, rows.s3, columns);\n"
-#define L6382 "const uint a_zero = (uint)args_a_zero_point - 0u;\n"
-#define L6383 "const uint b_zero = (uint)args_b_zero_point - 0u;\n"
-#define L6384 "const uint4 row_terms = b_zero * as_uint4((*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * args_words))));\n"
-#define L6385 "const uint4 column_terms = a_zero * (as_uint4((*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * args_words)))) - b_zero * (uint)args_reduction);\n"
-#define L6386 "if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, here.y, here.z, s, here.b);\n"
-#define L6387 "if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, here.y, here.z, s, here.b);\n"
-#define L6388 "if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, here.y, here.z, s, here.b);\n"
-#define L6389 "if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, here.y, here.z, s, here.b);\n"
-#define P1807 L6367 L11 L6368 L773 L6369 L6370 L6371 L6372 L6373 L6374 L6375 L6302 L6376 L6377 L1974 \
-L6378 L1974 L6379 L1974 L6380 L1974 L6381 L20 L1026 L6382 L6383 L6384 L6385 L3300 L6386 L3300 \
-L6387 L3300 L6388 L3300 L6389 L20
-#define L6390 "#pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable\n"
-#define P1808 L6390 L6281 L6282 L6283 L6284 L6285 L6286 L5538 L6287 L5896 L5897 L5898 L5899 L5900 L5901 \
-L6288 L6 L6289 L6290 L9
-#define P1809 L6390 L6281 L6282 L6311 L6312 L6313 L6286 L331 L6287 L6314 L6315 L6316 L6317 L6318 L6319 \
-L6320 L6 L6321 L6322 L9
-#define P1810 L6390 L748 L6336 L6337 L5505 L5506 L5919 L6338 L6339 L6340 L6341 L6342 L6343 L6344 L6345 \
-L6346 L6347 L6348 L2348 L6349 L6350 L6351 L6352 L6353 L6354 L6355 L6356 L6 L6357 L6358 L9
-#define L6391 "#line 11 \"templates/kernels/gemm/int8_dot.cl\"\n"
-#define L6392 "int dot8(int sum, char4 a, char4 b) { return sum + arm_dot(a, b); }\n"
-#define P1811 L6391 L6390 L6392 L1026 L6361 L9
-#define P1812 L6281 L6282 L6283 L6284 L6285 L6286 L5538 L6287 L5896 L5897 L5898 L5899 L5900 L5901 L6288 \
-L6 L6289 L6290 L9
-#define P1813 L6281 L6282 L6311 L6312 L6313 L6286 L331 L6287 L6314 L6315 L6316 L6317 L6318 L6319 L6320 \
-L6 L6321 L6322 L9
-#define P1814 L748 L6336 L6337 L5505 L5506 L5919 L6338 L6339 L6340 L6341 L6342 L6343 L6344 L6345 L6346 \
-L6347 L6348 L2348 L6349 L6350 L6351 L6352 L6353 L6354 L6355 L6356 L6 L6357 L6358 L9
-#define L6393 "#line 4 \"templates/kernels/gemm/int8_dot.cl\"\n"
-#define L6394 "int dot8(int sum, char4 a, char4 b) { return sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }\n"
-#define P1815 L6393 L6394 L1026 L6361 L9
-#define L6395 "#line 2 \"templates/kernels/gemm/int8_portable.cl\"\n"
-#define L6396 "uint16 byte_products(int row, int4 columns) {\n"
-#define L6397 "    const int8 a = convert_int8(as_char8((int2)row));\n"
-#define L6398 "    return as_uint16((int16)(a, a) * convert_int16(as_char16(columns)));\n"
-#define P1816 L6395 L6396 L6397 L6398 L20 L9
-#define L6399 "uint4 add_bytes(uint16 v) { return v.s048c + v.s159d + v.s26ae + v.s37bf; }\n"
-#define L6400 "typedef uint4 row_sums;\n"
-#define L6401 "row_sums add_products(row_sums sum, int row, int4 columns) { return sum + add_bytes(byte_products(row, columns)); }\n"
-#define L6402 "uint4 column_sums(row_sums sum) { return sum; }\n"
-#define P1817 L6399 L9 L596 L6400 L6401 L6402 L9
-#define L6403 "typedef uint16 row_sums;\n"
-#define L6404 "row_sums add_products(row_sums sum, int row, int4 columns) { return sum + byte_products(row, columns); }\n"
-#define L6405 "uint4 column_sums(row_sums sum) { return add_bytes(sum); }\n"
-#define P1818 L6399 L9 L1974 L6403 L6404 L6405 L9
-#define L6406 "#define args_lines kiln_i1.z\n"
-#define P1819 L1989 L1990 L1991 L1992 L1993 L1994 L6406 L2113 L2114 L2115 L2116 L9
-#define L6407 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P1820 L6407 L11 L2005 L2006 L2007 L2008 L2009 L2010 L2011 L2012 L2013 L2014 L20 L1026 L2015 \
+#define L6291 "__local uint4 tiles[2048] __attribute__((aligned(128)));\n"
+#define L6292 "uint4 a_now[2], a_ahead[2], b_now[2], b_ahead[2];\n"
+#define L6293 "uint sums[2][4][4] = {{{0}}};\n"
+#define L6294 "for (int stage = 0; stage < 4; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * 8192, stage * 64);\n"
+#define L6295 "__asm__ volatile(\"cp.async.wait_group 3;\" ::: \"memory\");\n"
+#define P1807 L6291 L6252 L6253 L6292 L6293 L442 L6294 L6295 L744 L6258 L6259 L9
+#define L6296 "    for (int i = 0; i < 2; i++) a_now[i] = a_ahead[i];\n"
+#define L6297 "    for (int i = 0; i < 2; i++) b_now[i] = b_ahead[i];\n"
+#define L6298 "      __asm__ volatile(\"cp.async.wait_group 2;\" ::: \"memory\");\n"
+#define L6299 "      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + 256);\n"
+#define L6300 "      page = page == base + 24576 ? base : page + 8192;\n"
+#define L6301 "      const int y = i / 4;\n"
+#define L6302 "      const int x = y % 2 ? 3 - i % 4 : i % 4;\n"
+#define P1808 L6260 L442 L6261 L442 L6296 L442 L6297 L6264 L6298 L6266 L6299 L6300 L437 L6269 L6270 \
+L442 L860 L6301 L6302 L6274 L437 L30 L20 L9
+#define L6303 "    const int y = i / 4, x = i % 4;\n"
+#define P1809 L834 L2079 L721 L442 L782 L6303 L6277 L6278 L30 L6279 L20 L20
+#define L6304 "#pragma OPENCL EXTENSION cl_arm_integer_dot_product_accumulate_int8 : enable\n"
+#define L6305 "#define args_line_count kiln_i0.x\n"
+#define L6306 "#define args_set_count kiln_i0.y\n"
+#define L6307 "#define args_b_height kiln_i0.z\n"
+#define L6308 "#define args_b_depth kiln_i0.w\n"
+#define L6309 "#define args_b_quads kiln_i1.x\n"
+#define L6310 "#define args_words kiln_i1.y\n"
+#define L6311 "#define args_reduction kiln_i1.w\n"
+#define L6312 "#define args_b_words_offset kiln_i3.z\n"
+#define L6313 "#define KILN_PARAMS __global const char *args_b, __global int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L6314 "#define KILN_ARGS args_b, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P1810 L6304 L6305 L6306 L6307 L6308 L6309 L6310 L5538 L6311 L5920 L5921 L5922 L5923 L5924 L5925 \
+L6312 L6 L6313 L6314 L9
+#define L6315 "KILN_INLINE int kiln_b_ReadPerChannel_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L6316 "  return convert_int(*(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c)));\n"
+#define P1811 L6315 L11 L6316 L20 L9
+#define L6317 "__kernel void kiln_matmul_int8_pack_b(__global const char *args_b, __global int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L6318 "if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;\n"
+#define L6319 "int line = (int)get_global_id(0);\n"
+#define L6320 "#line 4 \"templates/kernels/gemm/int8_pack.cl\"\n"
+#define L6321 "const int plane = set / args_b_height;\n"
+#define L6322 "const int y = set % args_b_height, z = plane % args_b_depth, b = plane / args_b_depth;\n"
+#define L6323 "const int first = 4 * (set * args_b_quads + line / 4) * (args_words + 1) + line % 4;\n"
+#define L6324 "const int length = line < args_columns ? args_reduction : 0;\n"
+#define L6325 "int sum = 0;\n"
+#define L6326 "for (int word = 0; word < args_words; ++word) {\n"
+#define L6327 "    int4 bytes = 0;\n"
+#define L6328 "    if (4 * word + 0 < length) bytes.s0 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 0, y, z, line, b) - 0;\n"
+#define L6329 "    if (4 * word + 1 < length) bytes.s1 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 1, y, z, line, b) - 0;\n"
+#define L6330 "    if (4 * word + 2 < length) bytes.s2 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 2, y, z, line, b) - 0;\n"
+#define L6331 "    if (4 * word + 3 < length) bytes.s3 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 3, y, z, line, b) - 0;\n"
+#define L6332 "    sum += bytes.x + bytes.y + bytes.z + bytes.w;\n"
+#define L6333 "    (*(args_b_words + args_b_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));\n"
+#define L6334 "(*(args_b_words + args_b_words_offset + (first + 4 * args_words)) = (int)sum);\n"
+#define P1812 L6317 L11 L6318 L6319 L6092 L6320 L6321 L6322 L6323 L6324 L6325 L6326 L6327 L624 L6328 \
+L624 L6329 L624 L6330 L624 L6331 L1974 L6332 L6333 L20 L6334 L20
+#define L6335 "#define args_a_height kiln_i0.z\n"
+#define L6336 "#define args_a_depth kiln_i0.w\n"
+#define L6337 "#define args_a_quads kiln_i1.x\n"
+#define L6338 "#define args_a_stride_x kiln_i2.x\n"
+#define L6339 "#define args_a_stride_y kiln_i2.y\n"
+#define L6340 "#define args_a_stride_z kiln_i2.z\n"
+#define L6341 "#define args_a_stride_b kiln_i2.w\n"
+#define L6342 "#define args_a_stride_c kiln_i3.x\n"
+#define L6343 "#define args_a_offset kiln_i3.y\n"
+#define L6344 "#define args_a_words_offset kiln_i3.z\n"
+#define L6345 "#define KILN_PARAMS __global const char *args_a, __global int *args_a_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L6346 "#define KILN_ARGS args_a, args_a_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P1813 L6304 L6305 L6306 L6335 L6336 L6337 L6310 L331 L6311 L6338 L6339 L6340 L6341 L6342 L6343 \
+L6344 L6 L6345 L6346 L9
+#define L6347 "KILN_INLINE int kiln_a_ReadPerChannel_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L6348 "  return convert_int(*(args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + s * args_a_stride_c)));\n"
+#define P1814 L6347 L11 L6348 L20 L9
+#define L6349 "__kernel void kiln_matmul_int8_pack_a(__global const char *args_a, __global int *args_a_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L6350 "const int plane = set / args_a_height;\n"
+#define L6351 "const int y = set % args_a_height, z = plane % args_a_depth, b = plane / args_a_depth;\n"
+#define L6352 "const int first = 4 * (set * args_a_quads + line / 4) * (args_words + 1) + line % 4;\n"
+#define L6353 "const int length = line < args_rows ? args_reduction : 0;\n"
+#define L6354 "    if (4 * word + 0 < length) bytes.s0 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 0, b) - 0;\n"
+#define L6355 "    if (4 * word + 1 < length) bytes.s1 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 1, b) - 0;\n"
+#define L6356 "    if (4 * word + 2 < length) bytes.s2 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 2, b) - 0;\n"
+#define L6357 "    if (4 * word + 3 < length) bytes.s3 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 3, b) - 0;\n"
+#define L6358 "    (*(args_a_words + args_a_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));\n"
+#define L6359 "(*(args_a_words + args_a_words_offset + (first + 4 * args_words)) = (int)sum);\n"
+#define P1815 L6349 L11 L6318 L6319 L6092 L6320 L6350 L6351 L6352 L6353 L6325 L6326 L6327 L624 L6354 \
+L624 L6355 L624 L6356 L624 L6357 L1974 L6332 L6358 L20 L6359 L20
+#define L6360 "#define args_quad_count kiln_i0.y\n"
+#define L6361 "#define args_batch_count kiln_i0.z\n"
+#define L6362 "#define args_b_height kiln_i1.z\n"
+#define L6363 "#define args_b_depth kiln_i1.w\n"
+#define L6364 "#define args_b_batch kiln_i2.x\n"
+#define L6365 "#define args_dst_height kiln_i2.y\n"
+#define L6366 "#define args_dst_depth kiln_i2.z\n"
+#define L6367 "#define args_words kiln_i2.w\n"
+#define L6368 "#define args_a_words_offset kiln_i3.x\n"
+#define L6369 "#define args_b_words_offset kiln_i3.y\n"
+#define L6370 "#define args_a_zero_point kiln_i3.z\n"
+#define L6371 "#define args_b_zero_point kiln_i3.w\n"
+#define L6372 "#define args_reduction kiln_i4.x\n"
+#define L6373 "#define args_dst_stride_x kiln_i4.z\n"
+#define L6374 "#define args_dst_stride_y kiln_i4.w\n"
+#define L6375 "#define args_dst_stride_z kiln_i5.x\n"
+#define L6376 "#define args_dst_stride_b kiln_i5.y\n"
+#define L6377 "#define args_dst_stride_c kiln_i5.z\n"
+#define L6378 "#define args_dst_offset kiln_i5.w\n"
+#define L6379 "#define args_dst_channels kiln_i6.x\n"
+#define L6380 "#define args_dst_aligned kiln_i6.y\n"
+#define L6381 "#define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
+#define L6382 "#define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
+#define P1816 L6304 L748 L6360 L6361 L5505 L5506 L5943 L6362 L6363 L6364 L6365 L6366 L6367 L6368 L6369 \
+L6370 L6371 L6372 L2348 L6373 L6374 L6375 L6376 L6377 L6378 L6379 L6380 L6 L6381 L6382 L9
+#define P1817 L3147 L5771 L5772 L20 L9
+#define L6383 "#line 14 \"templates/kernels/gemm/int8_dot.cl\"\n"
+#define L6384 "int dot8(int sum, char4 a, char4 b) { return arm_dot_acc(a, b, sum); }\n"
+#define L6385 "typedef int4 row_sums;\n"
+#define P1818 L6383 L6304 L6384 L1026 L6385 L9
+#define L6386 "row_sums add_products(row_sums sum, int row, int4 columns) {\n"
+#define L6387 "    const char4 a = as_char4(row);\n"
+#define L6388 "    return (int4)(dot8(sum.x, a, as_char4(columns.x)), dot8(sum.y, a, as_char4(columns.y)),\n"
+#define L6389 "                  dot8(sum.z, a, as_char4(columns.z)), dot8(sum.w, a, as_char4(columns.w)));\n"
+#define P1819 L6386 L6387 L6388 L6389 L20 L9
+#define L6390 "uint4 column_sums(row_sums sum) { return as_uint4(sum); }\n"
+#define P1820 L6390 L9 L28 L6162 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
+#define L6391 "__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
+#define L6392 "if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_quad_count || get_global_id(2) >= (size_t)args_batch_count) return;\n"
+#define L6393 "int quad = (int)get_global_id(1);\n"
+#define L6394 "int batch = (int)get_global_id(2);\n"
+#define L6395 "#line 7 \"templates/kernels/gemm/int8.cl\"\n"
+#define L6396 "const gemm_pixel here = pixel_in_line(0, batch, args_dst_height, args_dst_depth);\n"
+#define L6397 "const int a_at = 4 * (matrix_of_a(KILN_ARGS, here) * args_quad_count + quad) * (args_words + 1);\n"
+#define L6398 "const int b_at = 4 * (matrix_of_b(KILN_ARGS, here) * args_s_count + s) * (args_words + 1);\n"
+#define L6399 "row_sums sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;\n"
+#define L6400 "    const int4 rows = (*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * word)));\n"
+#define L6401 "    const int4 columns = (*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * word)));\n"
+#define L6402 "    sum0 = add_products(sum0, rows.s0, columns);\n"
+#define L6403 "    sum1 = add_products(sum1, rows.s1, columns);\n"
+#define L6404 "    sum2 = add_products(sum2, rows.s2, columns);\n"
+#define L6405 "    sum3 = add_products(sum3, rows.s3, columns);\n"
+#define L6406 "const uint a_zero = (uint)args_a_zero_point - 0u;\n"
+#define L6407 "const uint b_zero = (uint)args_b_zero_point - 0u;\n"
+#define L6408 "const uint4 row_terms = b_zero * as_uint4((*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * args_words))));\n"
+#define L6409 "const uint4 column_terms = a_zero * (as_uint4((*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * args_words)))) - b_zero * (uint)args_reduction);\n"
+#define L6410 "if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, here.y, here.z, s, here.b);\n"
+#define L6411 "if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, here.y, here.z, s, here.b);\n"
+#define L6412 "if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, here.y, here.z, s, here.b);\n"
+#define L6413 "if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, here.y, here.z, s, here.b);\n"
+#define P1821 L6391 L11 L6392 L773 L6393 L6394 L6395 L6396 L6397 L6398 L6399 L6326 L6400 L6401 L1974 \
+L6402 L1974 L6403 L1974 L6404 L1974 L6405 L20 L1026 L6406 L6407 L6408 L6409 L3300 L6410 L3300 \
+L6411 L3300 L6412 L3300 L6413 L20
+#define L6414 "#pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable\n"
+#define P1822 L6414 L6305 L6306 L6307 L6308 L6309 L6310 L5538 L6311 L5920 L5921 L5922 L5923 L5924 L5925 \
+L6312 L6 L6313 L6314 L9
+#define P1823 L6414 L6305 L6306 L6335 L6336 L6337 L6310 L331 L6311 L6338 L6339 L6340 L6341 L6342 L6343 \
+L6344 L6 L6345 L6346 L9
+#define P1824 L6414 L748 L6360 L6361 L5505 L5506 L5943 L6362 L6363 L6364 L6365 L6366 L6367 L6368 L6369 \
+L6370 L6371 L6372 L2348 L6373 L6374 L6375 L6376 L6377 L6378 L6379 L6380 L6 L6381 L6382 L9
+#define L6415 "#line 11 \"templates/kernels/gemm/int8_dot.cl\"\n"
+#define L6416 "int dot8(int sum, char4 a, char4 b) { return sum + arm_dot(a, b); }\n"
+#define P1825 L6415 L6414 L6416 L1026 L6385 L9
+#define P1826 L6305 L6306 L6307 L6308 L6309 L6310 L5538 L6311 L5920 L5921 L5922 L5923 L5924 L5925 L6312 \
+L6 L6313 L6314 L9
+#define P1827 L6305 L6306 L6335 L6336 L6337 L6310 L331 L6311 L6338 L6339 L6340 L6341 L6342 L6343 L6344 \
+L6 L6345 L6346 L9
+#define P1828 L748 L6360 L6361 L5505 L5506 L5943 L6362 L6363 L6364 L6365 L6366 L6367 L6368 L6369 L6370 \
+L6371 L6372 L2348 L6373 L6374 L6375 L6376 L6377 L6378 L6379 L6380 L6 L6381 L6382 L9
+#define L6417 "#line 4 \"templates/kernels/gemm/int8_dot.cl\"\n"
+#define L6418 "int dot8(int sum, char4 a, char4 b) { return sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }\n"
+#define P1829 L6417 L6418 L1026 L6385 L9
+#define L6419 "#line 2 \"templates/kernels/gemm/int8_portable.cl\"\n"
+#define L6420 "uint16 byte_products(int row, int4 columns) {\n"
+#define L6421 "    const int8 a = convert_int8(as_char8((int2)row));\n"
+#define L6422 "    return as_uint16((int16)(a, a) * convert_int16(as_char16(columns)));\n"
+#define P1830 L6419 L6420 L6421 L6422 L20 L9
+#define L6423 "uint4 add_bytes(uint16 v) { return v.s048c + v.s159d + v.s26ae + v.s37bf; }\n"
+#define L6424 "typedef uint4 row_sums;\n"
+#define L6425 "row_sums add_products(row_sums sum, int row, int4 columns) { return sum + add_bytes(byte_products(row, columns)); }\n"
+#define L6426 "uint4 column_sums(row_sums sum) { return sum; }\n"
+#define P1831 L6423 L9 L596 L6424 L6425 L6426 L9
+#define L6427 "typedef uint16 row_sums;\n"
+#define L6428 "row_sums add_products(row_sums sum, int row, int4 columns) { return sum + byte_products(row, columns); }\n"
+#define L6429 "uint4 column_sums(row_sums sum) { return add_bytes(sum); }\n"
+#define P1832 L6423 L9 L1974 L6427 L6428 L6429 L9
+#define L6430 "#define args_lines kiln_i1.z\n"
+#define P1833 L1989 L1990 L1991 L1992 L1993 L1994 L6430 L2113 L2114 L2115 L2116 L9
+#define L6431 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P1834 L6431 L11 L2005 L2006 L2007 L2008 L2009 L2010 L2011 L2012 L2013 L2014 L20 L1026 L2015 \
 L2016 L2017 L2018 L3990 L1039 L3991 L678 L2026 L20 L2027 L2028 L20
-#define L6408 "#define args_pitch kiln_i4.y\n"
-#define L6409 "#define args_ceil_div_columns_64 kiln_i5.y\n"
-#define L6410 "#define args_ceil_div_rows_128 kiln_i5.z\n"
-#define P1821 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6409 L6410 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L4528 L6 L2063 L2064 L9
-#define L6411 "#line 3 \"templates/kernels/tiled/pixels.cl\"\n"
-#define L6412 "  const int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));\n"
-#define L6413 "  return p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.z * args_src_broadcast_strides_4 + p.w * args_src_broadcast_strides_5;\n"
-#define P1822 L6411 L3052 L9 L2390 L6412 L6413 L20 L9
-#define L6414 "  *at = row + (which.group * args_tap_depth + k) * 1;\n"
-#define P1823 L2395 L2396 L6414 L4030 L20 L9
-#define L6415 "  const int group = 0;\n"
-#define P1824 L2418 L2419 L6415 L2421 L1804 L2422 L20 L9
-#define L6416 "  const int outer = (int)((uint)(job) / 1), inner = job - outer * 1;\n"
-#define L6417 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_64;\n"
-#define L6418 "  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_10) >> args_value_11);\n"
-#define L6419 "  return set_at(KILN_ARGS, 0, first_k);\n"
-#define P1825 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6417 L2434 L6418 L2436 L6419 L20 L9
-#define L6420 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P1826 L28 L658 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
-L9
-#define L6421 "#define args_ceil_div_rows_64 kiln_i5.z\n"
-#define P1827 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6409 L6421 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1828 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6417 L2532 L6418 L2533 L6419 L20 L9
-#define P1829 L28 L658 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
-L9
-#define L6422 "#define args_ceil_div_rows_32 kiln_i5.z\n"
-#define P1830 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6409 L6422 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1831 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6417 L2560 L6418 L2561 L6419 L20 L9
-#define L6423 "#define args_ceil_div_columns_32 kiln_i5.y\n"
-#define P1832 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6423 L6422 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L4528 L6 L2063 L2064 L9
-#define L6424 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_32;\n"
-#define P1833 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6424 L2560 L6418 L2589 L6419 L20 L9
-#define P1834 L28 L871 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2606 L2494 L2495 L2496 L2497 \
-L9
-#define L6425 "#define args_ceil_div_rows_16 kiln_i5.z\n"
+#define L6432 "#define args_pitch kiln_i4.y\n"
+#define L6433 "#define args_ceil_div_columns_64 kiln_i5.y\n"
+#define L6434 "#define args_ceil_div_rows_128 kiln_i5.z\n"
 #define P1835 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6423 L6425 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6433 L6434 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1836 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6424 L2617 L6418 L2618 L6419 L20 L9
-#define P1837 L28 L871 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2631 L2494 L2495 L2496 L2497 \
+#define L6435 "#line 3 \"templates/kernels/tiled/pixels.cl\"\n"
+#define L6436 "  const int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));\n"
+#define L6437 "  return p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.z * args_src_broadcast_strides_4 + p.w * args_src_broadcast_strides_5;\n"
+#define P1836 L6435 L3052 L9 L2390 L6436 L6437 L20 L9
+#define L6438 "  *at = row + (which.group * args_tap_depth + k) * 1;\n"
+#define P1837 L2395 L2396 L6438 L4030 L20 L9
+#define L6439 "  const int group = 0;\n"
+#define P1838 L2418 L2419 L6439 L2421 L1804 L2422 L20 L9
+#define L6440 "  const int outer = (int)((uint)(job) / 1), inner = job - outer * 1;\n"
+#define L6441 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_64;\n"
+#define L6442 "  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_10) >> args_value_11);\n"
+#define L6443 "  return set_at(KILN_ARGS, 0, first_k);\n"
+#define P1839 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6441 L2434 L6442 L2436 L6443 L20 L9
+#define L6444 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P1840 L28 L658 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
 L9
-#define L6426 "#define args_ceil_div_rows_8 kiln_i5.z\n"
-#define P1838 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6423 L6426 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1839 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6424 L2643 L6418 L2644 L6419 L20 L9
-#define P1840 L28 L871 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2653 L2494 L2495 L2496 L2497 \
-L9
+#define L6445 "#define args_ceil_div_rows_64 kiln_i5.z\n"
 #define P1841 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6423 L6410 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6433 L6445 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1842 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6424 L2434 L6418 L2656 L6419 L20 L9
-#define P1843 L28 L658 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2662 L2494 L2495 L2496 L2497 \
+#define P1842 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6441 L2532 L6442 L2533 L6443 L20 L9
+#define P1843 L28 L658 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
 L9
-#define L6427 "#define args_ceil_div_columns_16 kiln_i5.y\n"
+#define L6446 "#define args_ceil_div_rows_32 kiln_i5.z\n"
 #define P1844 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6427 L6410 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6433 L6446 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define L6428 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_16;\n"
-#define P1845 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6428 L2434 L6418 L2668 L6419 L20 L9
-#define P1846 L28 L915 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2677 L2494 L2495 L2496 L2497 \
-L9
-#define L6429 "#define args_ceil_div_columns_8 kiln_i5.y\n"
-#define L6430 "#define args_value_9 kiln_i5.w\n"
-#define L6431 "#define args_value_10 kiln_i6.x\n"
-#define P1847 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5657 L5482 L6429 L6421 L6430 L6431 L4160 L4161 L4162 L5678 L4178 L4179 \
+#define P1845 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6441 L2560 L6442 L2561 L6443 L20 L9
+#define L6447 "#define args_ceil_div_columns_32 kiln_i5.y\n"
+#define P1846 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6447 L6446 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define L6432 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_7) >> args_value_8) * 8, in_band = tile - band * args_ceil_div_columns_8;\n"
-#define L6433 "  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_9) >> args_value_10);\n"
-#define P1848 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6432 L2532 L6433 L2690 L6419 L20 L9
-#define P1849 L28 L2697 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2698 L2494 L2495 L2496 L2497 \
+#define L6448 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_32;\n"
+#define P1847 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6448 L2560 L6442 L2589 L6443 L20 L9
+#define P1848 L28 L871 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2606 L2494 L2495 L2496 L2497 \
 L9
-#define L6434 "#define args_round_up_columns_4 kiln_i4.w\n"
-#define L6435 "#define args_value_9 kiln_i5.z\n"
-#define L6436 "#define args_ceil_div_columns_64 kiln_i6.z\n"
-#define L6437 "#define args_ceil_div_rows_64 kiln_i6.w\n"
-#define L6438 "#define args_value_14 kiln_i7.x\n"
-#define L6439 "#define args_value_15 kiln_i7.y\n"
-#define L6440 "#define args_part_length kiln_i7.z\n"
-#define L6441 "#define args_partials_offset kiln_i7.w\n"
-#define L6442 "#define args_part_depth kiln_i8.x\n"
-#define L6443 "#define args_tile_count kiln_i8.y\n"
-#define L6444 "#define args_src_offset kiln_i8.z\n"
-#define L6445 "#define KILN_PARAMS __global const float *args_src, __global const float *args_packed, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define L6446 "#define KILN_ARGS args_src, args_packed, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
-#define P1850 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L6434 L5462 L5463 L6435 L6121 L5384 L4889 L6436 L6437 L6438 L6439 L6440 \
-L6441 L6442 L6443 L6444 L6 L6445 L6446 L9
-#define P1851 L680 L2428 L1802 L2761 L2730 L2430 L6416 L2432 L2433 L2532 L2435 L2533 L6419 L20 L9
-#define L6447 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global const float *args_packed, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P1852 L28 L915 L6447 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
+#define L6449 "#define args_ceil_div_rows_16 kiln_i5.z\n"
+#define P1849 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6447 L6449 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L4528 L6 L2063 L2064 L9
+#define P1850 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6448 L2617 L6442 L2618 L6443 L20 L9
+#define P1851 L28 L871 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2631 L2494 L2495 L2496 L2497 \
 L9
-#define L6448 "#define args_part_depth kiln_i9.x\n"
-#define L6449 "#define args_tile_count kiln_i9.y\n"
-#define L6450 "#define args_parts kiln_i9.z\n"
-#define L6451 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
-#define L6452 "#define KILN_ARGS args_dst, args_packed, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
-#define P1853 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L6434 L5462 L5463 L5464 L5465 L5602 L5616 L5604 L5605 L3728 L3729 L3730 \
-L5353 L3891 L3892 L3893 L3894 L6448 L6449 L6450 L4062 L4063 L6 L6451 L6452 L9
-#define P1854 L680 L2428 L1802 L4092 L2730 L2430 L6416 L2432 L4032 L2532 L4033 L2533 L6419 L20 L9
-#define L6453 "__kernel void kiln_fully_connected_join(__global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
-#define P1855 L28 L915 L6453 L11 L660 L2488 L2489 L2490 L2491 L2766 L2767 L2768 L2769 L2770 L2771 \
-L2772 L444 L2773 L2774 L20 L20
-#define L6454 "#define args_src_strides_1 kiln_i3.w\n"
-#define L6455 "#define args_pitch kiln_i4.z\n"
-#define L6456 "#define args_columns kiln_i4.w\n"
-#define L6457 "#define args_value_11 kiln_i6.y\n"
-#define P1856 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L6454 L4094 L3709 L6455 L6456 L5482 L5483 L5410 L5383 L6431 L6457 L2255 L2256 L2257 L5385 L2059 \
-L2060 L2061 L2062 L6444 L6 L2063 L2064 L9
-#define L6458 "  *at = row + (which.group * args_tap_depth + k) * args_src_strides_1;\n"
-#define P1857 L2395 L2396 L6458 L4030 L20 L9
-#define P1858 L28 L658 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2815 L2494 L2495 L2496 L2497 \
+#define L6450 "#define args_ceil_div_rows_8 kiln_i5.z\n"
+#define P1852 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6447 L6450 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L4528 L6 L2063 L2064 L9
+#define P1853 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6448 L2643 L6442 L2644 L6443 L20 L9
+#define P1854 L28 L871 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2653 L2494 L2495 L2496 L2497 \
 L9
-#define P1859 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L6454 L4094 L3709 L6455 L6456 L5482 L5483 L5382 L5383 L6431 L6457 L2255 L2256 L2257 L5385 L2059 \
-L2060 L2061 L2062 L6444 L6 L2063 L2064 L9
-#define P1860 L28 L658 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2820 L2494 L2495 L2496 L2497 \
+#define P1855 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6447 L6434 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L4528 L6 L2063 L2064 L9
+#define P1856 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6448 L2434 L6442 L2656 L6443 L20 L9
+#define P1857 L28 L658 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2662 L2494 L2495 L2496 L2497 \
 L9
+#define L6451 "#define args_ceil_div_columns_16 kiln_i5.y\n"
+#define P1858 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6451 L6434 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L4528 L6 L2063 L2064 L9
+#define L6452 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_16;\n"
+#define P1859 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6452 L2434 L6442 L2668 L6443 L20 L9
+#define P1860 L28 L915 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2677 L2494 L2495 L2496 L2497 \
+L9
+#define L6453 "#define args_ceil_div_columns_8 kiln_i5.y\n"
+#define L6454 "#define args_value_9 kiln_i5.w\n"
+#define L6455 "#define args_value_10 kiln_i6.x\n"
 #define P1861 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L6454 L4094 L3709 L6455 L6456 L5482 L5483 L5677 L5383 L6431 L6457 L2255 L2256 L2257 L5385 L2059 \
-L2060 L2061 L2062 L6444 L6 L2063 L2064 L9
-#define P1862 L28 L915 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2831 L2494 L2495 L2496 L2497 \
-L9
-#define P1863 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L6454 L4094 L3709 L6455 L6456 L5482 L5483 L5382 L5409 L6431 L6457 L2255 L2256 L2257 L5385 L2059 \
-L2060 L2061 L2062 L6444 L6 L2063 L2064 L9
-#define P1864 L28 L871 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
-L9
-#define P1865 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L6454 L4094 L3709 L6455 L6456 L5482 L5483 L5677 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
+L3997 L3667 L6432 L4868 L5657 L5482 L6453 L6445 L6454 L6455 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1866 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6428 L2842 L6418 L2843 L6419 L20 L9
-#define P1867 L28 L871 L6420 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L637 L2850 L624 L2851 \
+#define L6456 "  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_7) >> args_value_8) * 8, in_band = tile - band * args_ceil_div_columns_8;\n"
+#define L6457 "  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_9) >> args_value_10);\n"
+#define P1862 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6456 L2532 L6457 L2690 L6443 L20 L9
+#define P1863 L28 L2697 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2698 L2494 L2495 L2496 L2497 \
+L9
+#define L6458 "#define args_round_up_columns_4 kiln_i4.w\n"
+#define L6459 "#define args_value_9 kiln_i5.z\n"
+#define L6460 "#define args_ceil_div_columns_64 kiln_i6.z\n"
+#define L6461 "#define args_ceil_div_rows_64 kiln_i6.w\n"
+#define L6462 "#define args_value_14 kiln_i7.x\n"
+#define L6463 "#define args_value_15 kiln_i7.y\n"
+#define L6464 "#define args_part_length kiln_i7.z\n"
+#define L6465 "#define args_partials_offset kiln_i7.w\n"
+#define L6466 "#define args_part_depth kiln_i8.x\n"
+#define L6467 "#define args_tile_count kiln_i8.y\n"
+#define L6468 "#define args_src_offset kiln_i8.z\n"
+#define L6469 "#define KILN_PARAMS __global const float *args_src, __global const float *args_packed, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define L6470 "#define KILN_ARGS args_src, args_packed, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
+#define P1864 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L6458 L5462 L5463 L6459 L6145 L5384 L4889 L6460 L6461 L6462 L6463 L6464 \
+L6465 L6466 L6467 L6468 L6 L6469 L6470 L9
+#define P1865 L680 L2428 L1802 L2761 L2730 L2430 L6440 L2432 L2433 L2532 L2435 L2533 L6443 L20 L9
+#define L6471 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global const float *args_packed, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P1866 L28 L915 L6471 L11 L660 L2488 L2489 L2490 L2491 L2492 L2549 L2494 L2495 L2496 L2497 \
+L9
+#define L6472 "#define args_part_depth kiln_i9.x\n"
+#define L6473 "#define args_tile_count kiln_i9.y\n"
+#define L6474 "#define args_parts kiln_i9.z\n"
+#define L6475 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
+#define L6476 "#define KILN_ARGS args_dst, args_packed, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
+#define P1867 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L6458 L5462 L5463 L5464 L5465 L5602 L5616 L5604 L5605 L3728 L3729 L3730 \
+L5353 L3891 L3892 L3893 L3894 L6472 L6473 L6474 L4062 L4063 L6 L6475 L6476 L9
+#define P1868 L680 L2428 L1802 L4092 L2730 L2430 L6440 L2432 L4032 L2532 L4033 L2533 L6443 L20 L9
+#define L6477 "__kernel void kiln_fully_connected_join(__global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
+#define P1869 L28 L915 L6477 L11 L660 L2488 L2489 L2490 L2491 L2766 L2767 L2768 L2769 L2770 L2771 \
+L2772 L444 L2773 L2774 L20 L20
+#define L6478 "#define args_src_strides_1 kiln_i3.w\n"
+#define L6479 "#define args_pitch kiln_i4.z\n"
+#define L6480 "#define args_columns kiln_i4.w\n"
+#define P1870 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L6478 L4094 L3709 L6479 L6480 L5482 L5483 L5410 L5383 L6455 L5678 L2255 L2256 L2257 L5385 L2059 \
+L2060 L2061 L2062 L6468 L6 L2063 L2064 L9
+#define L6481 "  *at = row + (which.group * args_tap_depth + k) * args_src_strides_1;\n"
+#define P1871 L2395 L2396 L6481 L4030 L20 L9
+#define P1872 L28 L658 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2815 L2494 L2495 L2496 L2497 \
+L9
+#define P1873 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L6478 L4094 L3709 L6479 L6480 L5482 L5483 L5382 L5383 L6455 L5678 L2255 L2256 L2257 L5385 L2059 \
+L2060 L2061 L2062 L6468 L6 L2063 L2064 L9
+#define P1874 L28 L658 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2820 L2494 L2495 L2496 L2497 \
+L9
+#define P1875 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L6478 L4094 L3709 L6479 L6480 L5482 L5483 L5701 L5383 L6455 L5678 L2255 L2256 L2257 L5385 L2059 \
+L2060 L2061 L2062 L6468 L6 L2063 L2064 L9
+#define P1876 L28 L915 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2831 L2494 L2495 L2496 L2497 \
+L9
+#define P1877 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L6478 L4094 L3709 L6479 L6480 L5482 L5483 L5382 L5409 L6455 L5678 L2255 L2256 L2257 L5385 L2059 \
+L2060 L2061 L2062 L6468 L6 L2063 L2064 L9
+#define P1878 L28 L871 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2493 L2494 L2495 L2496 L2497 \
+L9
+#define P1879 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L6478 L4094 L3709 L6479 L6480 L5482 L5483 L5701 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L4528 L6 L2063 L2064 L9
+#define P1880 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6452 L2842 L6442 L2843 L6443 L20 L9
+#define P1881 L28 L871 L6444 L11 L660 L2488 L2489 L2490 L2491 L2848 L2849 L637 L2850 L624 L2851 \
 L2852 L2853 L442 L923 L2854 L2855 L20 L442 L2856 L2400 L2857 L2858 L4117 L442 L782 L2860 \
 L953 L2861 L30 L1058 L442 L782 L2860 L2455 L2862 L2863 L30 L442 L782 L2860 L2455 L2864 \
 L2865 L30 L20 L1077 L442 L2866 L2637 L744 L2867 L2868 L2141 L2869 L2870 L20 L1096 L2871 \
 L20
-#define P1868 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
-L3997 L3667 L6408 L4868 L5380 L5685 L6427 L6421 L6121 L6122 L4160 L4161 L4162 L5678 L4178 L4179 \
+#define P1882 L2331 L2332 L2333 L2334 L4610 L4611 L4612 L3066 L4613 L4614 L4615 L4616 L4617 L4618 L4619 \
+L3997 L3667 L6432 L4868 L5380 L5709 L6451 L6445 L6145 L6146 L4160 L4161 L4162 L5702 L4178 L4179 \
 L4180 L3965 L4528 L6 L2063 L2064 L9
-#define P1869 L680 L2428 L2027 L2429 L2430 L6416 L2432 L6428 L2532 L6418 L2881 L6419 L20 L9
-#define P1870 L28 L915 L6420 L11 L660 L2488 L2489 L2490 L2491 L2492 L2883 L2494 L2495 L2496 L2497 \
+#define P1883 L680 L2428 L2027 L2429 L2430 L6440 L2432 L6452 L2532 L6442 L2881 L6443 L20 L9
+#define P1884 L28 L915 L6444 L11 L660 L2488 L2489 L2490 L2491 L2492 L2883 L2494 L2495 L2496 L2497 \
 L9
-#define L6459 "#define args_weights_strides_1 kiln_i1.z\n"
-#define L6460 "#define args_packed_rows kiln_i2.x\n"
-#define L6461 "#define args_column_slices kiln_i3.x\n"
-#define P1871 L3487 L3488 L2887 L2888 L2889 L2890 L6459 L3284 L6460 L1998 L2893 L3178 L6461 L3943 L6 \
+#define L6482 "#define args_weights_strides_1 kiln_i1.z\n"
+#define L6483 "#define args_packed_rows kiln_i2.x\n"
+#define L6484 "#define args_column_slices kiln_i3.x\n"
+#define P1885 L3487 L3488 L2887 L2888 L2889 L2890 L6482 L3284 L6483 L1998 L2893 L3178 L6484 L3943 L6 \
 L3180 L3181 L9
-#define L6462 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6463 "if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)1) return;\n"
-#define L6464 "    const float4 bias = gather_bias(KILN_ARGS, (0 * args_columns + 4 * s) * stride, stride, count);\n"
-#define L6465 "const int first = 0 * args_columns + 4 * s, last = i;\n"
-#define P1872 L28 L6462 L11 L6463 L3507 L3508 L3107 L3509 L3510 L3230 L3511 L3512 L2932 L2933 L2934 \
-L2935 L2936 L6464 L3513 L20 L3110 L4122 L3112 L2991 L6465 L1026 L4126 L3119 L2947 L2948 L1974 \
+#define L6485 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L6486 "if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)1) return;\n"
+#define L6487 "    const float4 bias = gather_bias(KILN_ARGS, (0 * args_columns + 4 * s) * stride, stride, count);\n"
+#define L6488 "const int first = 0 * args_columns + 4 * s, last = i;\n"
+#define P1886 L28 L6485 L11 L6486 L3507 L3508 L3107 L3509 L3510 L3230 L3511 L3512 L2932 L2933 L2934 \
+L2935 L2936 L6487 L3513 L20 L3110 L4122 L3112 L2991 L6488 L1026 L4126 L3119 L2947 L2948 L1974 \
 L3517 L3518 L20 L707 L20 L20
-#define L6466 "#define args_src_strides_2 kiln_i1.y\n"
-#define L6467 "#define args_src_strides_3 kiln_i1.z\n"
-#define L6468 "#define args_src_strides_4 kiln_i1.w\n"
-#define L6469 "#define args_src_strides_5 kiln_i2.x\n"
-#define L6470 "#define args_dst_strides_2 kiln_i2.y\n"
-#define L6471 "#define args_dst_strides_3 kiln_i2.z\n"
-#define L6472 "#define args_dst_strides_4 kiln_i2.w\n"
-#define L6473 "#define args_dst_strides_5 kiln_i3.x\n"
-#define L6474 "#define args_dst_strides_1 kiln_i3.y\n"
-#define L6475 "#define args_task_panels kiln_i3.z\n"
-#define L6476 "#define args_panels kiln_i3.w\n"
-#define L6477 "#define args_task_rows kiln_i4.x\n"
-#define L6478 "#define args_src_offset kiln_i4.z\n"
-#define L6479 "#define args_columns kiln_i5.w\n"
-#define L6480 "#define args_dst_channels kiln_i6.y\n"
-#define L6481 "#define args_dst_aligned kiln_i6.z\n"
-#define P1873 L3277 L3278 L3716 L3717 L5812 L6466 L6467 L6468 L6469 L6470 L6471 L6472 L6473 L6474 L6475 \
-L6476 L6477 L2348 L6478 L3962 L3502 L4871 L6029 L6479 L2229 L6480 L6481 L6 L3138 L3139 L9
-#define P1874 L3302 L3303 L3013 L3304 L20 L9 L3144 L3145 L2916 L4788 L20 L9
-#define L6482 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
-#define L6483 "if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)1) return;\n"
-#define L6484 "const __global float *image = (args_src + args_src_offset) + 0 * args_tap_depth;\n"
-#define L6485 "                a[i] = image + offset_in_src(KILN_ARGS, from);\n"
-#define P1875 L6482 L11 L6483 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L6484 L3567 L3568 L442 \
+#define L6489 "#define args_src_strides_2 kiln_i1.y\n"
+#define L6490 "#define args_src_strides_3 kiln_i1.z\n"
+#define L6491 "#define args_src_strides_4 kiln_i1.w\n"
+#define L6492 "#define args_src_strides_5 kiln_i2.x\n"
+#define L6493 "#define args_dst_strides_2 kiln_i2.y\n"
+#define L6494 "#define args_dst_strides_3 kiln_i2.z\n"
+#define L6495 "#define args_dst_strides_4 kiln_i2.w\n"
+#define L6496 "#define args_dst_strides_5 kiln_i3.x\n"
+#define L6497 "#define args_dst_strides_1 kiln_i3.y\n"
+#define L6498 "#define args_task_panels kiln_i3.z\n"
+#define L6499 "#define args_panels kiln_i3.w\n"
+#define L6500 "#define args_task_rows kiln_i4.x\n"
+#define L6501 "#define args_src_offset kiln_i4.z\n"
+#define L6502 "#define args_columns kiln_i5.w\n"
+#define L6503 "#define args_dst_channels kiln_i6.y\n"
+#define L6504 "#define args_dst_aligned kiln_i6.z\n"
+#define P1887 L3277 L3278 L3716 L3717 L5836 L6489 L6490 L6491 L6492 L6493 L6494 L6495 L6496 L6497 L6498 \
+L6499 L6500 L2348 L6501 L3962 L3502 L4871 L6053 L6502 L2229 L6503 L6504 L6 L3138 L3139 L9
+#define P1888 L3302 L3303 L3013 L3304 L20 L9 L3144 L3145 L2916 L4788 L20 L9
+#define L6505 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
+#define L6506 "if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)1) return;\n"
+#define L6507 "const __global float *image = (args_src + args_src_offset) + 0 * args_tap_depth;\n"
+#define L6508 "                a[i] = image + offset_in_src(KILN_ARGS, from);\n"
+#define P1889 L6505 L11 L6506 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L6507 L3567 L3568 L442 \
 L3569 L3328 L1039 L3329 L3330 L4133 L3577 L442 L3578 L3579 L2021 L3580 L1058 L3336 L3337 L3338 \
-L3582 L3340 L442 L3583 L3342 L3343 L182 L6485 L3345 L3346 L3172 L3347 L444 L3348 L442 L3585 \
+L3582 L3340 L442 L3583 L3342 L3343 L182 L6508 L3345 L3346 L3172 L3347 L444 L3348 L442 L3585 \
 L3586 L3171 L3172 L3587 L707 L9
-#define P1876 L28 L6462 L11 L6463 L3507 L3508 L3107 L3509 L3510 L3230 L3511 L3599 L2932 L2933 L2934 \
-L2935 L2936 L6464 L3233 L20 L3110 L4122 L3112 L2991 L6465 L1026 L4126 L3119 L2947 L2948 L1974 \
+#define P1890 L28 L6485 L11 L6486 L3507 L3508 L3107 L3509 L3510 L3230 L3511 L3599 L2932 L2933 L2934 \
+L2935 L2936 L6487 L3233 L20 L3110 L4122 L3112 L2991 L6488 L1026 L4126 L3119 L2947 L2948 L1974 \
 L3234 L3235 L20 L707 L20 L20
-#define P1877 L6482 L11 L6483 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L6484 L3325 L3326 L442 \
+#define P1891 L6505 L11 L6506 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L6507 L3325 L3326 L442 \
 L3327 L3328 L1039 L3329 L3330 L4134 L3332 L442 L3333 L3334 L2021 L3600 L1058 L3336 L3337 L3338 \
-L3339 L3340 L442 L3341 L3342 L3343 L182 L6485 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
+L3339 L3340 L442 L3341 L3342 L3343 L182 L6508 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
 L3350 L3171 L3172 L3351 L707 L9
-#define L6486 "__kernel void kiln_fully_connected_stage(__global const float *args_src, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define P1878 L6486 L11 L3633 L3634 L3635 L3636 L3637 L4815 L1018 L3639 L3640 L3641 L3642 L3643 L20 \
+#define L6509 "__kernel void kiln_fully_connected_stage(__global const float *args_src, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define P1892 L6509 L11 L3633 L3634 L3635 L3636 L3637 L4815 L1018 L3639 L3640 L3641 L3642 L3643 L20 \
 L412 L3644 L2915 L3300 L4816 L4817 L20 L20
-#define L6487 "#define args_staged_strides_2 kiln_i1.y\n"
-#define L6488 "#define args_staged_strides_3 kiln_i1.z\n"
-#define L6489 "#define args_staged_strides_4 kiln_i1.w\n"
-#define L6490 "#define args_staged_strides_5 kiln_i2.x\n"
-#define L6491 "#define args_staged_offset kiln_i4.z\n"
-#define L6492 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
-#define L6493 "#define KILN_ARGS args_dst, args_packed, args_biases, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
-#define P1879 L3277 L3278 L3716 L3717 L5812 L6487 L6488 L6489 L6490 L6470 L6471 L6472 L6473 L6474 L6475 \
-L6476 L6477 L2348 L6491 L3962 L3502 L4871 L6029 L6479 L2229 L6480 L6481 L6 L6492 L6493 L9
-#define L6494 "__kernel void kiln_fully_connected_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
-#define P1880 L6494 L11 L6483 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L5891 L3325 L3326 L442 \
+#define L6510 "#define args_staged_strides_2 kiln_i1.y\n"
+#define L6511 "#define args_staged_strides_3 kiln_i1.z\n"
+#define L6512 "#define args_staged_strides_4 kiln_i1.w\n"
+#define L6513 "#define args_staged_strides_5 kiln_i2.x\n"
+#define L6514 "#define args_staged_offset kiln_i4.z\n"
+#define L6515 "#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
+#define L6516 "#define KILN_ARGS args_dst, args_packed, args_biases, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
+#define P1893 L3277 L3278 L3716 L3717 L5836 L6510 L6511 L6512 L6513 L6493 L6494 L6495 L6496 L6497 L6498 \
+L6499 L6500 L2348 L6514 L3962 L3502 L4871 L6053 L6502 L2229 L6503 L6504 L6 L6515 L6516 L9
+#define L6517 "__kernel void kiln_fully_connected_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
+#define P1894 L6517 L11 L6506 L3317 L3318 L3107 L3319 L3320 L3321 L3322 L3565 L5915 L3325 L3326 L442 \
 L3327 L3328 L1039 L3329 L3330 L4134 L3332 L442 L3333 L3334 L2021 L3600 L1058 L3336 L3337 L3338 \
-L3339 L3340 L442 L3341 L3342 L3343 L182 L5892 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
+L3339 L3340 L442 L3341 L3342 L3343 L182 L5916 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
 L3350 L3171 L3172 L3351 L707 L9
-#define L6495 "#define args_packed_depth kiln_i2.z\n"
-#define L6496 "#define args_tap_depth kiln_i2.w\n"
-#define P1881 L748 L2886 L2887 L2888 L2889 L2890 L6459 L2113 L5949 L3373 L6495 L6496 L2041 L6 L3180 \
+#define L6518 "#define args_packed_depth kiln_i2.z\n"
+#define L6519 "#define args_tap_depth kiln_i2.w\n"
+#define P1895 L748 L2886 L2887 L2888 L2889 L2890 L6482 L2113 L5973 L3373 L6518 L6519 L2041 L6 L3180 \
 L3181 L9
-#define P1882 L28 L6462 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3183 L20 \
-L3110 L3514 L3112 L2991 L6465 L1026 L3671 L3119 L2947 L4142 L1974 L4143 L3186 L20 L20
-#define L6497 "#define args_packed_offset kiln_i1.x\n"
-#define L6498 "#define args_rows kiln_i1.y\n"
-#define L6499 "#define args_packed_depth kiln_i1.z\n"
-#define L6500 "#define args_src_channels kiln_i1.w\n"
-#define L6501 "#define args_src_stride_x kiln_i2.x\n"
-#define L6502 "#define args_src_stride_y kiln_i2.y\n"
-#define L6503 "#define args_src_stride_z kiln_i2.z\n"
-#define L6504 "#define args_src_stride_b kiln_i2.w\n"
-#define L6505 "#define args_dst_stride_x kiln_i4.x\n"
-#define L6506 "#define args_dst_stride_y kiln_i4.y\n"
-#define L6507 "#define args_dst_stride_z kiln_i4.z\n"
-#define L6508 "#define args_dst_stride_b kiln_i4.w\n"
-#define L6509 "#define args_dst_stride_c kiln_i5.x\n"
-#define L6510 "#define args_dst_offset kiln_i5.y\n"
-#define L6511 "#define args_dst_channels kiln_i5.z\n"
-#define L6512 "#define args_dst_aligned kiln_i5.w\n"
-#define L6513 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L6514 "#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P1883 L3672 L3673 L3674 L5960 L6497 L6498 L6499 L6500 L6501 L6502 L6503 L6504 L2961 L2962 L2963 \
-L4743 L6505 L6506 L6507 L6508 L6509 L6510 L6511 L6512 L6 L6513 L6514 L9
-#define L6515 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L6516 "const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
-#define P1884 L3685 L6515 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L3319 L3320 L3431 \
-L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L6516 \
+#define P1896 L28 L6485 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3183 L20 \
+L3110 L3514 L3112 L2991 L6488 L1026 L3671 L3119 L2947 L4142 L1974 L4143 L3186 L20 L20
+#define L6520 "#define args_packed_offset kiln_i1.x\n"
+#define L6521 "#define args_rows kiln_i1.y\n"
+#define L6522 "#define args_packed_depth kiln_i1.z\n"
+#define L6523 "#define args_src_channels kiln_i1.w\n"
+#define L6524 "#define args_src_stride_x kiln_i2.x\n"
+#define L6525 "#define args_src_stride_y kiln_i2.y\n"
+#define L6526 "#define args_src_stride_z kiln_i2.z\n"
+#define L6527 "#define args_src_stride_b kiln_i2.w\n"
+#define L6528 "#define args_dst_stride_x kiln_i4.x\n"
+#define L6529 "#define args_dst_stride_y kiln_i4.y\n"
+#define L6530 "#define args_dst_stride_z kiln_i4.z\n"
+#define L6531 "#define args_dst_stride_b kiln_i4.w\n"
+#define L6532 "#define args_dst_stride_c kiln_i5.x\n"
+#define L6533 "#define args_dst_offset kiln_i5.y\n"
+#define L6534 "#define args_dst_channels kiln_i5.z\n"
+#define L6535 "#define args_dst_aligned kiln_i5.w\n"
+#define L6536 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L6537 "#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P1897 L3672 L3673 L3674 L5984 L6520 L6521 L6522 L6523 L6524 L6525 L6526 L6527 L2961 L2962 L2963 \
+L4743 L6528 L6529 L6530 L6531 L6532 L6533 L6534 L6535 L6 L6536 L6537 L9
+#define L6538 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L6539 "const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);\n"
+#define P1898 L3685 L6538 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L3319 L3320 L3431 \
+L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L6539 \
 L1026 L11 L3446 L1031 L3447 L20 L437 L20 L9
-#define P1885 L3693 L3694 L3695 L744 L3696 L3697 L3454 L3453 L3456 L3698 L5945 L3700 L3701 L3459 L4852 \
+#define P1899 L3693 L3694 L3695 L744 L3696 L3697 L3454 L3453 L3456 L3698 L5969 L3700 L3701 L3459 L4852 \
 L20 L20
-#define P1886 L6515 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L3319 L3320 L3431 L3432 \
-L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L6516 L1026 \
+#define P1900 L6538 L11 L3214 L3421 L775 L3422 L3687 L1026 L3424 L3426 L3427 L3319 L3320 L3431 L3432 \
+L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 L3690 L3441 L3442 L3443 L1018 L6539 L1026 \
 L11 L3446 L1031 L3447 L20 L437 L20 L9
-#define L6517 "#define args_panels kiln_i2.y\n"
-#define L6518 "#define args_biases_offset kiln_i2.z\n"
-#define P1887 L3703 L748 L2886 L2887 L2888 L2889 L2890 L6459 L2113 L5949 L6517 L6518 L5925 L2279 L3289 \
+#define L6540 "#define args_panels kiln_i2.y\n"
+#define L6541 "#define args_biases_offset kiln_i2.z\n"
+#define P1901 L3703 L748 L2886 L2887 L2888 L2889 L2890 L6482 L2113 L5973 L6540 L6541 L5949 L2279 L3289 \
 L3926 L6 L3180 L3181 L9
-#define P1888 L28 L3713 L6462 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3233 \
-L20 L3110 L3514 L3112 L2991 L6465 L1026 L3715 L3119 L2947 L4142 L1974 L4157 L3235 L20 L20
-#define L6519 "#define args_packed_offset kiln_i1.y\n"
-#define L6520 "#define args_dst_stride_x kiln_i4.y\n"
-#define L6521 "#define args_dst_stride_y kiln_i4.z\n"
-#define L6522 "#define args_dst_stride_z kiln_i4.w\n"
-#define L6523 "#define args_dst_stride_b kiln_i5.x\n"
-#define L6524 "#define args_dst_stride_c kiln_i5.y\n"
-#define L6525 "#define args_dst_offset kiln_i5.z\n"
-#define L6526 "#define args_dst_channels kiln_i5.w\n"
-#define L6527 "#define args_dst_aligned kiln_i6.x\n"
-#define P1889 L3703 L3187 L3393 L3716 L3717 L5812 L6519 L6499 L6500 L6501 L6502 L6503 L6504 L2961 L2962 \
-L2963 L3103 L3961 L6520 L6521 L6522 L6523 L6524 L6525 L6526 L6527 L6 L3138 L3139 L9
-#define P1890 L3740 L6482 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+#define P1902 L28 L3713 L6485 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3233 \
+L20 L3110 L3514 L3112 L2991 L6488 L1026 L3715 L3119 L2947 L4142 L1974 L4157 L3235 L20 L20
+#define L6542 "#define args_packed_offset kiln_i1.y\n"
+#define L6543 "#define args_dst_stride_x kiln_i4.y\n"
+#define L6544 "#define args_dst_stride_y kiln_i4.z\n"
+#define L6545 "#define args_dst_stride_z kiln_i4.w\n"
+#define L6546 "#define args_dst_stride_b kiln_i5.x\n"
+#define L6547 "#define args_dst_stride_c kiln_i5.y\n"
+#define L6548 "#define args_dst_offset kiln_i5.z\n"
+#define L6549 "#define args_dst_channels kiln_i5.w\n"
+#define L6550 "#define args_dst_aligned kiln_i6.x\n"
+#define P1903 L3703 L3187 L3393 L3716 L3717 L5836 L6542 L6522 L6523 L6524 L6525 L6526 L6527 L2961 L2962 \
+L2963 L3103 L3961 L6543 L6544 L6545 L6546 L6547 L6548 L6549 L6550 L6 L3138 L3139 L9
+#define P1904 L3740 L6505 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
 L3743 L3426 L3744 L3319 L3320 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3439 \
-L3440 L3441 L3442 L3443 L1018 L6516 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 \
+L3440 L3441 L3442 L3443 L1018 L6539 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 \
 L3450 L20 L1026 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 L1031 L3748 L20 L437 L20 \
 L9
-#define L6528 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L6529 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define P1891 L3452 L3749 L3456 L3750 L5970 L3700 L3752 L3459 L4852 L20 L3456 L3753 L5971 L3700 L3752 \
-L3459 L4854 L20 L3456 L3756 L5973 L3700 L3752 L3459 L6528 L20 L3456 L3759 L5975 L3700 L3752 \
-L3459 L6529 L20 L20
-#define P1892 L748 L2886 L2887 L2888 L2889 L2890 L6459 L2113 L5949 L6517 L6518 L5925 L2279 L3289 L3926 \
+#define L6551 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6552 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define P1905 L3452 L3749 L3456 L3750 L5994 L3700 L3752 L3459 L4852 L20 L3456 L3753 L5995 L3700 L3752 \
+L3459 L4854 L20 L3456 L3756 L5997 L3700 L3752 L3459 L6551 L20 L3456 L3759 L5999 L3700 L3752 \
+L3459 L6552 L20 L20
+#define P1906 L748 L2886 L2887 L2888 L2889 L2890 L6482 L2113 L5973 L6540 L6541 L5949 L2279 L3289 L3926 \
 L6 L3180 L3181 L9
-#define P1893 L28 L6462 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3233 L20 \
-L3110 L3514 L3112 L2991 L6465 L1026 L3715 L3119 L2947 L4142 L1974 L4157 L3235 L20 L20
-#define P1894 L3187 L3393 L3716 L3717 L5812 L6519 L6499 L6500 L6501 L6502 L6503 L6504 L2961 L2962 L2963 \
-L3103 L3961 L6520 L6521 L6522 L6523 L6524 L6525 L6526 L6527 L6 L3138 L3139 L9
-#define P1895 L3768 L9 L28 L1894 L11 L93 L94 L1895 L96 L20 L9
-#define P1896 L3769 L6482 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+#define P1907 L28 L6485 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3233 L20 \
+L3110 L3514 L3112 L2991 L6488 L1026 L3715 L3119 L2947 L4142 L1974 L4157 L3235 L20 L20
+#define P1908 L3187 L3393 L3716 L3717 L5836 L6542 L6522 L6523 L6524 L6525 L6526 L6527 L2961 L2962 L2963 \
+L3103 L3961 L6543 L6544 L6545 L6546 L6547 L6548 L6549 L6550 L6 L3138 L3139 L9
+#define P1909 L3768 L9 L28 L1894 L11 L93 L94 L1895 L96 L20 L9
+#define P1910 L3769 L6505 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
 L3743 L3426 L3744 L3319 L3320 L3431 L3432 L1802 L3433 L1804 L3770 L2475 L3434 L3435 L3436 L3345 \
-L3437 L697 L3771 L3772 L3773 L3774 L3775 L3442 L3443 L1018 L6516 L1026 L11 L3446 L1031 L3447 \
+L3437 L697 L3771 L3772 L3773 L3774 L3775 L3442 L3443 L1018 L6539 L1026 L11 L3446 L1031 L3447 \
 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 \
 L1031 L3748 L20 L707 L437 L20 L9
-#define P1897 L28 L6462 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3513 L20 \
-L3110 L3514 L3112 L2991 L6465 L1026 L3715 L3119 L2947 L4142 L1974 L4163 L3518 L20 L20
-#define P1898 L2697 L6482 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
+#define P1911 L28 L6485 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3513 L20 \
+L3110 L3514 L3112 L2991 L6488 L1026 L3715 L3119 L2947 L4142 L1974 L4163 L3518 L20 L20
+#define P1912 L2697 L6505 L11 L3214 L3421 L775 L3422 L3741 L1026 L3742 L3426 L3427 L3426 L3428 L3426 \
 L3743 L3426 L3744 L3426 L3782 L3426 L3783 L3426 L3784 L3426 L3785 L3319 L3320 L3431 L3432 L1802 \
 L3433 L1804 L3786 L2475 L3434 L3435 L3436 L3345 L3437 L697 L3771 L3772 L3773 L3774 L3787 L3442 \
-L3443 L1018 L6516 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 \
+L3443 L1018 L6539 L1026 L11 L3446 L1031 L3447 L20 L1026 L11 L3449 L1031 L3450 L20 L1026 \
 L11 L3745 L1031 L3746 L20 L1026 L11 L3747 L1031 L3748 L20 L1026 L11 L3788 L1031 L3789 \
 L20 L1026 L11 L3790 L1031 L3791 L20 L1026 L11 L3792 L1031 L3793 L20 L1026 L11 L3794 \
 L1031 L3795 L20 L707 L437 L20 L9
-#define L6530 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_4 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L6531 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_5 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L6532 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_6 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define L6533 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_7 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
-#define P1899 L3452 L3749 L3456 L3796 L5977 L3700 L3798 L3459 L4852 L20 L3456 L3799 L5978 L3700 L3798 \
-L3459 L4854 L20 L3456 L3801 L5979 L3700 L3798 L3459 L6528 L20 L3456 L3803 L5980 L3700 L3798 \
-L3459 L6529 L20 L3456 L3805 L5981 L3700 L3798 L3459 L6530 L20 L3456 L3808 L5983 L3700 L3798 \
-L3459 L6531 L20 L3456 L3811 L5985 L3700 L3798 L3459 L6532 L20 L3456 L3814 L5987 L3700 L3798 \
-L3459 L6533 L20 L20
-#define L6534 "#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L6535 "#define KILN_ARGS args_weights, args_bias, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1900 L748 L2886 L2887 L2888 L2889 L2890 L6459 L2113 L5949 L6517 L6518 L5925 L2279 L3289 L6 \
-L6534 L6535 L9
-#define L6536 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P1901 L28 L6536 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3109 L20 \
-L3110 L3514 L3112 L2991 L6465 L1026 L3715 L3119 L2947 L4142 L596 L4165 L410 L3821 L410 L3822 \
+#define L6553 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_4 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6554 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_5 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6555 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_6 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define L6556 "    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_7 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);\n"
+#define P1913 L3452 L3749 L3456 L3796 L6001 L3700 L3798 L3459 L4852 L20 L3456 L3799 L6002 L3700 L3798 \
+L3459 L4854 L20 L3456 L3801 L6003 L3700 L3798 L3459 L6551 L20 L3456 L3803 L6004 L3700 L3798 \
+L3459 L6552 L20 L3456 L3805 L6005 L3700 L3798 L3459 L6553 L20 L3456 L3808 L6007 L3700 L3798 \
+L3459 L6554 L20 L3456 L3811 L6009 L3700 L3798 L3459 L6555 L20 L3456 L3814 L6011 L3700 L3798 \
+L3459 L6556 L20 L20
+#define L6557 "#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L6558 "#define KILN_ARGS args_weights, args_bias, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P1914 L748 L2886 L2887 L2888 L2889 L2890 L6482 L2113 L5973 L6540 L6541 L5949 L2279 L3289 L6 \
+L6557 L6558 L9
+#define L6559 "__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P1915 L28 L6559 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3109 L20 \
+L3110 L3514 L3112 L2991 L6488 L1026 L3715 L3119 L2947 L4142 L596 L4165 L410 L3821 L410 L3822 \
 L410 L3823 L410 L3824 L20 L20
-#define L6537 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
-#define L6538 "#define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
-#define P1902 L3187 L3393 L3716 L3717 L5812 L6498 L6499 L6500 L6501 L6502 L6503 L6504 L2961 L2962 L2963 \
-L3103 L3961 L6520 L6521 L6522 L6523 L6524 L6525 L6526 L6527 L6 L6537 L6538 L9
-#define L6539 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
-#define L6540 "if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)1) return;\n"
-#define L6541 "const float4 in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
-#define L6542 "const float4 in2 = kiln_src_Read(KILN_ARGS, from2.x, from2.y, from2.z, slice, from2.b);\n"
-#define L6543 "const float4 in3 = kiln_src_Read(KILN_ARGS, from3.x, from3.y, from3.z, slice, from3.b);\n"
-#define P1903 L6539 L11 L6540 L3214 L3421 L3107 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
+#define L6560 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6\n"
+#define L6561 "#define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6\n"
+#define P1916 L3187 L3393 L3716 L3717 L5836 L6521 L6522 L6523 L6524 L6525 L6526 L6527 L2961 L2962 L2963 \
+L3103 L3961 L6543 L6544 L6545 L6546 L6547 L6548 L6549 L6550 L6 L6560 L6561 L9
+#define L6562 "__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)\n"
+#define L6563 "if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)1) return;\n"
+#define L6564 "const float4 in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);\n"
+#define L6565 "const float4 in2 = kiln_src_Read(KILN_ARGS, from2.x, from2.y, from2.z, slice, from2.b);\n"
+#define L6566 "const float4 in3 = kiln_src_Read(KILN_ARGS, from3.x, from3.y, from3.z, slice, from3.b);\n"
+#define P1917 L6562 L11 L6563 L3214 L3421 L3107 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
 L3468 L3426 L3427 L3426 L3428 L3426 L3429 L3426 L3430 L3426 L3469 L3426 L3470 L3426 L3471 L3426 \
 L3472 L3319 L3320 L3431 L3432 L680 L4182 L2475 L3434 L3435 L3436 L3345 L3437 L3345 L3438 L3345 \
-L3473 L3345 L3474 L3439 L3440 L3441 L3442 L3443 L1018 L6516 L1018 L6541 L1018 L6542 L1018 L6543 \
+L3473 L3345 L3474 L3439 L3440 L3441 L3442 L3443 L1018 L6539 L1018 L6564 L1018 L6565 L1018 L6566 \
 L1026 L11 L3446 L1031 L3447 L1031 L3448 L1031 L3477 L1031 L3478 L20 L1026 L11 L3449 L1031 \
 L3450 L1031 L3451 L1031 L3479 L1031 L3480 L20 L437 L20 L9
-#define L6544 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
-#define L6545 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
-#define L6546 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
-#define L6547 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
-#define P1904 L3452 L3453 L3454 L3455 L3454 L3481 L3454 L3482 L3456 L3457 L3458 L3700 L3949 L3459 L4852 \
-L3459 L4853 L3459 L6544 L3459 L6545 L20 L3456 L3462 L3463 L3700 L3949 L3459 L4854 L3459 L4855 \
-L3459 L6546 L3459 L6547 L20 L20
-#define P1905 L28 L6462 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6464 L3109 L20 \
-L3110 L3514 L3112 L2991 L6465 L1026 L3715 L3119 L2947 L4142 L1974 L4183 L3121 L20 L20
-#define L6548 "#define args_packed_depth kiln_i1.w\n"
-#define L6549 "#define args_src_stride_b kiln_i3.x\n"
-#define L6550 "#define args_src_stride_c kiln_i3.y\n"
-#define L6551 "#define args_src_offset kiln_i3.z\n"
-#define L6552 "#define args_biases_offset kiln_i4.y\n"
-#define P1906 L3187 L3393 L3716 L3717 L5812 L6519 L331 L6548 L2957 L2958 L2959 L2960 L6549 L6550 L6551 \
-L3618 L4155 L6552 L6349 L6350 L6351 L6352 L6353 L6354 L6355 L6356 L6 L3138 L3139 L9
-#define P1907 L6482 L11 L6540 L3214 L3421 L3107 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
+#define L6567 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
+#define L6568 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
+#define L6569 "    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);\n"
+#define L6570 "    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);\n"
+#define P1918 L3452 L3453 L3454 L3455 L3454 L3481 L3454 L3482 L3456 L3457 L3458 L3700 L3949 L3459 L4852 \
+L3459 L4853 L3459 L6567 L3459 L6568 L20 L3456 L3462 L3463 L3700 L3949 L3459 L4854 L3459 L4855 \
+L3459 L6569 L3459 L6570 L20 L20
+#define P1919 L28 L6485 L11 L3106 L773 L2931 L3107 L2932 L2933 L2934 L2935 L2936 L6487 L3109 L20 \
+L3110 L3514 L3112 L2991 L6488 L1026 L3715 L3119 L2947 L4142 L1974 L4183 L3121 L20 L20
+#define L6571 "#define args_packed_depth kiln_i1.w\n"
+#define L6572 "#define args_src_stride_b kiln_i3.x\n"
+#define L6573 "#define args_src_stride_c kiln_i3.y\n"
+#define L6574 "#define args_src_offset kiln_i3.z\n"
+#define L6575 "#define args_biases_offset kiln_i4.y\n"
+#define P1920 L3187 L3393 L3716 L3717 L5836 L6542 L331 L6571 L2957 L2958 L2959 L2960 L6572 L6573 L6574 \
+L3618 L4155 L6575 L6373 L6374 L6375 L6376 L6377 L6378 L6379 L6380 L6 L3138 L3139 L9
+#define P1921 L6505 L11 L6563 L3214 L3421 L3107 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
 L3428 L3426 L3429 L3426 L3430 L3319 L3320 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
-L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L6516 L1018 L6541 L1026 L11 L3446 L1031 \
+L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L6539 L1018 L6564 L1026 L11 L3446 L1031 \
 L3447 L1031 L3448 L20 L1026 L11 L3449 L1031 L3450 L1031 L3451 L20 L437 L20 L9
-#define P1908 L3452 L3453 L3454 L3455 L3456 L3457 L3458 L3700 L3949 L3459 L4852 L3459 L4853 L20 L3456 \
+#define P1922 L3452 L3453 L3454 L3455 L3456 L3457 L3458 L3700 L3949 L3459 L4852 L3459 L4853 L20 L3456 \
 L3462 L3463 L3700 L3949 L3459 L4854 L3459 L4855 L20 L20
-#define L6553 "#define args_value kiln_i3.x\n"
-#define L6554 "#define args_value_2 kiln_i3.y\n"
-#define L6555 "#define args_value_3 kiln_i3.z\n"
-#define L6556 "#define args_value_4 kiln_i3.w\n"
-#define L6557 "#define args_value_5 kiln_i4.x\n"
-#define L6558 "#define args_row_slices kiln_i5.z\n"
-#define L6559 "#define args_whole kiln_i5.w\n"
-#define L6560 "#define args_src_channels kiln_i6.x\n"
-#define L6561 "#define args_src_stride_c kiln_i7.y\n"
-#define L6562 "#define args_src_offset kiln_i7.z\n"
-#define L6563 "#define args_src_aligned kiln_i7.w\n"
-#define L6564 "#define args_row_channels kiln_i8.x\n"
-#define L6565 "#define args_dst_stride_x kiln_i8.y\n"
-#define L6566 "#define args_dst_stride_y kiln_i8.z\n"
-#define L6567 "#define args_dst_stride_z kiln_i8.w\n"
-#define L6568 "#define args_dst_stride_b kiln_i9.x\n"
-#define L6569 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9\n"
-#define L6570 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9\n"
-#define P1909 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6553 L6554 L6555 \
-L6556 L6557 L5378 L5379 L5380 L5685 L5658 L6558 L6559 L6560 L4547 L4548 L4549 L4550 L6561 L6562 \
-L6563 L6564 L6565 L6566 L6567 L6568 L4019 L4020 L1402 L6 L6569 L6570 L9
-#define L6571 "#line 67 \"specs/movement.yaml\"\n"
-#define L6572 "  from->b = args_value + to.b * args_value_2;\n"
-#define L6573 "  from->z = args_value_3 + to.z * args_value_4;\n"
-#define L6574 "  from->y = args_value_5 + to.y * args_value_6;\n"
-#define L6575 "  from->x = args_value_7 + to.x * args_value_8;\n"
-#define L6576 "  from->c = args_value_9 + to.c * args_value_10;\n"
-#define L6577 "#line 73\n"
-#define P1910 L1688 L1689 L9 L6571 L1695 L1096 L6572 L1096 L6573 L1096 L6574 L1096 L6575 L1096 L6576 \
-L6577 L5325 L20 L9
-#define L6578 "__kernel void kiln_slice(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
-#define P1911 L6578 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+#define L6576 "#define args_value kiln_i3.x\n"
+#define L6577 "#define args_value_2 kiln_i3.y\n"
+#define L6578 "#define args_value_3 kiln_i3.z\n"
+#define L6579 "#define args_value_4 kiln_i3.w\n"
+#define L6580 "#define args_value_5 kiln_i4.x\n"
+#define L6581 "#define args_row_slices kiln_i5.z\n"
+#define L6582 "#define args_whole kiln_i5.w\n"
+#define L6583 "#define args_src_channels kiln_i6.x\n"
+#define L6584 "#define args_src_stride_c kiln_i7.y\n"
+#define L6585 "#define args_src_offset kiln_i7.z\n"
+#define L6586 "#define args_src_aligned kiln_i7.w\n"
+#define L6587 "#define args_row_channels kiln_i8.x\n"
+#define L6588 "#define args_dst_stride_x kiln_i8.y\n"
+#define L6589 "#define args_dst_stride_y kiln_i8.z\n"
+#define L6590 "#define args_dst_stride_z kiln_i8.w\n"
+#define L6591 "#define args_dst_stride_b kiln_i9.x\n"
+#define L6592 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9\n"
+#define L6593 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9\n"
+#define P1923 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6576 L6577 L6578 \
+L6579 L6580 L5378 L5379 L5380 L5709 L5658 L6581 L6582 L6583 L4547 L4548 L4549 L4550 L6584 L6585 \
+L6586 L6587 L6588 L6589 L6590 L6591 L4019 L4020 L1402 L6 L6592 L6593 L9
+#define L6594 "#line 67 \"specs/movement.yaml\"\n"
+#define L6595 "  from->b = args_value + to.b * args_value_2;\n"
+#define L6596 "  from->z = args_value_3 + to.z * args_value_4;\n"
+#define L6597 "  from->y = args_value_5 + to.y * args_value_6;\n"
+#define L6598 "  from->x = args_value_7 + to.x * args_value_8;\n"
+#define L6599 "  from->c = args_value_9 + to.c * args_value_10;\n"
+#define L6600 "#line 73\n"
+#define P1924 L1688 L1689 L9 L6594 L1695 L1096 L6595 L1096 L6596 L1096 L6597 L1096 L6598 L1096 L6599 \
+L6600 L5325 L20 L9
+#define L6601 "__kernel void kiln_slice(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)\n"
+#define P1925 L6601 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6579 "#define args_mode kiln_i6.w\n"
-#define L6580 "#define args_row_slices kiln_i7.x\n"
-#define L6581 "#define args_whole kiln_i7.y\n"
-#define L6582 "#define args_src_channels kiln_i7.z\n"
-#define L6583 "#define args_src_stride_c kiln_i8.w\n"
-#define L6584 "#define args_src_offset kiln_i9.x\n"
-#define L6585 "#define args_src_aligned kiln_i9.y\n"
-#define L6586 "#define args_row_channels kiln_i9.z\n"
-#define L6587 "#define args_value_16 kiln_f0.x\n"
-#define L6588 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, float4 kiln_f0\n"
-#define L6589 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_f0\n"
-#define P1912 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6553 L6554 L6555 \
-L6556 L6557 L5378 L5379 L5380 L5685 L5658 L5659 L5484 L5485 L5466 L5467 L6579 L6580 L6581 L6582 \
-L4500 L4501 L4502 L4503 L6583 L6584 L6585 L6586 L1577 L1578 L1579 L1580 L1581 L1582 L2371 L6587 \
-L6 L6588 L6589 L9
-#define L6590 "/* Where position p of an axis comes from, if its elements are first to first + n - 1. */\n"
-#define L6591 "#line 107 \"specs/movement.yaml\"\n"
-#define L6592 "int padded_from(int p, int first, int n, int mode)\n"
-#define L6593 "  const bool inside = (uint)p < (uint)n;\n"
-#define L6594 "  if (inside || mode == 0) return inside ? first + p : -1;\n"
-#define L6595 "  if (mode == 2 || n == 1) return first + clamp(p, 0, n - 1);\n"
-#define L6596 "  if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);\n"
-#define L6597 "  const uint period = 2u * (n - 1), phase = abs(p) % period;\n"
-#define L6598 "  return first + min(phase, period - phase);\n"
-#define P1913 L6590 L6591 L6592 L11 L6593 L6594 L6595 L6596 L6597 L6598 L20 L9
-#define L6599 "#line 119 \"specs/movement.yaml\"\n"
-#define L6600 "  from->b = padded_from(to.b - args_value, args_value_2, args_value_3, args_mode);\n"
-#define L6601 "  from->z = padded_from(to.z - args_value_4, args_value_5, args_value_6, args_mode);\n"
-#define L6602 "  from->y = padded_from(to.y - args_value_7, args_value_8, args_value_9, args_mode);\n"
-#define L6603 "  from->x = padded_from(to.x - args_value_10, args_value_11, args_value_12, args_mode);\n"
-#define L6604 "  from->c = padded_from(to.c - args_value_13, args_value_14, args_value_15, args_mode);\n"
-#define L6605 "  return (from->b | from->z | from->y | from->x | from->c) >= 0;\n"
-#define P1914 L1688 L1689 L9 L6599 L1695 L836 L6600 L836 L6601 L836 L6602 L836 L6603 L836 L6604 \
-L733 L6605 L20 L9
-#define L6606 "__kernel void kiln_pad(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, float4 kiln_f0)\n"
-#define L6607 "#line 17 \"templates/kernels/move/move.cl\"\n"
-#define L6608 "const float fill = convert_float(args_value_16);\n"
-#define P1915 L6606 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L6607 L6608 L415 \
+#define L6602 "#define args_mode kiln_i6.w\n"
+#define L6603 "#define args_row_slices kiln_i7.x\n"
+#define L6604 "#define args_whole kiln_i7.y\n"
+#define L6605 "#define args_src_channels kiln_i7.z\n"
+#define L6606 "#define args_src_stride_c kiln_i8.w\n"
+#define L6607 "#define args_src_offset kiln_i9.x\n"
+#define L6608 "#define args_src_aligned kiln_i9.y\n"
+#define L6609 "#define args_row_channels kiln_i9.z\n"
+#define L6610 "#define args_value_16 kiln_f0.x\n"
+#define L6611 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, float4 kiln_f0\n"
+#define L6612 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_f0\n"
+#define P1926 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6576 L6577 L6578 \
+L6579 L6580 L5378 L5379 L5380 L5709 L5658 L5659 L5484 L5485 L5466 L5467 L6602 L6603 L6604 L6605 \
+L4500 L4501 L4502 L4503 L6606 L6607 L6608 L6609 L1577 L1578 L1579 L1580 L1581 L1582 L2371 L6610 \
+L6 L6611 L6612 L9
+#define L6613 "/* Where position p of an axis comes from, if its elements are first to first + n - 1. */\n"
+#define L6614 "#line 107 \"specs/movement.yaml\"\n"
+#define L6615 "int padded_from(int p, int first, int n, int mode)\n"
+#define L6616 "  const bool inside = (uint)p < (uint)n;\n"
+#define L6617 "  if (inside || mode == 0) return inside ? first + p : -1;\n"
+#define L6618 "  if (mode == 2 || n == 1) return first + clamp(p, 0, n - 1);\n"
+#define L6619 "  if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);\n"
+#define L6620 "  const uint period = 2u * (n - 1), phase = abs(p) % period;\n"
+#define L6621 "  return first + min(phase, period - phase);\n"
+#define P1927 L6613 L6614 L6615 L11 L6616 L6617 L6618 L6619 L6620 L6621 L20 L9
+#define L6622 "#line 119 \"specs/movement.yaml\"\n"
+#define L6623 "  from->b = padded_from(to.b - args_value, args_value_2, args_value_3, args_mode);\n"
+#define L6624 "  from->z = padded_from(to.z - args_value_4, args_value_5, args_value_6, args_mode);\n"
+#define L6625 "  from->y = padded_from(to.y - args_value_7, args_value_8, args_value_9, args_mode);\n"
+#define L6626 "  from->x = padded_from(to.x - args_value_10, args_value_11, args_value_12, args_mode);\n"
+#define L6627 "  from->c = padded_from(to.c - args_value_13, args_value_14, args_value_15, args_mode);\n"
+#define L6628 "  return (from->b | from->z | from->y | from->x | from->c) >= 0;\n"
+#define P1928 L1688 L1689 L9 L6622 L1695 L836 L6623 L836 L6624 L836 L6625 L836 L6626 L836 L6627 \
+L733 L6628 L20 L9
+#define L6629 "__kernel void kiln_pad(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, float4 kiln_f0)\n"
+#define L6630 "#line 17 \"templates/kernels/move/move.cl\"\n"
+#define L6631 "const float fill = convert_float(args_value_16);\n"
+#define P1929 L6629 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L6630 L6631 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6609 "#define args_ceil_div_1_30_tile_columns kiln_i0.x\n"
-#define L6610 "#define args_ceil_div_1_30_tile_rows kiln_i0.y\n"
-#define L6611 "#define args_ceil_div_rows_tile_rows kiln_i0.z\n"
-#define L6612 "#define args_tile_columns kiln_i0.w\n"
-#define L6613 "#define args_tile_rows kiln_i1.x\n"
-#define L6614 "#define args_src_offset kiln_i1.w\n"
-#define P1916 L6609 L6610 L6611 L6612 L6613 L6498 L5538 L6614 L133 L6 L9
-#define L6615 "#line 9 \"templates/kernels/move/transpose_tiled.cl\"\n"
-#define L6616 "KILN_INLINE int tile_divide(int n, int reciprocal) { return mul_hi(4u * n, (uint)reciprocal); }\n"
-#define P1917 L6615 L6616 L9
-#define L6617 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define L6618 "int matrix = (int)get_global_id(1);\n"
-#define L6619 "#line 11 \"templates/kernels/move/transpose_tiled.cl\"\n"
-#define L6620 "const int per_row = args_ceil_div_1_30_tile_columns, per_column = args_ceil_div_1_30_tile_rows;\n"
-#define L6621 "__local float staged[4608];\n"
-#define L6622 "const int item = get_local_id(0), pitch = args_tile_columns | (args_tile_columns >= 8);\n"
-#define L6623 "const int group = get_group_id(0), down = args_ceil_div_rows_tile_rows;\n"
-#define L6624 "const int top = group % down * args_tile_rows, left = group / down * args_tile_columns;\n"
-#define L6625 "const int rows = min(args_tile_rows, args_rows - top);\n"
-#define L6626 "const int columns = min(args_tile_columns, args_columns - left);\n"
-#define L6627 "const int first = matrix * args_rows * args_columns;\n"
-#define P1918 L28 L871 L6617 L11 L2071 L6618 L6619 L6620 L624 L6621 L6622 L6623 L6624 L6625 L6626 \
-L6627 L9
-#define L6628 "float held[16];\n"
-#define L6629 "for (int k = 0; k < 16; k++) {\n"
-#define L6630 "  const int n = item + k * 256, row = tile_divide(n, per_row), column = n - row * args_tile_columns;\n"
-#define L6631 "  if (row < rows && column < columns)\n"
-#define L6632 "    held[k] = (*(args_src + args_src_offset + (first + (top + row) * args_columns + left + column)));\n"
-#define L6633 "  if (row < rows && column < columns) staged[row * pitch + column] = held[k];\n"
-#define P1919 L1775 L6628 L442 L6629 L6630 L6631 L6632 L20 L442 L6629 L6630 L6633 L20 L744 L9
-#define L6634 "  const int n = item + k * 256, column = tile_divide(n, per_column);\n"
-#define L6635 "  const int row = n - column * args_tile_rows;\n"
-#define L6636 "  if (row < rows && column < columns) {\n"
-#define L6637 "    float value = staged[row * pitch + column];\n"
-#define L6638 "    const int at = first + (left + column) * args_rows + top + row;\n"
-#define L6639 "    ((void)0);\n"
-#define L6640 "    (*(args_dst + args_dst_offset + at) = (float)value);\n"
-#define P1920 L442 L6629 L6634 L6635 L6636 L6637 L6638 L2027 L6639 L2430 L6640 L30 L20 L20
-#define L6641 "#define args_worker_start kiln_i0.x\n"
-#define L6642 "#define args_worker_count kiln_i0.y\n"
-#define L6643 "#define args_worker_step kiln_i0.z\n"
-#define L6644 "#define args_dst_shape_1 kiln_i0.w\n"
-#define L6645 "#define args_value kiln_i1.x\n"
-#define L6646 "#define args_dst_shape_2 kiln_i1.y\n"
-#define L6647 "#define args_dst_shape_3 kiln_i1.w\n"
-#define L6648 "#define args_dst_shape_4 kiln_i2.y\n"
-#define L6649 "#define args_dst_shape_5 kiln_i2.w\n"
-#define L6650 "#define args_value_5 kiln_i3.x\n"
-#define L6651 "#define args_dst_offset kiln_i3.y\n"
-#define L6652 "#define args_streams kiln_i3.w\n"
-#define L6653 "#define args_workers kiln_i4.x\n"
-#define L6654 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
-#define L6655 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
-#define P1921 L6641 L6642 L6643 L6644 L6645 L6646 L5370 L6647 L5646 L6648 L5594 L6649 L6650 L6651 L6551 \
-L6652 L6653 L6 L6654 L6655 L9
-#define L6656 "#line 3 \"templates/kernels/move/cpu_tiles.cl\"\n"
-#define L6657 "  int size, from, to; // Its strides in src and in dst.\n"
-#define L6658 "  int extent, pitch;  // Of a tile, and its stride in one.\n"
-#define L6659 "} tile_axis;\n"
-#define P1922 L6656 L2441 L6657 L6658 L6659 L9
-#define L6660 "  tile_axis axes[5]; // In the order of dst, fastest first.\n"
-#define L6661 "  int order[5];      // The same in the order of src.\n"
-#define L6662 "  int run_axes;      // How many of them a run in dst spans.\n"
-#define L6663 "} tiling;\n"
-#define P1923 L2441 L6660 L6661 L6662 L6663 L9
-#define L6664 "KILN_INLINE void find_axes(KILN_PARAMS, tiling *t) {\n"
-#define L6665 "  const int sizes[5] = {args_dst_shape_1, args_dst_shape_2, args_dst_shape_3, args_dst_shape_4, args_dst_shape_5}, strides[5] = {args_value, args_value_2, args_value_3, args_value_4, args_value_5};\n"
-#define L6666 "  int count = 0;\n"
-#define L6667 "  for (int i = 0, to = 1; i < 5; to *= sizes[i++]) {\n"
-#define L6668 "    if (sizes[i] == 1) continue;\n"
-#define L6669 "    if (count && strides[i] == (long)t->axes[count - 1].from * t->axes[count - 1].size) t->axes[count - 1].size *= sizes[i];\n"
-#define L6670 "    else t->axes[count++] = (tile_axis){sizes[i], strides[i], to};\n"
-#define L6671 "  while (count < 5) t->axes[count++] = (tile_axis){1, INT_MAX, 0};\n"
-#define L6672 "  for (int i = 0; i < 5; i++) {\n"
-#define L6673 "    int place = i;\n"
-#define L6674 "    for (; place && abs(t->axes[t->order[place - 1]].from) > abs(t->axes[i].from); place--) t->order[place] = t->order[place - 1];\n"
-#define L6675 "    t->order[place] = i;\n"
-#define P1924 L1974 L6664 L1031 L6665 L6666 L6667 L6668 L6669 L6670 L30 L6671 L6672 L6673 L6674 L6675 \
+#define L6632 "#define args_ceil_div_1_30_tile_columns kiln_i0.x\n"
+#define L6633 "#define args_ceil_div_1_30_tile_rows kiln_i0.y\n"
+#define L6634 "#define args_ceil_div_rows_tile_rows kiln_i0.z\n"
+#define L6635 "#define args_tile_columns kiln_i0.w\n"
+#define L6636 "#define args_tile_rows kiln_i1.x\n"
+#define L6637 "#define args_src_offset kiln_i1.w\n"
+#define P1930 L6632 L6633 L6634 L6635 L6636 L6521 L5538 L6637 L133 L6 L9
+#define L6638 "#line 9 \"templates/kernels/move/transpose_tiled.cl\"\n"
+#define L6639 "KILN_INLINE int tile_divide(int n, int reciprocal) { return mul_hi(4u * n, (uint)reciprocal); }\n"
+#define P1931 L6638 L6639 L9
+#define L6640 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define L6641 "int matrix = (int)get_global_id(1);\n"
+#define L6642 "#line 11 \"templates/kernels/move/transpose_tiled.cl\"\n"
+#define L6643 "const int per_row = args_ceil_div_1_30_tile_columns, per_column = args_ceil_div_1_30_tile_rows;\n"
+#define L6644 "__local float staged[4608];\n"
+#define L6645 "const int item = get_local_id(0), pitch = args_tile_columns | (args_tile_columns >= 8);\n"
+#define L6646 "const int group = get_group_id(0), down = args_ceil_div_rows_tile_rows;\n"
+#define L6647 "const int top = group % down * args_tile_rows, left = group / down * args_tile_columns;\n"
+#define L6648 "const int rows = min(args_tile_rows, args_rows - top);\n"
+#define L6649 "const int columns = min(args_tile_columns, args_columns - left);\n"
+#define L6650 "const int first = matrix * args_rows * args_columns;\n"
+#define P1932 L28 L871 L6640 L11 L2071 L6641 L6642 L6643 L624 L6644 L6645 L6646 L6647 L6648 L6649 \
+L6650 L9
+#define L6651 "float held[16];\n"
+#define L6652 "for (int k = 0; k < 16; k++) {\n"
+#define L6653 "  const int n = item + k * 256, row = tile_divide(n, per_row), column = n - row * args_tile_columns;\n"
+#define L6654 "  if (row < rows && column < columns)\n"
+#define L6655 "    held[k] = (*(args_src + args_src_offset + (first + (top + row) * args_columns + left + column)));\n"
+#define L6656 "  if (row < rows && column < columns) staged[row * pitch + column] = held[k];\n"
+#define P1933 L1775 L6651 L442 L6652 L6653 L6654 L6655 L20 L442 L6652 L6653 L6656 L20 L744 L9
+#define L6657 "  const int n = item + k * 256, column = tile_divide(n, per_column);\n"
+#define L6658 "  const int row = n - column * args_tile_rows;\n"
+#define L6659 "  if (row < rows && column < columns) {\n"
+#define L6660 "    float value = staged[row * pitch + column];\n"
+#define L6661 "    const int at = first + (left + column) * args_rows + top + row;\n"
+#define L6662 "    ((void)0);\n"
+#define L6663 "    (*(args_dst + args_dst_offset + at) = (float)value);\n"
+#define P1934 L442 L6652 L6657 L6658 L6659 L6660 L6661 L2027 L6662 L2430 L6663 L30 L20 L20
+#define L6664 "#define args_worker_start kiln_i0.x\n"
+#define L6665 "#define args_worker_count kiln_i0.y\n"
+#define L6666 "#define args_worker_step kiln_i0.z\n"
+#define L6667 "#define args_dst_shape_1 kiln_i0.w\n"
+#define L6668 "#define args_value kiln_i1.x\n"
+#define L6669 "#define args_dst_shape_2 kiln_i1.y\n"
+#define L6670 "#define args_dst_shape_3 kiln_i1.w\n"
+#define L6671 "#define args_dst_shape_4 kiln_i2.y\n"
+#define L6672 "#define args_dst_shape_5 kiln_i2.w\n"
+#define L6673 "#define args_value_5 kiln_i3.x\n"
+#define L6674 "#define args_dst_offset kiln_i3.y\n"
+#define L6675 "#define args_streams kiln_i3.w\n"
+#define L6676 "#define args_workers kiln_i4.x\n"
+#define L6677 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
+#define L6678 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
+#define P1935 L6664 L6665 L6666 L6667 L6668 L6669 L5370 L6670 L5646 L6671 L5594 L6672 L6673 L6674 L6574 \
+L6675 L6676 L6 L6677 L6678 L9
+#define L6679 "#line 3 \"templates/kernels/move/cpu_tiles.cl\"\n"
+#define L6680 "  int size, from, to; // Its strides in src and in dst.\n"
+#define L6681 "  int extent, pitch;  // Of a tile, and its stride in one.\n"
+#define L6682 "} tile_axis;\n"
+#define P1936 L6679 L2441 L6680 L6681 L6682 L9
+#define L6683 "  tile_axis axes[5]; // In the order of dst, fastest first.\n"
+#define L6684 "  int order[5];      // The same in the order of src.\n"
+#define L6685 "  int run_axes;      // How many of them a run in dst spans.\n"
+#define L6686 "} tiling;\n"
+#define P1937 L2441 L6683 L6684 L6685 L6686 L9
+#define L6687 "KILN_INLINE void find_axes(KILN_PARAMS, tiling *t) {\n"
+#define L6688 "  const int sizes[5] = {args_dst_shape_1, args_dst_shape_2, args_dst_shape_3, args_dst_shape_4, args_dst_shape_5}, strides[5] = {args_value, args_value_2, args_value_3, args_value_4, args_value_5};\n"
+#define L6689 "  int count = 0;\n"
+#define L6690 "  for (int i = 0, to = 1; i < 5; to *= sizes[i++]) {\n"
+#define L6691 "    if (sizes[i] == 1) continue;\n"
+#define L6692 "    if (count && strides[i] == (long)t->axes[count - 1].from * t->axes[count - 1].size) t->axes[count - 1].size *= sizes[i];\n"
+#define L6693 "    else t->axes[count++] = (tile_axis){sizes[i], strides[i], to};\n"
+#define L6694 "  while (count < 5) t->axes[count++] = (tile_axis){1, INT_MAX, 0};\n"
+#define L6695 "  for (int i = 0; i < 5; i++) {\n"
+#define L6696 "    int place = i;\n"
+#define L6697 "    for (; place && abs(t->axes[t->order[place - 1]].from) > abs(t->axes[i].from); place--) t->order[place] = t->order[place - 1];\n"
+#define L6698 "    t->order[place] = i;\n"
+#define P1938 L1974 L6687 L1031 L6688 L6689 L6690 L6691 L6692 L6693 L30 L6694 L6695 L6696 L6697 L6698 \
 L30 L20 L9
-#define L6676 "KILN_INLINE long shape_tile(tiling *t, int reach) {\n"
-#define L6677 "  for (int i = 0; i < 5; i++) t->axes[i].extent = 1;\n"
-#define L6678 "  for (int side = 0; side < 2; side++)\n"
-#define L6679 "    for (int i = 0, wanted = reach; i < 5 && wanted > 1; i++) {\n"
-#define L6680 "      tile_axis *axis = t->axes + (side ? t->order[i] : i);\n"
-#define L6681 "      axis->extent = max(axis->extent, axis->size <= wanted + wanted / 4 ? axis->size : wanted);\n"
-#define L6682 "      wanted = (wanted + axis->extent - 1) / axis->extent;\n"
-#define L6683 "  long room = 1;\n"
-#define L6684 "  t->run_axes = 0;\n"
-#define L6685 "    t->axes[i].pitch = room;\n"
-#define L6686 "    room *= t->axes[i].extent;\n"
-#define L6687 "    if (!t->run_axes && (i == 4 || t->axes[i].extent < t->axes[i].size)) t->run_axes = i + 1, room += 16;\n"
-#define L6688 "  return room;\n"
-#define P1925 L2021 L6676 L6677 L6678 L6679 L6680 L6681 L6682 L437 L6683 L6684 L6672 L6685 L6686 L2430 \
-L6687 L30 L6688 L20 L9
-#define L6689 "__attribute__((cold, noinline)) tiling find_tiling(KILN_PARAMS) {\n"
-#define L6690 "  tiling t;\n"
-#define L6691 "  find_axes(KILN_ARGS, &t);\n"
-#define L6692 "  for (int reach = 2048; shape_tile(&t, reach) > 28672;) reach /= 2;\n"
-#define L6693 "  return t;\n"
-#define P1926 L688 L6689 L6690 L6691 L6692 L6693 L20 L9
-#define L6694 "KILN_INLINE int tiles_along(tile_axis axis) { return (axis.size - 1) / axis.extent + 1; }\n"
-#define L6695 "  int from, to; // Its first element.\n"
-#define L6696 "  int count[5]; // Less than the extent at an edge.\n"
-#define L6697 "} tile_place;\n"
-#define P1927 L6694 L9 L2441 L6695 L6696 L6697 L9
-#define L6698 "__attribute__((cold, noinline)) tile_place find_tile(const tiling *t, int number) {\n"
-#define L6699 "  tile_place place = {0};\n"
-#define L6700 "    const tile_axis axis = t->axes[t->order[i]];\n"
-#define L6701 "    const int rest = number / tiles_along(axis), start = (number - rest * tiles_along(axis)) * axis.extent;\n"
-#define L6702 "    place.from += start * axis.from, place.to += start * axis.to;\n"
-#define L6703 "    place.count[t->order[i]] = min(axis.extent, axis.size - start);\n"
-#define L6704 "    number = rest;\n"
-#define L6705 "  return place;\n"
-#define P1928 L2516 L6698 L6699 L6672 L6700 L6701 L6702 L6703 L6704 L30 L6705 L20 L9
-#define L6706 "#line 6 \"templates/kernels/cpu/cache.cl\"\n"
-#define L6707 "#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))\n"
-#define L6708 "#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))\n"
-#define L6709 "#define STREAM(value, p) __builtin_nontemporal_store(value, p)\n"
-#define L6710 "#else\n"
-#define L6711 "#define FETCH(p) (void)0\n"
-#define L6712 "#define STREAM(value, p) *(p) = (value)\n"
-#define L6713 "#endif\n"
-#define P1929 L6706 L6707 L6708 L6709 L6710 L6711 L6712 L6713 L9
-#define L6714 "#line 5 \"templates/kernels/cpu/square.cl\"\n"
-#define L6715 "KILN_INLINE void interleave(float8 *a, float8 *b) {\n"
-#define L6716 "  const float16 both = (float16)(*a, *b);\n"
-#define L6717 "  *a = both.s08194c5d;\n"
-#define L6718 "  *b = both.s2a3b6e7f;\n"
-#define P1930 L6714 L6715 L6716 L6717 L6718 L20 L9
-#define L6719 "KILN_INLINE void transpose_square(float8 *rows) {\n"
-#define L6720 "    const float8 upper = rows[i], lower = rows[i + 4];\n"
-#define L6721 "    rows[i] = (float8)(upper.lo, lower.lo);\n"
-#define L6722 "    rows[i + 4] = (float8)(upper.hi, lower.hi);\n"
-#define L6723 "  for (int i = 0; i < 8; i += 4) {\n"
-#define L6724 "    interleave(rows + i, rows + i + 2), interleave(rows + i + 1, rows + i + 3);\n"
-#define L6725 "    interleave(rows + i, rows + i + 1), interleave(rows + i + 2, rows + i + 3);\n"
-#define P1931 L6719 L442 L717 L601 L6720 L6721 L6722 L30 L1775 L442 L6723 L6724 L6725 L30 L20 \
+#define L6699 "KILN_INLINE long shape_tile(tiling *t, int reach) {\n"
+#define L6700 "  for (int i = 0; i < 5; i++) t->axes[i].extent = 1;\n"
+#define L6701 "  for (int side = 0; side < 2; side++)\n"
+#define L6702 "    for (int i = 0, wanted = reach; i < 5 && wanted > 1; i++) {\n"
+#define L6703 "      tile_axis *axis = t->axes + (side ? t->order[i] : i);\n"
+#define L6704 "      axis->extent = max(axis->extent, axis->size <= wanted + wanted / 4 ? axis->size : wanted);\n"
+#define L6705 "      wanted = (wanted + axis->extent - 1) / axis->extent;\n"
+#define L6706 "  long room = 1;\n"
+#define L6707 "  t->run_axes = 0;\n"
+#define L6708 "    t->axes[i].pitch = room;\n"
+#define L6709 "    room *= t->axes[i].extent;\n"
+#define L6710 "    if (!t->run_axes && (i == 4 || t->axes[i].extent < t->axes[i].size)) t->run_axes = i + 1, room += 16;\n"
+#define L6711 "  return room;\n"
+#define P1939 L2021 L6699 L6700 L6701 L6702 L6703 L6704 L6705 L437 L6706 L6707 L6695 L6708 L6709 L2430 \
+L6710 L30 L6711 L20 L9
+#define L6712 "__attribute__((cold, noinline)) tiling find_tiling(KILN_PARAMS) {\n"
+#define L6713 "  tiling t;\n"
+#define L6714 "  find_axes(KILN_ARGS, &t);\n"
+#define L6715 "  for (int reach = 2048; shape_tile(&t, reach) > 28672;) reach /= 2;\n"
+#define L6716 "  return t;\n"
+#define P1940 L688 L6712 L6713 L6714 L6715 L6716 L20 L9
+#define L6717 "KILN_INLINE int tiles_along(tile_axis axis) { return (axis.size - 1) / axis.extent + 1; }\n"
+#define L6718 "  int from, to; // Its first element.\n"
+#define L6719 "  int count[5]; // Less than the extent at an edge.\n"
+#define L6720 "} tile_place;\n"
+#define P1941 L6717 L9 L2441 L6718 L6719 L6720 L9
+#define L6721 "__attribute__((cold, noinline)) tile_place find_tile(const tiling *t, int number) {\n"
+#define L6722 "  tile_place place = {0};\n"
+#define L6723 "    const tile_axis axis = t->axes[t->order[i]];\n"
+#define L6724 "    const int rest = number / tiles_along(axis), start = (number - rest * tiles_along(axis)) * axis.extent;\n"
+#define L6725 "    place.from += start * axis.from, place.to += start * axis.to;\n"
+#define L6726 "    place.count[t->order[i]] = min(axis.extent, axis.size - start);\n"
+#define L6727 "    number = rest;\n"
+#define L6728 "  return place;\n"
+#define P1942 L2516 L6721 L6722 L6695 L6723 L6724 L6725 L6726 L6727 L30 L6728 L20 L9
+#define L6729 "#line 6 \"templates/kernels/cpu/cache.cl\"\n"
+#define L6730 "#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))\n"
+#define L6731 "#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))\n"
+#define L6732 "#define STREAM(value, p) __builtin_nontemporal_store(value, p)\n"
+#define L6733 "#else\n"
+#define L6734 "#define FETCH(p) (void)0\n"
+#define L6735 "#define STREAM(value, p) *(p) = (value)\n"
+#define L6736 "#endif\n"
+#define P1943 L6729 L6730 L6731 L6732 L6733 L6734 L6735 L6736 L9
+#define L6737 "#line 5 \"templates/kernels/cpu/square.cl\"\n"
+#define L6738 "KILN_INLINE void interleave(float8 *a, float8 *b) {\n"
+#define L6739 "  const float16 both = (float16)(*a, *b);\n"
+#define L6740 "  *a = both.s08194c5d;\n"
+#define L6741 "  *b = both.s2a3b6e7f;\n"
+#define P1944 L6737 L6738 L6739 L6740 L6741 L20 L9
+#define L6742 "KILN_INLINE void transpose_square(float8 *rows) {\n"
+#define L6743 "    const float8 upper = rows[i], lower = rows[i + 4];\n"
+#define L6744 "    rows[i] = (float8)(upper.lo, lower.lo);\n"
+#define L6745 "    rows[i + 4] = (float8)(upper.hi, lower.hi);\n"
+#define L6746 "  for (int i = 0; i < 8; i += 4) {\n"
+#define L6747 "    interleave(rows + i, rows + i + 2), interleave(rows + i + 1, rows + i + 3);\n"
+#define L6748 "    interleave(rows + i, rows + i + 1), interleave(rows + i + 2, rows + i + 3);\n"
+#define P1945 L6742 L442 L717 L601 L6743 L6744 L6745 L30 L1775 L442 L6746 L6747 L6748 L30 L20 \
 L9
-#define P1932 L28 L44 L9 L3150 L9
-#define L6726 "#line 12 \"templates/kernels/cpu/store.cl\"\n"
-#define L6727 "KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {\n"
-#define L6728 "  if (count >= 16) {\n"
-#define L6729 "    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);\n"
-#define L6730 "  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));\n"
-#define L6731 "  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;\n"
-#define L6732 "  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));\n"
-#define L6733 "  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;\n"
-#define L6734 "  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));\n"
-#define L6735 "  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;\n"
-#define L6736 "  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));\n"
-#define P1933 L6726 L6727 L6728 L6729 L3643 L30 L1026 L6730 L6731 L1026 L6732 L6733 L1026 L6734 L6735 \
-L1031 L6736 L20 L9
-#define L6737 "KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {\n"
-#define L6738 "  ((void)0);\n"
-#define L6739 "  store_lanes(KILN_ARGS, value, i, count);\n"
-#define P1934 L6737 L953 L6738 L6739 L20 L9
-#define L6740 "#line 11 \"templates/kernels/move/cpu_transpose.cl\"\n"
-#define L6741 "typedef struct __attribute__((packed)) { float8 all; } eight;\n"
-#define L6742 "typedef struct __attribute__((packed)) { float16 all; } sixteen;\n"
-#define L6743 "typedef struct { int count, from, pitch; } tile_loop;\n"
-#define L6744 "#define READ_ONE(i) (*(args_src + args_src_offset + i))\n"
-#define L6745 "#define READ_EIGHT(i) (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + i))->v)\n"
-#define L6746 "KILN_INLINE void read_runs(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next) {\n"
-#define L6747 "  for (int j = 0; j < y.count; j++, from += y.from, tile += y.pitch)\n"
-#define L6748 "    for (int step = 0; step < x.count; step += 8) {\n"
-#define L6749 "      const int i = min(step, x.count - 8);\n"
-#define L6750 "      FETCH((args_src + args_src_offset) + from + i + next);\n"
-#define L6751 "      ((eight *)(tile + i))->all = READ_EIGHT(from + i);\n"
-#define P1935 L6740 L6741 L6742 L6743 L415 L6744 L6745 L2017 L6746 L6747 L6748 L6749 L6750 L6751 L437 \
+#define P1946 L28 L44 L9 L3150 L9
+#define L6749 "#line 12 \"templates/kernels/cpu/store.cl\"\n"
+#define L6750 "KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {\n"
+#define L6751 "  if (count >= 16) {\n"
+#define L6752 "    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);\n"
+#define L6753 "  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));\n"
+#define L6754 "  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;\n"
+#define L6755 "  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));\n"
+#define L6756 "  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;\n"
+#define L6757 "  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));\n"
+#define L6758 "  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;\n"
+#define L6759 "  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));\n"
+#define P1947 L6749 L6750 L6751 L6752 L3643 L30 L1026 L6753 L6754 L1026 L6755 L6756 L1026 L6757 L6758 \
+L1031 L6759 L20 L9
+#define L6760 "KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {\n"
+#define L6761 "  ((void)0);\n"
+#define L6762 "  store_lanes(KILN_ARGS, value, i, count);\n"
+#define P1948 L6760 L953 L6761 L6762 L20 L9
+#define L6763 "#line 11 \"templates/kernels/move/cpu_transpose.cl\"\n"
+#define L6764 "typedef struct __attribute__((packed)) { float8 all; } eight;\n"
+#define L6765 "typedef struct __attribute__((packed)) { float16 all; } sixteen;\n"
+#define L6766 "typedef struct { int count, from, pitch; } tile_loop;\n"
+#define L6767 "#define READ_ONE(i) (*(args_src + args_src_offset + i))\n"
+#define L6768 "#define READ_EIGHT(i) (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + i))->v)\n"
+#define L6769 "KILN_INLINE void read_runs(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next) {\n"
+#define L6770 "  for (int j = 0; j < y.count; j++, from += y.from, tile += y.pitch)\n"
+#define L6771 "    for (int step = 0; step < x.count; step += 8) {\n"
+#define L6772 "      const int i = min(step, x.count - 8);\n"
+#define L6773 "      FETCH((args_src + args_src_offset) + from + i + next);\n"
+#define L6774 "      ((eight *)(tile + i))->all = READ_EIGHT(from + i);\n"
+#define P1949 L6763 L6764 L6765 L6766 L415 L6767 L6768 L2017 L6769 L6770 L6771 L6772 L6773 L6774 L437 \
 L20 L9
-#define L6752 "KILN_INLINE void read_squares(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next) {\n"
-#define L6753 "  for (int down = 0; down < y.count; down += 8)\n"
-#define L6754 "    for (int across = 0; across < x.count; across += 8) {\n"
-#define L6755 "      const int i = min(across, x.count - 8), j = min(down, y.count - 8), at = from + j * y.from + i;\n"
-#define L6756 "      float8 square[8];\n"
-#define L6757 "      for (int k = 0; k < 4; k++) FETCH((args_src + args_src_offset) + at + (k + (across & 8) / 2) * y.from + next);\n"
-#define L6758 "      for (int k = 0; k < 8; k++) square[k] = READ_EIGHT(at + k * y.from);\n"
-#define L6759 "      transpose_square(square);\n"
-#define L6760 "      for (int k = 0; k < 8; k++) ((eight *)(tile + (i + k) * x.pitch + j))->all = square[k];\n"
-#define P1936 L6752 L6753 L6754 L6755 L6756 L442 L6757 L442 L6758 L6759 L442 L6760 L437 L20 L9
-#define L6761 "KILN_INLINE void read_elements(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next, int turn) {\n"
-#define L6762 "  for (int j = 0; j < y.count; j++, from += y.from, tile += y.pitch) {\n"
-#define L6763 "    int i = 0;\n"
-#define L6764 "    for (; i + 8 <= x.count; i += 8) {\n"
-#define L6765 "      FETCH((args_src + args_src_offset) + from + (i + (turn + j & 7)) * x.from + next);\n"
-#define L6766 "      for (int k = i; k < i + 8; k++) tile[k * x.pitch] = READ_ONE(from + k * x.from);\n"
-#define L6767 "    for (; i < x.count; i++) tile[i * x.pitch] = READ_ONE(from + i * x.from);\n"
-#define P1937 L2027 L6761 L6762 L6763 L6764 L6765 L442 L6766 L437 L3362 L6767 L30 L20 L9
-#define L6768 "KILN_INLINE void swap_loops(tile_loop *a, tile_loop *b) {\n"
-#define L6769 "  const tile_loop first = *a;\n"
-#define L6770 "  *a = *b, *b = first;\n"
-#define L6771 "#line 68\n"
-#define L6772 "KILN_INLINE void read_tile(KILN_PARAMS, float *tile, const tiling *t, const tile_place *place, int next) {\n"
-#define L6773 "  tile_loop loops[5];\n"
-#define L6774 "  for (int i = 0; i < 5; i++) loops[i] = (tile_loop){place->count[t->order[i]], t->axes[t->order[i]].from, t->axes[t->order[i]].pitch};\n"
-#define L6775 "  const bool vectors = loops[0].from == 1 && loops[0].count >= 8 && place->count[0] >= 8, runs = t->order[0] == 0;\n"
-#define L6776 "  for (int i = 1; i < 5; i++) {\n"
-#define L6777 "    if (vectors && t->order[i] == 0) swap_loops(loops + 1, loops + i);\n"
-#define L6778 "    if (!vectors && loops[0].count < min(16, loops[i].count)) swap_loops(loops, loops + i);\n"
-#define L6779 "  for (int c = 0, turn = 0; c < loops[4].count; c++)\n"
-#define L6780 "    for (int b = 0; b < loops[3].count; b++)\n"
-#define L6781 "      for (int a = 0; a < loops[2].count; a++, turn += loops[1].count) {\n"
-#define L6782 "        const int from = place->from + a * loops[2].from + b * loops[3].from + c * loops[4].from;\n"
-#define L6783 "        float *plane = tile + a * loops[2].pitch + b * loops[3].pitch + c * loops[4].pitch;\n"
-#define L6784 "        if (!vectors) read_elements(KILN_ARGS, plane, from, loops[0], loops[1], next, turn);\n"
-#define L6785 "        else if (runs) read_runs(KILN_ARGS, plane, from, loops[0], loops[1], next);\n"
-#define L6786 "        else read_squares(KILN_ARGS, plane, from, loops[0], loops[1], next);\n"
-#define P1938 L6768 L6769 L6770 L20 L9 L6771 L6772 L6773 L6774 L6775 L6776 L6777 L6778 L30 L6779 \
-L6780 L6781 L6782 L6783 L6784 L6785 L6786 L708 L20 L9
-#define L6787 "KILN_INLINE void write_run(KILN_PARAMS, const float *run, int to, int length, int ahead) {\n"
-#define L6788 "  if (args_streams) {\n"
-#define L6789 "#line 91\n"
-#define L6790 "    const int head = min(length, (int)(-(size_t)((args_dst + args_dst_offset) + to) / sizeof(float) & 15)), tail = length - (length - head & 15);\n"
-#define L6791 "    if (head) FETCH((args_dst + args_dst_offset) + to + ahead);\n"
-#define L6792 "    if (tail < length) FETCH((args_dst + args_dst_offset) + to + length - 1 + ahead);\n"
-#define L6793 "    store_dst(KILN_ARGS, ((const sixteen *)run)->all, to, head);\n"
-#define L6794 "    for (int i = head; i < tail; i += 16) STREAM(((const sixteen *)(run + i))->all, (__global float16 *)((args_dst + args_dst_offset) + to + i));\n"
-#define L6795 "    store_dst(KILN_ARGS, ((const sixteen *)(run + tail))->all, to + tail, length - tail);\n"
-#define L6796 "  for (int i = 0; i < length; i += 16) {\n"
-#define L6797 "    FETCH((args_dst + args_dst_offset) + to + i + ahead);\n"
-#define L6798 "    store_dst(KILN_ARGS, ((const sixteen *)(run + i))->all, to + i, length - i);\n"
-#define P1939 L6787 L1463 L6788 L6789 L6790 L6791 L6792 L6793 L6794 L6795 L3643 L30 L3456 L6796 L6797 \
-L6798 L30 L20 L9
-#define L6799 "KILN_INLINE void write_tile(KILN_PARAMS, const float *tile, const tiling *t, const tile_place *place) {\n"
-#define L6800 "  const tile_axis *axes = t->axes;\n"
-#define L6801 "  int length = 1, count[5];\n"
-#define L6802 "    count[i] = i < t->run_axes ? 1 : place->count[i];\n"
-#define L6803 "    length *= i < t->run_axes ? place->count[i] : 1;\n"
-#define L6804 "  int ahead = 512;\n"
-#define L6805 "  for (int i = 4; i > 0 && length < 512; i--) ahead = count[i] > 1 ? 8u * axes[i].to : ahead;\n"
-#define L6806 "  for (int d = 0; d < count[4]; d++)\n"
-#define L6807 "    for (int c = 0; c < count[3]; c++)\n"
-#define L6808 "      for (int b = 0; b < count[2]; b++)\n"
-#define L6809 "        for (int a = 0; a < count[1]; a++)\n"
-#define L6810 "          write_run(KILN_ARGS, tile + a * axes[1].pitch + b * axes[2].pitch + c * axes[3].pitch + d * axes[4].pitch,\n"
-#define L6811 "                    place->to + a * axes[1].to + b * axes[2].to + c * axes[3].to + d * axes[4].to, length, ahead);\n"
-#define P1940 L6799 L6800 L6801 L6672 L6802 L6803 L30 L6804 L6805 L6806 L6807 L6808 L6809 L6810 L6811 \
+#define L6775 "KILN_INLINE void read_squares(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next) {\n"
+#define L6776 "  for (int down = 0; down < y.count; down += 8)\n"
+#define L6777 "    for (int across = 0; across < x.count; across += 8) {\n"
+#define L6778 "      const int i = min(across, x.count - 8), j = min(down, y.count - 8), at = from + j * y.from + i;\n"
+#define L6779 "      float8 square[8];\n"
+#define L6780 "      for (int k = 0; k < 4; k++) FETCH((args_src + args_src_offset) + at + (k + (across & 8) / 2) * y.from + next);\n"
+#define L6781 "      for (int k = 0; k < 8; k++) square[k] = READ_EIGHT(at + k * y.from);\n"
+#define L6782 "      transpose_square(square);\n"
+#define L6783 "      for (int k = 0; k < 8; k++) ((eight *)(tile + (i + k) * x.pitch + j))->all = square[k];\n"
+#define P1950 L6775 L6776 L6777 L6778 L6779 L442 L6780 L442 L6781 L6782 L442 L6783 L437 L20 L9
+#define L6784 "KILN_INLINE void read_elements(KILN_PARAMS, float *tile, int from, tile_loop x, tile_loop y, int next, int turn) {\n"
+#define L6785 "  for (int j = 0; j < y.count; j++, from += y.from, tile += y.pitch) {\n"
+#define L6786 "    int i = 0;\n"
+#define L6787 "    for (; i + 8 <= x.count; i += 8) {\n"
+#define L6788 "      FETCH((args_src + args_src_offset) + from + (i + (turn + j & 7)) * x.from + next);\n"
+#define L6789 "      for (int k = i; k < i + 8; k++) tile[k * x.pitch] = READ_ONE(from + k * x.from);\n"
+#define L6790 "    for (; i < x.count; i++) tile[i * x.pitch] = READ_ONE(from + i * x.from);\n"
+#define P1951 L2027 L6784 L6785 L6786 L6787 L6788 L442 L6789 L437 L3362 L6790 L30 L20 L9
+#define L6791 "KILN_INLINE void swap_loops(tile_loop *a, tile_loop *b) {\n"
+#define L6792 "  const tile_loop first = *a;\n"
+#define L6793 "  *a = *b, *b = first;\n"
+#define L6794 "#line 68\n"
+#define L6795 "KILN_INLINE void read_tile(KILN_PARAMS, float *tile, const tiling *t, const tile_place *place, int next) {\n"
+#define L6796 "  tile_loop loops[5];\n"
+#define L6797 "  for (int i = 0; i < 5; i++) loops[i] = (tile_loop){place->count[t->order[i]], t->axes[t->order[i]].from, t->axes[t->order[i]].pitch};\n"
+#define L6798 "  const bool vectors = loops[0].from == 1 && loops[0].count >= 8 && place->count[0] >= 8, runs = t->order[0] == 0;\n"
+#define L6799 "  for (int i = 1; i < 5; i++) {\n"
+#define L6800 "    if (vectors && t->order[i] == 0) swap_loops(loops + 1, loops + i);\n"
+#define L6801 "    if (!vectors && loops[0].count < min(16, loops[i].count)) swap_loops(loops, loops + i);\n"
+#define L6802 "  for (int c = 0, turn = 0; c < loops[4].count; c++)\n"
+#define L6803 "    for (int b = 0; b < loops[3].count; b++)\n"
+#define L6804 "      for (int a = 0; a < loops[2].count; a++, turn += loops[1].count) {\n"
+#define L6805 "        const int from = place->from + a * loops[2].from + b * loops[3].from + c * loops[4].from;\n"
+#define L6806 "        float *plane = tile + a * loops[2].pitch + b * loops[3].pitch + c * loops[4].pitch;\n"
+#define L6807 "        if (!vectors) read_elements(KILN_ARGS, plane, from, loops[0], loops[1], next, turn);\n"
+#define L6808 "        else if (runs) read_runs(KILN_ARGS, plane, from, loops[0], loops[1], next);\n"
+#define L6809 "        else read_squares(KILN_ARGS, plane, from, loops[0], loops[1], next);\n"
+#define P1952 L6791 L6792 L6793 L20 L9 L6794 L6795 L6796 L6797 L6798 L6799 L6800 L6801 L30 L6802 \
+L6803 L6804 L6805 L6806 L6807 L6808 L6809 L708 L20 L9
+#define L6810 "KILN_INLINE void write_run(KILN_PARAMS, const float *run, int to, int length, int ahead) {\n"
+#define L6811 "  if (args_streams) {\n"
+#define L6812 "#line 91\n"
+#define L6813 "    const int head = min(length, (int)(-(size_t)((args_dst + args_dst_offset) + to) / sizeof(float) & 15)), tail = length - (length - head & 15);\n"
+#define L6814 "    if (head) FETCH((args_dst + args_dst_offset) + to + ahead);\n"
+#define L6815 "    if (tail < length) FETCH((args_dst + args_dst_offset) + to + length - 1 + ahead);\n"
+#define L6816 "    store_dst(KILN_ARGS, ((const sixteen *)run)->all, to, head);\n"
+#define L6817 "    for (int i = head; i < tail; i += 16) STREAM(((const sixteen *)(run + i))->all, (__global float16 *)((args_dst + args_dst_offset) + to + i));\n"
+#define L6818 "    store_dst(KILN_ARGS, ((const sixteen *)(run + tail))->all, to + tail, length - tail);\n"
+#define L6819 "  for (int i = 0; i < length; i += 16) {\n"
+#define L6820 "    FETCH((args_dst + args_dst_offset) + to + i + ahead);\n"
+#define L6821 "    store_dst(KILN_ARGS, ((const sixteen *)(run + i))->all, to + i, length - i);\n"
+#define P1953 L6810 L1463 L6811 L6812 L6813 L6814 L6815 L6816 L6817 L6818 L3643 L30 L3456 L6819 L6820 \
+L6821 L30 L20 L9
+#define L6822 "KILN_INLINE void write_tile(KILN_PARAMS, const float *tile, const tiling *t, const tile_place *place) {\n"
+#define L6823 "  const tile_axis *axes = t->axes;\n"
+#define L6824 "  int length = 1, count[5];\n"
+#define L6825 "    count[i] = i < t->run_axes ? 1 : place->count[i];\n"
+#define L6826 "    length *= i < t->run_axes ? place->count[i] : 1;\n"
+#define L6827 "  int ahead = 512;\n"
+#define L6828 "  for (int i = 4; i > 0 && length < 512; i--) ahead = count[i] > 1 ? 8u * axes[i].to : ahead;\n"
+#define L6829 "  for (int d = 0; d < count[4]; d++)\n"
+#define L6830 "    for (int c = 0; c < count[3]; c++)\n"
+#define L6831 "      for (int b = 0; b < count[2]; b++)\n"
+#define L6832 "        for (int a = 0; a < count[1]; a++)\n"
+#define L6833 "          write_run(KILN_ARGS, tile + a * axes[1].pitch + b * axes[2].pitch + c * axes[3].pitch + d * axes[4].pitch,\n"
+#define L6834 "                    place->to + a * axes[1].to + b * axes[2].to + c * axes[3].to + d * axes[4].to, length, ahead);\n"
+#define P1954 L6822 L6823 L6824 L6695 L6825 L6826 L30 L6827 L6828 L6829 L6830 L6831 L6832 L6833 L6834 \
 L20 L9
-#define L6812 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L6813 "if (get_global_id(0) >= (size_t)args_worker_count) return;\n"
-#define L6814 "int worker = args_worker_start + (int)get_global_id(0) * args_worker_step;\n"
-#define L6815 "#line 123 \"templates/kernels/move/cpu_transpose.cl\"\n"
-#define L6816 "const tiling t = find_tiling(KILN_ARGS);\n"
-#define L6817 "long tiles = 1;\n"
-#define L6818 "for (int i = 0; i < 5; i++) tiles *= tiles_along(t.axes[i]);\n"
-#define L6819 "const int first = tiles * worker / args_workers, end = tiles * (worker + 1) / args_workers;\n"
-#define L6820 "float tile[28672] __attribute__((aligned(64)));\n"
-#define L6821 "tile_place place = find_tile(&t, first);\n"
-#define L6822 "for (int number = first; number < end; number++) {\n"
-#define L6823 "  const tile_place next = find_tile(&t, number + 1);\n"
-#define L6824 "  read_tile(KILN_ARGS, tile, &t, &place, next.from - place.from);\n"
-#define L6825 "  write_tile(KILN_ARGS, tile, &t, &place);\n"
-#define L6826 "  place = next;\n"
-#define P1941 L28 L6812 L11 L6813 L6814 L6815 L6816 L6817 L6818 L6819 L6820 L6821 L6822 L6823 L6824 \
-L6825 L6826 L20 L20
-#define L6827 "#define args_row_slices kiln_i4.y\n"
-#define L6828 "#define args_whole kiln_i4.z\n"
-#define L6829 "#define args_src_stride_b kiln_i5.w\n"
-#define L6830 "#define args_row_channels kiln_i6.w\n"
-#define L6831 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define L6832 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
-#define P1942 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6553 L6554 L6555 \
-L6556 L6557 L6827 L6828 L3204 L2133 L2134 L2135 L6829 L3909 L3910 L3911 L6830 L3728 L3729 L3730 \
-L5353 L3891 L3892 L3733 L6 L6831 L6832 L9
-#define L6833 "#line 152 \"specs/movement.yaml\"\n"
-#define L6834 "#line 156\n"
-#define L6835 "  from->b = position_along(to, args_value, -1);\n"
-#define L6836 "  from->z = position_along(to, args_value_2, -1);\n"
-#define L6837 "  from->y = position_along(to, args_value_3, -1);\n"
-#define L6838 "  from->x = position_along(to, args_value_4, -1);\n"
-#define L6839 "  from->c = position_along(to, args_value_5, -1);\n"
-#define L6840 "#line 158\n"
-#define P1943 L6833 L1695 L6834 L6835 L6834 L6836 L6834 L6837 L6834 L6838 L6834 L6839 L6840 L5325 L20 \
+#define L6835 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L6836 "if (get_global_id(0) >= (size_t)args_worker_count) return;\n"
+#define L6837 "int worker = args_worker_start + (int)get_global_id(0) * args_worker_step;\n"
+#define L6838 "#line 123 \"templates/kernels/move/cpu_transpose.cl\"\n"
+#define L6839 "const tiling t = find_tiling(KILN_ARGS);\n"
+#define L6840 "long tiles = 1;\n"
+#define L6841 "for (int i = 0; i < 5; i++) tiles *= tiles_along(t.axes[i]);\n"
+#define L6842 "const int first = tiles * worker / args_workers, end = tiles * (worker + 1) / args_workers;\n"
+#define L6843 "float tile[28672] __attribute__((aligned(64)));\n"
+#define L6844 "tile_place place = find_tile(&t, first);\n"
+#define L6845 "for (int number = first; number < end; number++) {\n"
+#define L6846 "  const tile_place next = find_tile(&t, number + 1);\n"
+#define L6847 "  read_tile(KILN_ARGS, tile, &t, &place, next.from - place.from);\n"
+#define L6848 "  write_tile(KILN_ARGS, tile, &t, &place);\n"
+#define L6849 "  place = next;\n"
+#define P1955 L28 L6835 L11 L6836 L6837 L6838 L6839 L6840 L6841 L6842 L6843 L6844 L6845 L6846 L6847 \
+L6848 L6849 L20 L20
+#define L6850 "#define args_row_slices kiln_i4.y\n"
+#define L6851 "#define args_whole kiln_i4.z\n"
+#define L6852 "#define args_src_stride_b kiln_i5.w\n"
+#define L6853 "#define args_row_channels kiln_i6.w\n"
+#define L6854 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define L6855 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
+#define P1956 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6576 L6577 L6578 \
+L6579 L6580 L6850 L6851 L3204 L2133 L2134 L2135 L6852 L3909 L3910 L3911 L6853 L3728 L3729 L3730 \
+L5353 L3891 L3892 L3733 L6 L6854 L6855 L9
+#define L6856 "#line 152 \"specs/movement.yaml\"\n"
+#define L6857 "#line 156\n"
+#define L6858 "  from->b = position_along(to, args_value, -1);\n"
+#define L6859 "  from->z = position_along(to, args_value_2, -1);\n"
+#define L6860 "  from->y = position_along(to, args_value_3, -1);\n"
+#define L6861 "  from->x = position_along(to, args_value_4, -1);\n"
+#define L6862 "  from->c = position_along(to, args_value_5, -1);\n"
+#define L6863 "#line 158\n"
+#define P1957 L6856 L1695 L6857 L6858 L6857 L6859 L6857 L6860 L6857 L6861 L6857 L6862 L6863 L5325 L20 \
 L9
-#define L6841 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P1944 L6841 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+#define L6864 "__kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P1958 L6864 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6842 "#define args_dst_depth kiln_i3.x\n"
-#define L6843 "#define args_src_width kiln_i4.y\n"
-#define L6844 "#define args_src_height kiln_i4.z\n"
-#define L6845 "#define args_src_depth kiln_i4.w\n"
-#define L6846 "#define args_whole kiln_i5.y\n"
-#define P1945 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6842 L5559 L4864 \
-L3071 L4146 L6843 L6844 L6845 L5350 L6846 L3837 L3838 L3839 L5352 L3935 L3936 L3937 L2319 L2320 \
-L2321 L5489 L3846 L3548 L3894 L6 L6831 L6832 L9
-#define L6847 "#line 230 \"specs/movement.yaml\"\n"
-#define L6848 "  const int pixel = ((to.b * args_dst_depth + to.z) * args_dst_height + to.y) * args_dst_width + to.x;\n"
-#define L6849 "  uint n = pixel * args_dst_channels + to.c;\n"
-#define L6850 "  from->c = n % args_src_channels;\n"
-#define L6851 "  from->x = (n /= args_src_channels) % args_src_width;\n"
-#define L6852 "  from->y = (n /= args_src_width) % args_src_height;\n"
-#define L6853 "  from->z = (n /= args_src_height) % args_src_depth;\n"
-#define L6854 "  from->b = n / args_src_depth;\n"
-#define P1946 L1688 L1689 L9 L6847 L1695 L6848 L6849 L6850 L6851 L6852 L6853 L6854 L5325 L20 L9
-#define L6855 "__kernel void kiln_reshape(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L6856 "    if (c < args_dst_channels) {\n"
-#define P1947 L6855 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
-L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L6856 L1792 \
+#define L6865 "#define args_dst_depth kiln_i3.x\n"
+#define L6866 "#define args_src_width kiln_i4.y\n"
+#define L6867 "#define args_src_height kiln_i4.z\n"
+#define L6868 "#define args_src_depth kiln_i4.w\n"
+#define L6869 "#define args_whole kiln_i5.y\n"
+#define P1959 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6865 L5559 L4864 \
+L3071 L4146 L6866 L6867 L6868 L5350 L6869 L3837 L3838 L3839 L5352 L3935 L3936 L3937 L2319 L2320 \
+L2321 L5489 L3846 L3548 L3894 L6 L6854 L6855 L9
+#define L6870 "#line 230 \"specs/movement.yaml\"\n"
+#define L6871 "  const int pixel = ((to.b * args_dst_depth + to.z) * args_dst_height + to.y) * args_dst_width + to.x;\n"
+#define L6872 "  uint n = pixel * args_dst_channels + to.c;\n"
+#define L6873 "  from->c = n % args_src_channels;\n"
+#define L6874 "  from->x = (n /= args_src_channels) % args_src_width;\n"
+#define L6875 "  from->y = (n /= args_src_width) % args_src_height;\n"
+#define L6876 "  from->z = (n /= args_src_height) % args_src_depth;\n"
+#define L6877 "  from->b = n / args_src_depth;\n"
+#define P1960 L1688 L1689 L9 L6870 L1695 L6871 L6872 L6873 L6874 L6875 L6876 L6877 L5325 L20 L9
+#define L6878 "__kernel void kiln_reshape(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L6879 "    if (c < args_dst_channels) {\n"
+#define P1961 L6878 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L6879 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6857 "#define args_src_batch kiln_i3.x\n"
-#define L6858 "#define args_src_stride_b kiln_i5.z\n"
-#define L6859 "#define args_row_channels kiln_i6.z\n"
-#define P1948 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6857 L4863 L3996 \
-L2346 L4146 L6827 L6828 L4187 L4188 L4189 L6858 L3205 L2253 L3206 L6859 L2056 L2057 L2058 L5664 \
-L3731 L2322 L2062 L6 L6831 L6832 L9
-#define L6860 "#line 252 \"specs/movement.yaml\"\n"
-#define L6861 "  from->b = (uint)to.b % args_src_batch;\n"
-#define L6862 "  from->z = (uint)to.z % args_src_depth;\n"
-#define L6863 "  from->y = (uint)to.y % args_src_height;\n"
-#define L6864 "  from->x = (uint)to.x % args_src_width;\n"
-#define L6865 "  from->c = (uint)to.c % args_src_channels;\n"
-#define P1949 L1688 L1689 L9 L6860 L1695 L6861 L6862 L6863 L6864 L6865 L5325 L20 L9
-#define L6866 "__kernel void kiln_tile(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P1950 L6866 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+#define L6880 "#define args_src_batch kiln_i3.x\n"
+#define L6881 "#define args_src_stride_b kiln_i5.z\n"
+#define L6882 "#define args_row_channels kiln_i6.z\n"
+#define P1962 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6880 L4863 L3996 \
+L2346 L4146 L6850 L6851 L4187 L4188 L4189 L6881 L3205 L2253 L3206 L6882 L2056 L2057 L2058 L5664 \
+L3731 L2322 L2062 L6 L6854 L6855 L9
+#define L6883 "#line 252 \"specs/movement.yaml\"\n"
+#define L6884 "  from->b = (uint)to.b % args_src_batch;\n"
+#define L6885 "  from->z = (uint)to.z % args_src_depth;\n"
+#define L6886 "  from->y = (uint)to.y % args_src_height;\n"
+#define L6887 "  from->x = (uint)to.x % args_src_width;\n"
+#define L6888 "  from->c = (uint)to.c % args_src_channels;\n"
+#define P1963 L1688 L1689 L9 L6883 L1695 L6884 L6885 L6886 L6887 L6888 L5325 L20 L9
+#define L6889 "__kernel void kiln_tile(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P1964 L6889 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6867 "__kernel void kiln_expand(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P1951 L6867 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+#define L6890 "__kernel void kiln_expand(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P1965 L6890 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6868 "#define args_start kiln_i0.w\n"
-#define L6869 "#define args_step kiln_i1.x\n"
-#define L6870 "#define args_dst_stride_c kiln_i1.y\n"
-#define L6871 "#define KILN_PARAMS __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
-#define L6872 "#define KILN_ARGS args_dst, kiln_i0, kiln_i1\n"
-#define P1952 L0 L1 L2 L6868 L6869 L6870 L289 L6 L6871 L6872 L9
-#define L6873 "KILN_INLINE void kiln_dst_WritePerChannel(KILN_PARAMS, int value, int x, int y, int s, int b)\n"
-#define L6874 "  *(args_dst + args_dst_offset + s * args_dst_stride_c) = value;\n"
-#define P1953 L6873 L11 L6874 L20 L9
-#define L6875 "__kernel void kiln_range(__global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define L6876 "#line 319 \"specs/movement.yaml\"\n"
-#define L6877 "const int position = as_int((uint)args_start + (uint)i * (uint)args_step);\n"
-#define L6878 "kiln_dst_WritePerChannel(KILN_ARGS, (int)position, 0, 0, i, 0);\n"
-#define P1954 L6875 L11 L40 L41 L6876 L6877 L6878 L20
-#define L6879 "#define args_block kiln_i3.x\n"
-#define L6880 "#define args_crd kiln_i3.y\n"
-#define L6881 "#define args_dst_channels kiln_i3.z\n"
-#define L6882 "#define args_row_slices kiln_i3.w\n"
-#define L6883 "#define args_whole kiln_i4.x\n"
-#define L6884 "#define args_src_stride_b kiln_i5.y\n"
-#define P1955 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6879 L6880 L6881 \
-L6882 L6883 L4169 L4170 L4171 L4172 L6884 L4190 L2136 L4191 L4160 L4161 L4162 L5678 L4178 L4179 \
+#define L6891 "#define args_start kiln_i0.w\n"
+#define L6892 "#define args_step kiln_i1.x\n"
+#define L6893 "#define args_dst_stride_c kiln_i1.y\n"
+#define L6894 "#define KILN_PARAMS __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
+#define L6895 "#define KILN_ARGS args_dst, kiln_i0, kiln_i1\n"
+#define P1966 L0 L1 L2 L6891 L6892 L6893 L289 L6 L6894 L6895 L9
+#define L6896 "KILN_INLINE void kiln_dst_WritePerChannel(KILN_PARAMS, int value, int x, int y, int s, int b)\n"
+#define L6897 "  *(args_dst + args_dst_offset + s * args_dst_stride_c) = value;\n"
+#define P1967 L6896 L11 L6897 L20 L9
+#define L6898 "__kernel void kiln_range(__global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define L6899 "#line 319 \"specs/movement.yaml\"\n"
+#define L6900 "const int position = as_int((uint)args_start + (uint)i * (uint)args_step);\n"
+#define L6901 "kiln_dst_WritePerChannel(KILN_ARGS, (int)position, 0, 0, i, 0);\n"
+#define P1968 L6898 L11 L40 L41 L6899 L6900 L6901 L20
+#define L6902 "#define args_block kiln_i3.x\n"
+#define L6903 "#define args_crd kiln_i3.y\n"
+#define L6904 "#define args_dst_channels kiln_i3.z\n"
+#define L6905 "#define args_row_slices kiln_i3.w\n"
+#define L6906 "#define args_whole kiln_i4.x\n"
+#define L6907 "#define args_src_stride_b kiln_i5.y\n"
+#define P1969 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6902 L6903 L6904 \
+L6905 L6906 L4169 L4170 L4171 L4172 L6907 L4190 L2136 L4191 L4160 L4161 L4162 L5702 L4178 L4179 \
 L317 L6 L90 L91 L9
-#define L6885 "#line 355 \"specs/movement.yaml\"\n"
-#define L6886 "  const int n = args_block, cell = to.y % n * n + to.x % n;\n"
-#define L6887 "  const int c = args_crd ? to.c * n * n + cell : cell * args_dst_channels + to.c;\n"
-#define L6888 "  *from = (move_place){to.b, to.z, to.y / n, to.x / n, c};\n"
-#define P1956 L1688 L1689 L9 L6885 L1695 L6886 L6887 L6888 L5325 L20 L9
-#define L6889 "__kernel void kiln_depth_to_space(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P1957 L6889 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
-L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L6856 L1792 \
+#define L6908 "#line 355 \"specs/movement.yaml\"\n"
+#define L6909 "  const int n = args_block, cell = to.y % n * n + to.x % n;\n"
+#define L6910 "  const int c = args_crd ? to.c * n * n + cell : cell * args_dst_channels + to.c;\n"
+#define L6911 "  *from = (move_place){to.b, to.z, to.y / n, to.x / n, c};\n"
+#define P1970 L1688 L1689 L9 L6908 L1695 L6909 L6910 L6911 L5325 L20 L9
+#define L6912 "__kernel void kiln_depth_to_space(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P1971 L6912 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L6879 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6890 "#define args_src_channels kiln_i3.z\n"
-#define L6891 "#define args_src_stride_b kiln_i5.x\n"
-#define L6892 "#define args_row_channels kiln_i6.x\n"
-#define P1958 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6879 L6880 L6890 \
-L6882 L6883 L4147 L4148 L4149 L6891 L4173 L4174 L4175 L6892 L4160 L4161 L4162 L5678 L4178 L4179 \
+#define L6913 "#define args_src_channels kiln_i3.z\n"
+#define L6914 "#define args_src_stride_b kiln_i5.x\n"
+#define L6915 "#define args_row_channels kiln_i6.x\n"
+#define P1972 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L6902 L6903 L6913 \
+L6905 L6906 L4147 L4148 L4149 L6914 L4173 L4174 L4175 L6915 L4160 L4161 L4162 L5702 L4178 L4179 \
 L317 L6 L90 L91 L9
-#define L6893 "#line 384 \"specs/movement.yaml\"\n"
-#define L6894 "  const int n = args_block, cell = args_crd ? to.c % (n * n) : to.c / args_src_channels;\n"
-#define L6895 "  const int c = args_crd ? to.c / (n * n) : to.c % args_src_channels;\n"
-#define L6896 "  *from = (move_place){to.b, to.z, to.y * n + cell / n, to.x * n + cell % n, c};\n"
-#define P1959 L1688 L1689 L9 L6893 L1695 L6894 L6895 L6896 L5325 L20 L9
-#define L6897 "__kernel void kiln_space_to_depth(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P1960 L6897 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
+#define L6916 "#line 384 \"specs/movement.yaml\"\n"
+#define L6917 "  const int n = args_block, cell = args_crd ? to.c % (n * n) : to.c / args_src_channels;\n"
+#define L6918 "  const int c = args_crd ? to.c / (n * n) : to.c % args_src_channels;\n"
+#define L6919 "  *from = (move_place){to.b, to.z, to.y * n + cell / n, to.x * n + cell % n, c};\n"
+#define P1973 L1688 L1689 L9 L6916 L1695 L6917 L6918 L6919 L5325 L20 L9
+#define L6920 "__kernel void kiln_space_to_depth(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P1974 L6920 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L1771 L1772 L415 \
 L1773 L1774 L1775 L1776 L1777 L1778 L1037 L5340 L20 L1787 L1788 L442 L1789 L1790 L1791 L1792 \
 L1793 L1058 L5341 L437 L1802 L1803 L30 L20 L1804 L1805 L20
-#define L6898 "#define args_item_start kiln_i0.x\n"
-#define L6899 "#define args_item_count kiln_i0.y\n"
-#define L6900 "#define args_item_step kiln_i0.z\n"
-#define L6901 "#define args_dst_offset kiln_i1.x\n"
-#define L6902 "#define args_src_count kiln_i1.y\n"
-#define L6903 "#define args_src_count_16 kiln_i1.z\n"
-#define L6904 "#define args_task kiln_i1.w\n"
-#define L6905 "#define args_outer kiln_i2.x\n"
-#define L6906 "#define args_blocks kiln_i2.y\n"
-#define L6907 "#define args_inner kiln_i2.w\n"
-#define L6908 "#define args_n kiln_i3.x\n"
-#define L6909 "#define args_steps kiln_i3.y\n"
-#define L6910 "#define args_ragged kiln_i3.z\n"
-#define L6911 "#define args_ahead kiln_i3.w\n"
-#define L6912 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L6913 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1961 L6898 L6899 L6900 L3 L6901 L6902 L6903 L6904 L6905 L6906 L5924 L6907 L6908 L6909 L6910 \
-L6911 L6 L6912 L6913 L9
-#define P1962 L417 L11 L418 L419 L302 L20 L9
-#define L6914 "#line 19 \"templates/kernels/reduce/state.cl\"\n"
-#define L6915 "typedef float16 fold_vector;\n"
-#define L6916 "typedef int16 fold_index;\n"
-#define L6917 "#line 3 \"templates/kernels/reduce/folds/softmax.cl\"\n"
-#define L6918 "typedef struct { fold_vector top, sum; } fold_state;\n"
-#define L6919 "#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}\n"
-#define L6920 "#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}\n"
-#define P1963 L6914 L6915 L6916 L6917 L6918 L6919 L6920 L9
-#define L6921 "#define fold_exp kiln_exp_negative_float16\n"
-#define L6922 "fold_state fold_merge(fold_state a, fold_state b) {\n"
-#define L6923 "  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));\n"
-#define L6924 "  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;\n"
-#define L6925 "  a.top = a.top < b.top ? b.top : a.top;\n"
-#define L6926 "  return a;\n"
-#define P1964 L412 L6921 L601 L6922 L6923 L6924 L6925 L6926 L20 L9
-#define L6927 "typedef fold_state fold_piece;\n"
-#define L6928 "#define PIECE_EMPTY FOLD_EMPTY\n"
-#define L6929 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }\n"
-#define L6930 "KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }\n"
-#define L6931 "#define piece_state(p, count) (p)\n"
-#define P1965 L6927 L6928 L6929 L6930 L6931 L9
-#define L6932 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }\n"
-#define L6933 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }\n"
-#define L6934 "#line 48 \"templates/kernels/reduce/state.cl\"\n"
-#define L6935 "KILN_INLINE fold_state fold_merge_lanes(fold_state a) {\n"
-#define L6936 "  fold_state b;\n"
-#define L6937 "  b.top = a.top.s1032547698badcfe;\n"
-#define L6938 "  b.sum = a.sum.s1032547698badcfe;\n"
-#define L6939 "  a = fold_merge(a, b);\n"
-#define L6940 "  b.top = a.top.s23016745ab89efcd;\n"
-#define L6941 "  b.sum = a.sum.s23016745ab89efcd;\n"
-#define L6942 "  b.top = a.top.s45670123cdef89ab;\n"
-#define L6943 "  b.sum = a.sum.s45670123cdef89ab;\n"
-#define L6944 "  b.top = a.top.s89abcdef01234567;\n"
-#define L6945 "  b.sum = a.sum.s89abcdef01234567;\n"
-#define P1966 L1056 L6932 L6933 L6934 L6935 L6936 L1073 L6937 L1073 L6938 L1074 L6939 L1073 L6940 L1073 \
-L6941 L1074 L6939 L1073 L6942 L1073 L6943 L1074 L6939 L1073 L6944 L1073 L6945 L1074 L6939 L688 \
-L6926 L20 L9
-#define L6946 "#line 6 \"templates/kernels/reduce/cpu/state.cl\"\n"
-#define L6947 "#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)\n"
-#define L6948 "#define FOLD_AT(x, at) FOLD_SINGLE(x)\n"
-#define P1967 L6946 L6947 L596 L6948 L9
-#define L6949 "#line 8 \"templates/kernels/reduce/cpu/fold_held.cl\"\n"
-#define L6950 "KILN_INLINE fold_vector over_lanes(fold_vector x, bool along, bool largest) {\n"
-#define L6951 "  if (!along) return x;\n"
-#define L6952 "  const float8 x8 = !largest ? x.lo + x.hi : x.lo > x.hi ? x.lo : x.hi;\n"
-#define L6953 "  const float4 x4 = !largest ? x8.lo + x8.hi : x8.lo > x8.hi ? x8.lo : x8.hi;\n"
-#define L6954 "  const float2 x2 = !largest ? x4.lo + x4.hi : x4.lo > x4.hi ? x4.lo : x4.hi;\n"
-#define L6955 "  const float x1 = !largest ? x2.lo + x2.hi : x2.lo > x2.hi ? x2.lo : x2.hi;\n"
-#define L6956 "  return x1;\n"
-#define P1968 L6949 L6950 L6951 L410 L6952 L410 L6953 L410 L6954 L410 L6955 L412 L6956 L20 L9
-#define L6957 "KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {\n"
-#define L6958 "  const int end = count * stride;\n"
-#define L6959 "  fold_state a = FOLD_EMPTY;\n"
-#define L6960 "#define FETCH_NEXT (FETCH((args_src + args_src_offset) + next), FETCH((args_dst + args_dst_offset) + next), next += apart)\n"
-#define L6961 "#define PAD(with) if (along) x[end - 1] = LANE_NUMBERS < last ? x[end - 1] : (with)\n"
-#define L6962 "  PAD(-INFINITY);\n"
-#define L6963 "  for (int j = 0; j < end; j += stride) a.top = x[j] > a.top ? x[j] : a.top;\n"
-#define L6964 "  a.top = over_lanes(a.top, along, true);\n"
-#define L6965 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) {\n"
-#define L6966 "    const fold_vector power = fold_exp(x[j] - a.top);\n"
-#define L6967 "    a.sum += power;\n"
-#define L6968 "    x[j] = power;\n"
-#define L6969 "  a.sum = over_lanes(a.sum, along, false);\n"
-#define L6970 "#line 66\n"
-#define L6971 "KILN_INLINE fold_vector apply_held(fold_state a, fold_vector factor, fold_vector x) {\n"
-#define L6972 "  return x * factor;\n"
-#define P1969 L1026 L6957 L6958 L6959 L1775 L6960 L6961 L1282 L6962 L6963 L6964 L6965 L6966 L6967 L1787 \
-L6968 L30 L3426 L6969 L2637 L6926 L20 L6970 L6971 L6972 L20 L9
-#define L6973 "#line 4 \"templates/kernels/cpu/load.cl\"\n"
-#define L6974 "__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {\n"
-#define L6975 "  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;\n"
-#define P1970 L6973 L6974 L6975 L20 L9
-#define L6976 "KILN_INLINE float16 load_src(KILN_PARAMS, int i) {\n"
-#define L6977 "  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);\n"
-#define L6978 "  float x[16];\n"
-#define L6979 "  load_last_src(KILN_ARGS, i, x);\n"
-#define L6980 "  return vload16(0, x);\n"
-#define P1971 L6976 L6977 L6978 L6979 L6980 L20 L9
-#define L6981 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L6982 "if (get_global_id(0) >= (size_t)args_item_count) return;\n"
-#define L6983 "int item = args_item_start + (int)get_global_id(0) * args_item_step;\n"
-#define L6984 "#line 9 \"templates/kernels/reduce/cpu/held.cl\"\n"
-#define L6985 "const int first = item * args_task, end = first + min(args_task, args_outer * args_blocks - first);\n"
-#define L6986 "const int apart = args_rows ? 16 : args_inner;\n"
-#define L6987 "int matrix = first / args_blocks, column = (first - matrix * args_blocks) * 16;\n"
-#define L6988 "fold_vector x[2048];\n"
-#define L6989 "for (int block = first; block < end; block++) {\n"
-#define L6990 "  const int base = matrix * args_n * args_inner + column;\n"
-#define L6991 "  for (int j = 0; j < args_steps; j++) x[j] = load_src(KILN_ARGS, base + j * apart);\n"
-#define L6992 "  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, args_rows, args_ragged, base + args_ahead, apart);\n"
-#define L6993 "  const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
-#define L6994 "  for (int j = 0; j < args_steps; j++) {\n"
-#define L6995 "    fold_vector y = apply_held(a, factor, x[j]);\n"
-#define L6996 "    store_dst(KILN_ARGS, y, base + j * apart, args_rows ? args_n - 16 * j : args_inner - column);\n"
-#define L6997 "  if ((column += 16) >= args_inner) column = 0, matrix++;\n"
-#define P1972 L28 L6981 L11 L6982 L6983 L6984 L6985 L6986 L6987 L6988 L6989 L6990 L6991 L6992 L6993 \
-L6994 L6995 L1282 L6996 L30 L6997 L20 L20
-#define L6998 "#define args_inner kiln_i1.y\n"
-#define L6999 "#define args_n kiln_i1.z\n"
-#define L7000 "#define args_size kiln_i1.w\n"
-#define L7001 "#define args_task kiln_i2.x\n"
-#define L7002 "#define args_tasks kiln_i2.y\n"
-#define L7003 "#define args_outer kiln_i2.z\n"
-#define L7004 "#define args_ahead kiln_i2.w\n"
-#define L7005 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
-#define L7006 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2\n"
-#define P1973 L6898 L6899 L6900 L3 L6901 L6998 L6999 L7000 L7001 L7002 L7003 L7004 L6 L7005 L7006 \
+#define L6921 "#define args_item_start kiln_i0.x\n"
+#define L6922 "#define args_item_count kiln_i0.y\n"
+#define L6923 "#define args_item_step kiln_i0.z\n"
+#define L6924 "#define args_dst_offset kiln_i1.x\n"
+#define L6925 "#define args_src_count kiln_i1.y\n"
+#define L6926 "#define args_src_count_16 kiln_i1.z\n"
+#define L6927 "#define args_task kiln_i1.w\n"
+#define L6928 "#define args_outer kiln_i2.x\n"
+#define L6929 "#define args_blocks kiln_i2.y\n"
+#define L6930 "#define args_inner kiln_i2.w\n"
+#define L6931 "#define args_n kiln_i3.x\n"
+#define L6932 "#define args_steps kiln_i3.y\n"
+#define L6933 "#define args_ragged kiln_i3.z\n"
+#define L6934 "#define args_ahead kiln_i3.w\n"
+#define L6935 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L6936 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P1975 L6921 L6922 L6923 L3 L6924 L6925 L6926 L6927 L6928 L6929 L5948 L6930 L6931 L6932 L6933 \
+L6934 L6 L6935 L6936 L9
+#define P1976 L417 L11 L418 L419 L302 L20 L9
+#define L6937 "#line 19 \"templates/kernels/reduce/state.cl\"\n"
+#define L6938 "typedef float16 fold_vector;\n"
+#define L6939 "typedef int16 fold_index;\n"
+#define L6940 "#line 3 \"templates/kernels/reduce/folds/softmax.cl\"\n"
+#define L6941 "typedef struct { fold_vector top, sum; } fold_state;\n"
+#define L6942 "#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}\n"
+#define L6943 "#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}\n"
+#define P1977 L6937 L6938 L6939 L6940 L6941 L6942 L6943 L9
+#define L6944 "#define fold_exp kiln_exp_negative_float16\n"
+#define L6945 "fold_state fold_merge(fold_state a, fold_state b) {\n"
+#define L6946 "  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));\n"
+#define L6947 "  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;\n"
+#define L6948 "  a.top = a.top < b.top ? b.top : a.top;\n"
+#define L6949 "  return a;\n"
+#define P1978 L412 L6944 L601 L6945 L6946 L6947 L6948 L6949 L20 L9
+#define L6950 "typedef fold_state fold_piece;\n"
+#define L6951 "#define PIECE_EMPTY FOLD_EMPTY\n"
+#define L6952 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }\n"
+#define L6953 "KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }\n"
+#define L6954 "#define piece_state(p, count) (p)\n"
+#define P1979 L6950 L6951 L6952 L6953 L6954 L9
+#define L6955 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }\n"
+#define L6956 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }\n"
+#define L6957 "#line 48 \"templates/kernels/reduce/state.cl\"\n"
+#define L6958 "KILN_INLINE fold_state fold_merge_lanes(fold_state a) {\n"
+#define L6959 "  fold_state b;\n"
+#define L6960 "  b.top = a.top.s1032547698badcfe;\n"
+#define L6961 "  b.sum = a.sum.s1032547698badcfe;\n"
+#define L6962 "  a = fold_merge(a, b);\n"
+#define L6963 "  b.top = a.top.s23016745ab89efcd;\n"
+#define L6964 "  b.sum = a.sum.s23016745ab89efcd;\n"
+#define L6965 "  b.top = a.top.s45670123cdef89ab;\n"
+#define L6966 "  b.sum = a.sum.s45670123cdef89ab;\n"
+#define L6967 "  b.top = a.top.s89abcdef01234567;\n"
+#define L6968 "  b.sum = a.sum.s89abcdef01234567;\n"
+#define P1980 L1056 L6955 L6956 L6957 L6958 L6959 L1073 L6960 L1073 L6961 L1074 L6962 L1073 L6963 L1073 \
+L6964 L1074 L6962 L1073 L6965 L1073 L6966 L1074 L6962 L1073 L6967 L1073 L6968 L1074 L6962 L688 \
+L6949 L20 L9
+#define L6969 "#line 6 \"templates/kernels/reduce/cpu/state.cl\"\n"
+#define L6970 "#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)\n"
+#define L6971 "#define FOLD_AT(x, at) FOLD_SINGLE(x)\n"
+#define P1981 L6969 L6970 L596 L6971 L9
+#define L6972 "#line 8 \"templates/kernels/reduce/cpu/fold_held.cl\"\n"
+#define L6973 "KILN_INLINE fold_vector over_lanes(fold_vector x, bool along, bool largest) {\n"
+#define L6974 "  if (!along) return x;\n"
+#define L6975 "  const float8 x8 = !largest ? x.lo + x.hi : x.lo > x.hi ? x.lo : x.hi;\n"
+#define L6976 "  const float4 x4 = !largest ? x8.lo + x8.hi : x8.lo > x8.hi ? x8.lo : x8.hi;\n"
+#define L6977 "  const float2 x2 = !largest ? x4.lo + x4.hi : x4.lo > x4.hi ? x4.lo : x4.hi;\n"
+#define L6978 "  const float x1 = !largest ? x2.lo + x2.hi : x2.lo > x2.hi ? x2.lo : x2.hi;\n"
+#define L6979 "  return x1;\n"
+#define P1982 L6972 L6973 L6974 L410 L6975 L410 L6976 L410 L6977 L410 L6978 L412 L6979 L20 L9
+#define L6980 "KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {\n"
+#define L6981 "  const int end = count * stride;\n"
+#define L6982 "  fold_state a = FOLD_EMPTY;\n"
+#define L6983 "#define FETCH_NEXT (FETCH((args_src + args_src_offset) + next), FETCH((args_dst + args_dst_offset) + next), next += apart)\n"
+#define L6984 "#define PAD(with) if (along) x[end - 1] = LANE_NUMBERS < last ? x[end - 1] : (with)\n"
+#define L6985 "  PAD(-INFINITY);\n"
+#define L6986 "  for (int j = 0; j < end; j += stride) a.top = x[j] > a.top ? x[j] : a.top;\n"
+#define L6987 "  a.top = over_lanes(a.top, along, true);\n"
+#define L6988 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) {\n"
+#define L6989 "    const fold_vector power = fold_exp(x[j] - a.top);\n"
+#define L6990 "    a.sum += power;\n"
+#define L6991 "    x[j] = power;\n"
+#define L6992 "  a.sum = over_lanes(a.sum, along, false);\n"
+#define L6993 "#line 66\n"
+#define L6994 "KILN_INLINE fold_vector apply_held(fold_state a, fold_vector factor, fold_vector x) {\n"
+#define L6995 "  return x * factor;\n"
+#define P1983 L1026 L6980 L6981 L6982 L1775 L6983 L6984 L1282 L6985 L6986 L6987 L6988 L6989 L6990 L1787 \
+L6991 L30 L3426 L6992 L2637 L6949 L20 L6993 L6994 L6995 L20 L9
+#define L6996 "#line 4 \"templates/kernels/cpu/load.cl\"\n"
+#define L6997 "__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {\n"
+#define L6998 "  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;\n"
+#define P1984 L6996 L6997 L6998 L20 L9
+#define L6999 "KILN_INLINE float16 load_src(KILN_PARAMS, int i) {\n"
+#define L7000 "  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);\n"
+#define L7001 "  float x[16];\n"
+#define L7002 "  load_last_src(KILN_ARGS, i, x);\n"
+#define L7003 "  return vload16(0, x);\n"
+#define P1985 L6999 L7000 L7001 L7002 L7003 L20 L9
+#define L7004 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L7005 "if (get_global_id(0) >= (size_t)args_item_count) return;\n"
+#define L7006 "int item = args_item_start + (int)get_global_id(0) * args_item_step;\n"
+#define L7007 "#line 9 \"templates/kernels/reduce/cpu/held.cl\"\n"
+#define L7008 "const int first = item * args_task, end = first + min(args_task, args_outer * args_blocks - first);\n"
+#define L7009 "const int apart = args_rows ? 16 : args_inner;\n"
+#define L7010 "int matrix = first / args_blocks, column = (first - matrix * args_blocks) * 16;\n"
+#define L7011 "fold_vector x[2048];\n"
+#define L7012 "for (int block = first; block < end; block++) {\n"
+#define L7013 "  const int base = matrix * args_n * args_inner + column;\n"
+#define L7014 "  for (int j = 0; j < args_steps; j++) x[j] = load_src(KILN_ARGS, base + j * apart);\n"
+#define L7015 "  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, args_rows, args_ragged, base + args_ahead, apart);\n"
+#define L7016 "  const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
+#define L7017 "  for (int j = 0; j < args_steps; j++) {\n"
+#define L7018 "    fold_vector y = apply_held(a, factor, x[j]);\n"
+#define L7019 "    store_dst(KILN_ARGS, y, base + j * apart, args_rows ? args_n - 16 * j : args_inner - column);\n"
+#define L7020 "  if ((column += 16) >= args_inner) column = 0, matrix++;\n"
+#define P1986 L28 L7004 L11 L7005 L7006 L7007 L7008 L7009 L7010 L7011 L7012 L7013 L7014 L7015 L7016 \
+L7017 L7018 L1282 L7019 L30 L7020 L20 L20
+#define L7021 "#define args_inner kiln_i1.y\n"
+#define L7022 "#define args_n kiln_i1.z\n"
+#define L7023 "#define args_size kiln_i1.w\n"
+#define L7024 "#define args_task kiln_i2.x\n"
+#define L7025 "#define args_tasks kiln_i2.y\n"
+#define L7026 "#define args_outer kiln_i2.z\n"
+#define L7027 "#define args_ahead kiln_i2.w\n"
+#define L7028 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
+#define L7029 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2\n"
+#define P1987 L6921 L6922 L6923 L3 L6924 L7021 L7022 L7023 L7024 L7025 L7026 L7027 L6 L7028 L7029 \
 L9
-#define L7007 "KILN_INLINE void store_lanes(KILN_PARAMS, float8 rest8, int i, int count) {\n"
-#define L7008 "  if (count >= 8) {\n"
-#define L7009 "    (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + i))->v = (float8)rest8);\n"
-#define P1974 L28 L3150 L9 L6726 L7007 L7008 L7009 L3643 L30 L1026 L6732 L6733 L1026 L6734 L6735 \
-L1031 L6736 L20 L9
-#define L7010 "KILN_INLINE void store_dst(KILN_PARAMS, float8 value, int i, int count) {\n"
-#define P1975 L7010 L953 L6738 L6739 L20 L9
-#define L7011 "#line 9 \"templates/kernels/reduce/cpu/short.cl\"\n"
-#define L7012 "typedef union { fold_vector all[4096]; float8 halves[4096][2]; } short_tile;\n"
-#define P1976 L7011 L7012 L9
-#define L7013 "KILN_INLINE void load_tile(KILN_PARAMS, short_tile *tile, int at, int length) {\n"
-#define L7014 "  for (int side = 0; side < 2; side++, at += 8 * length)\n"
-#define L7015 "    for (int j = 0; j < length; j += 8) {\n"
-#define L7016 "      for (int k = 0; k < 8; k++) square[k] = (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + (at + k * length + j)))->v);\n"
-#define L7017 "      for (int k = 0; k < 8; k++) tile->halves[j + k][side] = square[k];\n"
-#define P1977 L7013 L7014 L7015 L415 L6756 L442 L7016 L6759 L442 L7017 L437 L20 L9
-#define L7018 "KILN_INLINE void store_tile(KILN_PARAMS, const short_tile *tile, int at, int length) {\n"
-#define L7019 "      for (int k = 0; k < 8; k++) square[k] = tile->halves[j + k][side];\n"
-#define L7020 "      for (int k = 0; k < 8; k++)\n"
-#define L7021 "        store_dst(KILN_ARGS, square[k], at + k * length + j, 8);\n"
-#define P1978 L7018 L7014 L7015 L6756 L442 L7019 L6759 L442 L7020 L7021 L437 L20 L9
-#define L7022 "KILN_INLINE void fold_tile(KILN_PARAMS, short_tile *tile, int next) {\n"
-#define L7023 "  for (int matrix = 0; matrix < 8; matrix++)\n"
-#define L7024 "    for (int c = 0; c < args_inner; c++, next += 16 * args_n) {\n"
-#define L7025 "      fold_vector *x = tile->all + matrix * args_size + c;\n"
-#define L7026 "      const fold_state a = fold_held(KILN_ARGS, x, args_n, args_inner, false, 16, next, 16);\n"
-#define L7027 "      const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
-#define L7028 "      for (int j = 0; j < args_n; j++, x += args_inner) {\n"
-#define L7029 "        *x = apply_held(a, factor, *x);\n"
-#define P1979 L1058 L7022 L7023 L7024 L7025 L7026 L683 L7027 L7028 L7029 L708 L437 L20 L9
-#define L7030 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define L7031 "#line 66 \"templates/kernels/reduce/cpu/short.cl\"\n"
-#define L7032 "const int first = item * args_task, end = item + 1 < args_tasks ? first + args_task : args_outer;\n"
-#define L7033 "short_tile tile;\n"
-#define L7034 "for (int block = first; block < end; block += 128) {\n"
-#define L7035 "  const int matrix = min(block, args_outer - 128);\n"
-#define L7036 "  load_tile(KILN_ARGS, &tile, matrix * args_size, 8 * args_size);\n"
-#define L7037 "  fold_tile(KILN_ARGS, &tile, matrix * args_size + args_ahead);\n"
-#define L7038 "  store_tile(KILN_ARGS, &tile, matrix * args_size, 8 * args_size);\n"
-#define P1980 L28 L7030 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L7038 L20 L20
-#define L7039 "#define args_item_count kiln_i0.x\n"
-#define L7040 "#define args_strips kiln_i0.y\n"
-#define L7041 "#define args_strip kiln_i0.z\n"
-#define L7042 "#define args_pitch kiln_i0.w\n"
-#define L7043 "#define args_part_rows kiln_i1.x\n"
-#define L7044 "#define args_height kiln_i1.y\n"
-#define L7045 "#define args_size kiln_i1.z\n"
-#define L7046 "#define args_src_count kiln_i1.w\n"
-#define L7047 "#define args_src_count_16 kiln_i2.x\n"
-#define L7048 "#define args_src_offset kiln_i2.y\n"
-#define L7049 "#define args_stack kiln_i2.z\n"
-#define L7050 "#define args_outer kiln_i3.x\n"
-#define L7051 "#define args_whole_rows kiln_i3.y\n"
-#define L7052 "#define args_safe_rows kiln_i3.z\n"
-#define L7053 "#define args_parts kiln_i3.w\n"
-#define L7054 "#define args_partials_offset kiln_i4.x\n"
-#define L7055 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
-#define L7056 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
-#define P1981 L7039 L7040 L7041 L7042 L7043 L7044 L7045 L7046 L7047 L7048 L7049 L7004 L7050 L7051 L7052 \
-L7053 L7054 L6 L7055 L7056 L9
-#define L7057 "#line 9 \"templates/kernels/reduce/cpu/strip.cl\"\n"
-#define L7058 "  int matrix, left, columns;\n"
-#define L7059 "  int part, first, end; // Of the rows.\n"
-#define L7060 "  int base;             // The address of the strip.\n"
-#define L7061 "} strip_share;\n"
-#define P1982 L7057 L2441 L7058 L7059 L7060 L7061 L9
-#define L7062 "KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {\n"
-#define L7063 "  strip_share mine;\n"
-#define L7064 "  const int strip = item / parts;\n"
-#define L7065 "  mine.matrix = strip / args_strips;\n"
-#define L7066 "  mine.left = (strip - mine.matrix * args_strips) * args_strip;\n"
-#define L7067 "  mine.columns = min(args_strip, args_pitch - mine.left);\n"
-#define L7068 "  mine.part = item - strip * parts;\n"
-#define L7069 "  mine.first = mine.part * args_part_rows;\n"
-#define L7070 "  mine.end = min(args_height, mine.first + args_part_rows);\n"
-#define L7071 "  mine.base = mine.matrix * args_size + mine.left;\n"
-#define L7072 "  return mine;\n"
-#define P1983 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7069 L7070 L7071 L7072 L20 L9
-#define L7073 "  float top[4112] __attribute__((aligned(64)));\n"
-#define L7074 "  float sum[4112] __attribute__((aligned(64)));\n"
-#define L7075 "} strip_states;\n"
-#define P1984 L1039 L2441 L3013 L7073 L3013 L7074 L1787 L7075 L9
-#define L7076 "KILN_INLINE fold_state get_state(const strip_states *states, int c) {\n"
-#define L7077 "  fold_state a;\n"
-#define L7078 "  a.top = vload16(0, states->top + c);\n"
-#define L7079 "  a.sum = vload16(0, states->sum + c);\n"
-#define P1985 L7076 L7077 L6213 L7078 L6213 L7079 L1056 L6926 L20 L9
-#define L7080 "KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {\n"
-#define L7081 "  vstore16(a.top, 0, states->top + c);\n"
-#define L7082 "  vstore16(a.sum, 0, states->sum + c);\n"
-#define P1986 L7080 L1061 L7081 L1061 L7082 L20 L9
-#define L7083 "KILN_INLINE void clear_states(strip_states *states, int columns) {\n"
-#define L7084 "  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);\n"
-#define P1987 L2027 L7083 L3362 L7084 L20 L9
-#define P1988 L28 L44 L9 L6973 L6974 L6975 L20 L9
-#define L7085 "#line 4 \"templates/kernels/reduce/cpu/fold_rows.cl\"\n"
-#define L7086 "#define POSITION(row, c) (args_stack > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))\n"
-#define P1989 L7085 L7086 L9
-#define L7087 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, strip_share mine, int row, int c) {\n"
-#define L7088 "  fold_vector x[6];\n"
-#define L7089 "  for (int k = 0; k < 6; k++) {\n"
-#define L7090 "    const int at = mine.base + (row + k) * args_pitch + c;\n"
-#define L7091 "    x[k] = (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v);\n"
-#define L7092 "    FETCH((args_src + args_src_offset) + at + args_ahead);\n"
-#define L7093 "  fold_piece p = PIECE_EMPTY;\n"
-#define L7094 "  for (int k = 0; k < 6; k++) p = piece_survey(p, x[k]);\n"
-#define L7095 "  for (int k = 0; k < 6; k++) p = piece_add(p, x[k]);\n"
-#define L7096 "  return piece_state(p, 6);\n"
-#define P1990 L7087 L7088 L442 L7089 L7090 L7091 L7092 L30 L1974 L7093 L442 L7094 L442 L7095 L7096 \
+#define L7030 "KILN_INLINE void store_lanes(KILN_PARAMS, float8 rest8, int i, int count) {\n"
+#define L7031 "  if (count >= 8) {\n"
+#define L7032 "    (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + i))->v = (float8)rest8);\n"
+#define P1988 L28 L3150 L9 L6749 L7030 L7031 L7032 L3643 L30 L1026 L6755 L6756 L1026 L6757 L6758 \
+L1031 L6759 L20 L9
+#define L7033 "KILN_INLINE void store_dst(KILN_PARAMS, float8 value, int i, int count) {\n"
+#define P1989 L7033 L953 L6761 L6762 L20 L9
+#define L7034 "#line 9 \"templates/kernels/reduce/cpu/short.cl\"\n"
+#define L7035 "typedef union { fold_vector all[4096]; float8 halves[4096][2]; } short_tile;\n"
+#define P1990 L7034 L7035 L9
+#define L7036 "KILN_INLINE void load_tile(KILN_PARAMS, short_tile *tile, int at, int length) {\n"
+#define L7037 "  for (int side = 0; side < 2; side++, at += 8 * length)\n"
+#define L7038 "    for (int j = 0; j < length; j += 8) {\n"
+#define L7039 "      for (int k = 0; k < 8; k++) square[k] = (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + (at + k * length + j)))->v);\n"
+#define L7040 "      for (int k = 0; k < 8; k++) tile->halves[j + k][side] = square[k];\n"
+#define P1991 L7036 L7037 L7038 L415 L6779 L442 L7039 L6782 L442 L7040 L437 L20 L9
+#define L7041 "KILN_INLINE void store_tile(KILN_PARAMS, const short_tile *tile, int at, int length) {\n"
+#define L7042 "      for (int k = 0; k < 8; k++) square[k] = tile->halves[j + k][side];\n"
+#define L7043 "      for (int k = 0; k < 8; k++)\n"
+#define L7044 "        store_dst(KILN_ARGS, square[k], at + k * length + j, 8);\n"
+#define P1992 L7041 L7037 L7038 L6779 L442 L7042 L6782 L442 L7043 L7044 L437 L20 L9
+#define L7045 "KILN_INLINE void fold_tile(KILN_PARAMS, short_tile *tile, int next) {\n"
+#define L7046 "  for (int matrix = 0; matrix < 8; matrix++)\n"
+#define L7047 "    for (int c = 0; c < args_inner; c++, next += 16 * args_n) {\n"
+#define L7048 "      fold_vector *x = tile->all + matrix * args_size + c;\n"
+#define L7049 "      const fold_state a = fold_held(KILN_ARGS, x, args_n, args_inner, false, 16, next, 16);\n"
+#define L7050 "      const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
+#define L7051 "      for (int j = 0; j < args_n; j++, x += args_inner) {\n"
+#define L7052 "        *x = apply_held(a, factor, *x);\n"
+#define P1993 L1058 L7045 L7046 L7047 L7048 L7049 L683 L7050 L7051 L7052 L708 L437 L20 L9
+#define L7053 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define L7054 "#line 66 \"templates/kernels/reduce/cpu/short.cl\"\n"
+#define L7055 "const int first = item * args_task, end = item + 1 < args_tasks ? first + args_task : args_outer;\n"
+#define L7056 "short_tile tile;\n"
+#define L7057 "for (int block = first; block < end; block += 128) {\n"
+#define L7058 "  const int matrix = min(block, args_outer - 128);\n"
+#define L7059 "  load_tile(KILN_ARGS, &tile, matrix * args_size, 8 * args_size);\n"
+#define L7060 "  fold_tile(KILN_ARGS, &tile, matrix * args_size + args_ahead);\n"
+#define L7061 "  store_tile(KILN_ARGS, &tile, matrix * args_size, 8 * args_size);\n"
+#define P1994 L28 L7053 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L7061 L20 L20
+#define L7062 "#define args_item_count kiln_i0.x\n"
+#define L7063 "#define args_strips kiln_i0.y\n"
+#define L7064 "#define args_strip kiln_i0.z\n"
+#define L7065 "#define args_pitch kiln_i0.w\n"
+#define L7066 "#define args_part_rows kiln_i1.x\n"
+#define L7067 "#define args_height kiln_i1.y\n"
+#define L7068 "#define args_size kiln_i1.z\n"
+#define L7069 "#define args_src_count kiln_i1.w\n"
+#define L7070 "#define args_src_count_16 kiln_i2.x\n"
+#define L7071 "#define args_src_offset kiln_i2.y\n"
+#define L7072 "#define args_stack kiln_i2.z\n"
+#define L7073 "#define args_outer kiln_i3.x\n"
+#define L7074 "#define args_whole_rows kiln_i3.y\n"
+#define L7075 "#define args_safe_rows kiln_i3.z\n"
+#define L7076 "#define args_parts kiln_i3.w\n"
+#define L7077 "#define args_partials_offset kiln_i4.x\n"
+#define L7078 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
+#define L7079 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4\n"
+#define P1995 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7069 L7070 L7071 L7072 L7027 L7073 L7074 L7075 \
+L7076 L7077 L6 L7078 L7079 L9
+#define L7080 "#line 9 \"templates/kernels/reduce/cpu/strip.cl\"\n"
+#define L7081 "  int matrix, left, columns;\n"
+#define L7082 "  int part, first, end; // Of the rows.\n"
+#define L7083 "  int base;             // The address of the strip.\n"
+#define L7084 "} strip_share;\n"
+#define P1996 L7080 L2441 L7081 L7082 L7083 L7084 L9
+#define L7085 "KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {\n"
+#define L7086 "  strip_share mine;\n"
+#define L7087 "  const int strip = item / parts;\n"
+#define L7088 "  mine.matrix = strip / args_strips;\n"
+#define L7089 "  mine.left = (strip - mine.matrix * args_strips) * args_strip;\n"
+#define L7090 "  mine.columns = min(args_strip, args_pitch - mine.left);\n"
+#define L7091 "  mine.part = item - strip * parts;\n"
+#define L7092 "  mine.first = mine.part * args_part_rows;\n"
+#define L7093 "  mine.end = min(args_height, mine.first + args_part_rows);\n"
+#define L7094 "  mine.base = mine.matrix * args_size + mine.left;\n"
+#define L7095 "  return mine;\n"
+#define P1997 L7085 L7086 L7087 L7088 L7089 L7090 L7091 L7092 L7093 L7094 L7095 L20 L9
+#define L7096 "  float top[4112] __attribute__((aligned(64)));\n"
+#define L7097 "  float sum[4112] __attribute__((aligned(64)));\n"
+#define L7098 "} strip_states;\n"
+#define P1998 L1039 L2441 L3013 L7096 L3013 L7097 L1787 L7098 L9
+#define L7099 "KILN_INLINE fold_state get_state(const strip_states *states, int c) {\n"
+#define L7100 "  fold_state a;\n"
+#define L7101 "  a.top = vload16(0, states->top + c);\n"
+#define L7102 "  a.sum = vload16(0, states->sum + c);\n"
+#define P1999 L7099 L7100 L6237 L7101 L6237 L7102 L1056 L6949 L20 L9
+#define L7103 "KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {\n"
+#define L7104 "  vstore16(a.top, 0, states->top + c);\n"
+#define L7105 "  vstore16(a.sum, 0, states->sum + c);\n"
+#define P2000 L7103 L1061 L7104 L1061 L7105 L20 L9
+#define L7106 "KILN_INLINE void clear_states(strip_states *states, int columns) {\n"
+#define L7107 "  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);\n"
+#define P2001 L2027 L7106 L3362 L7107 L20 L9
+#define P2002 L28 L44 L9 L6996 L6997 L6998 L20 L9
+#define L7108 "#line 4 \"templates/kernels/reduce/cpu/fold_rows.cl\"\n"
+#define L7109 "#define POSITION(row, c) (args_stack > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))\n"
+#define P2003 L7108 L7109 L9
+#define L7110 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, strip_share mine, int row, int c) {\n"
+#define L7111 "  fold_vector x[6];\n"
+#define L7112 "  for (int k = 0; k < 6; k++) {\n"
+#define L7113 "    const int at = mine.base + (row + k) * args_pitch + c;\n"
+#define L7114 "    x[k] = (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v);\n"
+#define L7115 "    FETCH((args_src + args_src_offset) + at + args_ahead);\n"
+#define L7116 "  fold_piece p = PIECE_EMPTY;\n"
+#define L7117 "  for (int k = 0; k < 6; k++) p = piece_survey(p, x[k]);\n"
+#define L7118 "  for (int k = 0; k < 6; k++) p = piece_add(p, x[k]);\n"
+#define L7119 "  return piece_state(p, 6);\n"
+#define P2004 L7110 L7111 L442 L7112 L7113 L7114 L7115 L30 L1974 L7116 L442 L7117 L442 L7118 L7119 \
 L20 L9
-#define L7097 "KILN_INLINE fold_state fold_one(KILN_PARAMS, strip_share mine, int row, int c) {\n"
-#define L7098 "  const int at = mine.base + row * args_pitch + c;\n"
-#define L7099 "  fold_state a = FOLD_AT(load_src(KILN_ARGS, at), POSITION(row, c));\n"
-#define L7100 "  const int count = args_size - row * args_pitch - mine.left - c;\n"
-#define L7101 "  if (count < 16) {\n"
-#define L7102 "    a.top = LANE_NUMBERS < count ? a.top : FOLD_EMPTY.top;\n"
-#define L7103 "    a.sum = LANE_NUMBERS < count ? a.sum : FOLD_EMPTY.sum;\n"
-#define P1991 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L7102 L3426 L7103 L30 L953 L6926 L20 L9
-#define L7104 "KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, strip_states *states) {\n"
-#define L7105 "  const int whole = min(end, mine.matrix + 1 < args_outer ? args_whole_rows : args_safe_rows);\n"
-#define L7106 "  for (; row + 6 <= whole; row += 6)\n"
-#define L7107 "    for (int c = 0; c < mine.columns; c += 16)\n"
-#define L7108 "      put_state(states, c, fold_merge(get_state(states, c), fold_batch(KILN_ARGS, mine, row, c)));\n"
-#define L7109 "  for (; row < end; row++)\n"
-#define L7110 "    for (int c = 0; c < min(mine.columns, args_size - row * args_pitch); c += 16)\n"
-#define L7111 "      put_state(states, c, fold_merge(get_state(states, c), fold_one(KILN_ARGS, mine, row, c)));\n"
-#define P1992 L7104 L7105 L7106 L7107 L7108 L7109 L7110 L7111 L20 L9
-#define L7112 "KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {\n"
-#define L7113 "  strip_states earlier;\n"
-#define L7114 "  for (int row = mine.first; row < mine.end; row += 6144) {\n"
-#define L7115 "    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));\n"
-#define L7116 "    clear_states(states, mine.columns);\n"
-#define L7117 "    fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, 6144), states);\n"
-#define L7118 "    for (int c = 0; row > mine.first && c < mine.columns; c += 16)\n"
-#define L7119 "      put_state(states, c, fold_merge(get_state(&earlier, c), get_state(states, c)));\n"
-#define P1993 L1073 L7112 L7113 L7114 L7115 L7116 L7117 L7118 L7119 L30 L20 L9
-#define L7120 "__kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L7121 "int item = (int)get_global_id(0);\n"
-#define L7122 "#line 7 \"templates/kernels/reduce/cpu/gather.cl\"\n"
-#define L7123 "const strip_share mine = find_share(KILN_ARGS, item, args_parts);\n"
-#define L7124 "strip_states states;\n"
-#define L7125 "fold_strip(KILN_ARGS, mine, &states);\n"
-#define L7126 "__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + item * args_strip / 16;\n"
-#define L7127 "for (int c = 0; c < mine.columns; c += 16) partials[c / 16] = get_state(&states, c);\n"
-#define P1994 L28 L7120 L11 L6982 L7121 L7122 L7123 L7124 L7125 L7126 L7127 L20
-#define L7128 "#define args_finishing_parts kiln_i2.w\n"
-#define L7129 "#define args_partials_offset kiln_i3.x\n"
-#define L7130 "#define args_inner kiln_i3.y\n"
-#define L7131 "#define args_whole_rows kiln_i3.z\n"
-#define L7132 "#define args_near kiln_i3.w\n"
-#define L7133 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L7134 "#define KILN_ARGS args_src, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P1995 L7039 L7040 L7041 L7042 L7043 L7044 L7045 L7046 L7047 L7048 L1553 L7128 L7129 L7130 L7131 \
-L7132 L6 L7133 L7134 L9
-#define P1996 L28 L3150 L9 L6726 L6727 L6728 L6729 L3643 L30 L1026 L6730 L6731 L1026 L6732 L6733 \
-L1026 L6734 L6735 L1031 L6736 L20 L9
-#define L7135 "#line 5 \"templates/kernels/reduce/cpu/normalize.cl\"\n"
-#define L7136 "__attribute__((noinline)) void restack(float *values, int done, int pitch) {\n"
-#define L7137 "  for (; done < pitch; done *= 2)\n"
-#define L7138 "    for (int c = 0; c < done; c += 16) vstore16(vload16(0, values + c), 0, values + done + c);\n"
-#define P1997 L7135 L7136 L7137 L7138 L20 L9
-#define L7139 "__kernel void kiln_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L7140 "#line 5 \"templates/kernels/reduce/cpu/finish.cl\"\n"
-#define L7141 "const strip_share mine = find_share(KILN_ARGS, item, args_finishing_parts);\n"
-#define L7142 "const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset);\n"
-#define L7143 "clear_states(&states, mine.columns);\n"
-#define L7144 "for (int part = 0, first = item / args_finishing_parts * args_finishing_parts; part < args_finishing_parts; part++)\n"
-#define L7145 "  for (int c = 0; c < mine.columns; c += 16)\n"
-#define L7146 "    put_state(&states, c, fold_merge(get_state(&states, c), partials[((first + part) * args_strip + c) / 16]));\n"
-#define L7147 "#line 7 \"templates/kernels/reduce/cpu/ending.cl\"\n"
-#define L7148 "const int merged = args_inner == 1 ? 16 : args_inner;\n"
-#define L7149 "for (int half_way = args_pitch / 2; half_way >= merged; half_way /= 2)\n"
-#define L7150 "  for (int c = 0; c < half_way; c += 16)\n"
-#define L7151 "    put_state(&states, c, fold_merge(get_state(&states, c), get_state(&states, half_way + c)));\n"
-#define L7152 "if (args_inner == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));\n"
-#define L7153 "#line 10 \"templates/kernels/reduce/cpu/normalize.cl\"\n"
-#define L7154 "float factors[4112];\n"
-#define L7155 "for (int c = 0; c < min(mine.columns, args_inner); c += 16) {\n"
-#define L7156 "  vstore16(fold_factor(KILN_ARGS, get_state(&states, c)), 0, factors + c);\n"
-#define L7157 "if (merged < args_pitch) {\n"
-#define L7158 "  restack(factors, merged, args_pitch);\n"
-#define L7159 "  restack(states.top, merged, args_pitch);\n"
-#define L7160 "  restack(states.sum, merged, args_pitch);\n"
-#define P1998 L28 L7139 L11 L6982 L7121 L7140 L7141 L7142 L7124 L7143 L7144 L7145 L7146 L7147 L7148 \
-L7149 L7150 L7151 L7152 L7153 L7154 L7155 L7156 L20 L1026 L7157 L7158 L1031 L7159 L1031 L7160 \
+#define L7120 "KILN_INLINE fold_state fold_one(KILN_PARAMS, strip_share mine, int row, int c) {\n"
+#define L7121 "  const int at = mine.base + row * args_pitch + c;\n"
+#define L7122 "  fold_state a = FOLD_AT(load_src(KILN_ARGS, at), POSITION(row, c));\n"
+#define L7123 "  const int count = args_size - row * args_pitch - mine.left - c;\n"
+#define L7124 "  if (count < 16) {\n"
+#define L7125 "    a.top = LANE_NUMBERS < count ? a.top : FOLD_EMPTY.top;\n"
+#define L7126 "    a.sum = LANE_NUMBERS < count ? a.sum : FOLD_EMPTY.sum;\n"
+#define P2005 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L7125 L3426 L7126 L30 L953 L6949 L20 L9
+#define L7127 "KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, strip_states *states) {\n"
+#define L7128 "  const int whole = min(end, mine.matrix + 1 < args_outer ? args_whole_rows : args_safe_rows);\n"
+#define L7129 "  for (; row + 6 <= whole; row += 6)\n"
+#define L7130 "    for (int c = 0; c < mine.columns; c += 16)\n"
+#define L7131 "      put_state(states, c, fold_merge(get_state(states, c), fold_batch(KILN_ARGS, mine, row, c)));\n"
+#define L7132 "  for (; row < end; row++)\n"
+#define L7133 "    for (int c = 0; c < min(mine.columns, args_size - row * args_pitch); c += 16)\n"
+#define L7134 "      put_state(states, c, fold_merge(get_state(states, c), fold_one(KILN_ARGS, mine, row, c)));\n"
+#define P2006 L7127 L7128 L7129 L7130 L7131 L7132 L7133 L7134 L20 L9
+#define L7135 "KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {\n"
+#define L7136 "  strip_states earlier;\n"
+#define L7137 "  for (int row = mine.first; row < mine.end; row += 6144) {\n"
+#define L7138 "    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));\n"
+#define L7139 "    clear_states(states, mine.columns);\n"
+#define L7140 "    fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, 6144), states);\n"
+#define L7141 "    for (int c = 0; row > mine.first && c < mine.columns; c += 16)\n"
+#define L7142 "      put_state(states, c, fold_merge(get_state(&earlier, c), get_state(states, c)));\n"
+#define P2007 L1073 L7135 L7136 L7137 L7138 L7139 L7140 L7141 L7142 L30 L20 L9
+#define L7143 "__kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L7144 "int item = (int)get_global_id(0);\n"
+#define L7145 "#line 7 \"templates/kernels/reduce/cpu/gather.cl\"\n"
+#define L7146 "const strip_share mine = find_share(KILN_ARGS, item, args_parts);\n"
+#define L7147 "strip_states states;\n"
+#define L7148 "fold_strip(KILN_ARGS, mine, &states);\n"
+#define L7149 "__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + item * args_strip / 16;\n"
+#define L7150 "for (int c = 0; c < mine.columns; c += 16) partials[c / 16] = get_state(&states, c);\n"
+#define P2008 L28 L7143 L11 L7005 L7144 L7145 L7146 L7147 L7148 L7149 L7150 L20
+#define L7151 "#define args_finishing_parts kiln_i2.w\n"
+#define L7152 "#define args_partials_offset kiln_i3.x\n"
+#define L7153 "#define args_inner kiln_i3.y\n"
+#define L7154 "#define args_whole_rows kiln_i3.z\n"
+#define L7155 "#define args_near kiln_i3.w\n"
+#define L7156 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L7157 "#define KILN_ARGS args_src, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P2009 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7069 L7070 L7071 L1553 L7151 L7152 L7153 L7154 \
+L7155 L6 L7156 L7157 L9
+#define P2010 L28 L3150 L9 L6749 L6750 L6751 L6752 L3643 L30 L1026 L6753 L6754 L1026 L6755 L6756 \
+L1026 L6757 L6758 L1031 L6759 L20 L9
+#define L7158 "#line 5 \"templates/kernels/reduce/cpu/normalize.cl\"\n"
+#define L7159 "__attribute__((noinline)) void restack(float *values, int done, int pitch) {\n"
+#define L7160 "  for (; done < pitch; done *= 2)\n"
+#define L7161 "    for (int c = 0; c < done; c += 16) vstore16(vload16(0, values + c), 0, values + done + c);\n"
+#define P2011 L7158 L7159 L7160 L7161 L20 L9
+#define L7162 "__kernel void kiln_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L7163 "#line 5 \"templates/kernels/reduce/cpu/finish.cl\"\n"
+#define L7164 "const strip_share mine = find_share(KILN_ARGS, item, args_finishing_parts);\n"
+#define L7165 "const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset);\n"
+#define L7166 "clear_states(&states, mine.columns);\n"
+#define L7167 "for (int part = 0, first = item / args_finishing_parts * args_finishing_parts; part < args_finishing_parts; part++)\n"
+#define L7168 "  for (int c = 0; c < mine.columns; c += 16)\n"
+#define L7169 "    put_state(&states, c, fold_merge(get_state(&states, c), partials[((first + part) * args_strip + c) / 16]));\n"
+#define L7170 "#line 7 \"templates/kernels/reduce/cpu/ending.cl\"\n"
+#define L7171 "const int merged = args_inner == 1 ? 16 : args_inner;\n"
+#define L7172 "for (int half_way = args_pitch / 2; half_way >= merged; half_way /= 2)\n"
+#define L7173 "  for (int c = 0; c < half_way; c += 16)\n"
+#define L7174 "    put_state(&states, c, fold_merge(get_state(&states, c), get_state(&states, half_way + c)));\n"
+#define L7175 "if (args_inner == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));\n"
+#define L7176 "#line 10 \"templates/kernels/reduce/cpu/normalize.cl\"\n"
+#define L7177 "float factors[4112];\n"
+#define L7178 "for (int c = 0; c < min(mine.columns, args_inner); c += 16) {\n"
+#define L7179 "  vstore16(fold_factor(KILN_ARGS, get_state(&states, c)), 0, factors + c);\n"
+#define L7180 "if (merged < args_pitch) {\n"
+#define L7181 "  restack(factors, merged, args_pitch);\n"
+#define L7182 "  restack(states.top, merged, args_pitch);\n"
+#define L7183 "  restack(states.sum, merged, args_pitch);\n"
+#define P2012 L28 L7162 L11 L7005 L7144 L7163 L7164 L7165 L7147 L7166 L7167 L7168 L7169 L7170 L7171 \
+L7172 L7173 L7174 L7175 L7176 L7177 L7178 L7179 L20 L1026 L7180 L7181 L1031 L7182 L1031 L7183 \
 L20 L9
-#define L7161 "for (int row = mine.first; row < mine.end; row += 4) {\n"
-#define L7162 "  const int end = min(min(row + 4, mine.end) * args_pitch, args_size - mine.left);\n"
-#define L7163 "  int c = 0;\n"
-#define L7164 "  for (; row + 4 <= min(mine.end, args_whole_rows) && c + 16 <= mine.columns; c += 16) {\n"
-#define L7165 "    const fold_state a = get_state(&states, c);\n"
-#define L7166 "    const fold_vector factor = vload16(0, factors + c);\n"
-#define L7167 "    for (long k = 0, at = mine.base + row * args_pitch + c; k < 4; k++, at += args_pitch) {\n"
-#define L7168 "      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);\n"
-#define L7169 "      fold_vector x = fold_apply(a, factor, (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v));\n"
-#define L7170 "      store_dst(KILN_ARGS, x, at, 16);\n"
-#define L7171 "  for (; c < mine.columns; c += 16) {\n"
-#define L7172 "    for (int i = row * args_pitch + c; i < end; i += args_pitch) {\n"
-#define L7173 "      const int at = mine.base + i;\n"
-#define L7174 "      fold_vector x = fold_apply(a, factor, load_src(KILN_ARGS, at));\n"
-#define L7175 "      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_size - mine.left - i));\n"
-#define P1999 L1058 L7161 L7162 L7163 L4343 L7164 L7165 L7166 L3362 L7167 L1039 L7168 L7169 L953 L7170 \
-L437 L30 L3345 L7171 L7165 L7166 L3362 L7172 L7173 L1039 L7168 L7174 L953 L7175 L437 L30 \
+#define L7184 "for (int row = mine.first; row < mine.end; row += 4) {\n"
+#define L7185 "  const int end = min(min(row + 4, mine.end) * args_pitch, args_size - mine.left);\n"
+#define L7186 "  int c = 0;\n"
+#define L7187 "  for (; row + 4 <= min(mine.end, args_whole_rows) && c + 16 <= mine.columns; c += 16) {\n"
+#define L7188 "    const fold_state a = get_state(&states, c);\n"
+#define L7189 "    const fold_vector factor = vload16(0, factors + c);\n"
+#define L7190 "    for (long k = 0, at = mine.base + row * args_pitch + c; k < 4; k++, at += args_pitch) {\n"
+#define L7191 "      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);\n"
+#define L7192 "      fold_vector x = fold_apply(a, factor, (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v));\n"
+#define L7193 "      store_dst(KILN_ARGS, x, at, 16);\n"
+#define L7194 "  for (; c < mine.columns; c += 16) {\n"
+#define L7195 "    for (int i = row * args_pitch + c; i < end; i += args_pitch) {\n"
+#define L7196 "      const int at = mine.base + i;\n"
+#define L7197 "      fold_vector x = fold_apply(a, factor, load_src(KILN_ARGS, at));\n"
+#define L7198 "      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_size - mine.left - i));\n"
+#define P2013 L1058 L7184 L7185 L7186 L4343 L7187 L7188 L7189 L3362 L7190 L1039 L7191 L7192 L953 L7193 \
+L437 L30 L3345 L7194 L7188 L7189 L3362 L7195 L7196 L1039 L7191 L7197 L953 L7198 L437 L30 \
 L20 L20
-#define L7176 "#define args_strips kiln_i0.w\n"
-#define L7177 "#define args_strip kiln_i1.x\n"
-#define L7178 "#define args_pitch kiln_i1.y\n"
-#define L7179 "#define args_part_rows kiln_i1.z\n"
-#define L7180 "#define args_src_count kiln_i2.x\n"
-#define L7181 "#define args_src_count_16 kiln_i2.y\n"
-#define L7182 "#define args_src_offset kiln_i2.z\n"
-#define L7183 "#define args_stack kiln_i2.w\n"
-#define L7184 "#define args_ahead kiln_i3.x\n"
-#define L7185 "#define args_outer kiln_i3.y\n"
-#define L7186 "#define args_safe_rows kiln_i3.w\n"
-#define L7187 "#define args_dst_offset kiln_i4.x\n"
-#define L7188 "#define args_inner kiln_i4.y\n"
-#define L7189 "#define args_near kiln_i4.z\n"
-#define P2000 L6898 L6899 L6900 L7176 L7177 L7178 L7179 L7000 L7180 L7181 L7182 L7183 L7184 L7185 L7131 \
-L7186 L7187 L7188 L7189 L6 L6654 L6655 L9
-#define L7190 "  mine.end = min(args_part_rows, mine.first + args_part_rows);\n"
-#define P2001 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7069 L7190 L7071 L7072 L20 L9
-#define L7191 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L7192 "#line 5 \"templates/kernels/reduce/cpu/whole.cl\"\n"
-#define L7193 "const strip_share mine = find_share(KILN_ARGS, item, 1);\n"
-#define P2002 L28 L7191 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L7153 L7154 L7155 L7156 L20 L1026 L7157 L7158 L1031 L7159 L1031 L7160 L20 L9
-#define L7194 "#define args_team kiln_i0.x\n"
-#define L7195 "#define args_dst_offset kiln_i0.y\n"
-#define L7196 "#define args_src_offset kiln_i0.z\n"
-#define L7197 "#define args_log2_team kiln_i0.w\n"
-#define L7198 "#define args_outer kiln_i1.x\n"
-#define L7199 "#define args_n kiln_i1.y\n"
-#define P2003 L7194 L7195 L7196 L7197 L7198 L7199 L6 L7 L8 L9
-#define L7200 "typedef float fold_vector;\n"
-#define L7201 "typedef int fold_index;\n"
-#define P2004 L6914 L7200 L7201 L6917 L6918 L6919 L6920 L9
-#define L7202 "KILN_INLINE float fold_exp(float x) {\n"
-#define L7203 "  __asm__(\"ex2.approx.ftz.f32 %0, %1;\" : \"=f\"(x) : \"f\"(x * M_LOG2E_F));\n"
-#define L7204 "  return x;\n"
-#define P2005 L622 L7202 L7203 L7204 L20 L601 L6922 L6923 L6924 L6925 L6926 L20 L9
-#define L7205 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }\n"
-#define P2006 L6927 L6928 L7205 L6930 L6931 L9
-#define P2007 L1056 L6932 L6933 L9
-#define L7206 "#line 3 \"templates/kernels/reduce/rows/team.cl\"\n"
-#define L7207 "  float top[256];\n"
-#define L7208 "  float sum[256];\n"
-#define L7209 "} team_memory;\n"
-#define P2008 L7206 L2441 L1450 L7207 L1450 L7208 L1018 L7209 L9
-#define L7210 "KILN_INLINE int place_in_group(void) { return get_local_id(0); }\n"
-#define L7211 "int exchange(int value, int distance) {\n"
-#define L7212 "  __asm__ volatile(\"shfl.sync.bfly.b32 %0, %0, %1, 31, -1;\" : \"+r\"(value) : \"r\"(distance));\n"
-#define L7213 "KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {\n"
-#define L7214 "  int distance = 1;\n"
-#define L7215 "  for (; distance < min(args_team, 32); distance *= 2) {\n"
-#define L7216 "    b.top = as_float(exchange(as_int(a.top), distance));\n"
-#define L7217 "    b.sum = as_float(exchange(as_int(a.sum), distance));\n"
-#define L7218 "    a = fold_merge(a, b);\n"
-#define L7219 "  for (; distance < args_team; distance *= 2) {\n"
-#define L7220 "    shared->top[id] = a.top;\n"
-#define L7221 "    shared->sum[id] = a.sum;\n"
-#define L7222 "    b.top = shared->top[id ^ distance];\n"
-#define L7223 "    b.sum = shared->sum[id ^ distance];\n"
-#define P2009 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 L7213 L6936 L7214 L1787 L7215 L2087 L7216 \
-L2087 L7217 L2021 L7218 L30 L1061 L7219 L4343 L7220 L4343 L7221 L2027 L689 L2430 L7222 L2430 \
-L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7224 "#line 10 \"templates/kernels/move/flat.cl\"\n"
-#define L7225 "KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {\n"
-#define L7226 "  (*(args_dst + args_dst_offset + i) = (float)value);\n"
-#define P2010 L7224 L7225 L410 L7226 L20 L9
-#define L7227 "KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {\n"
-#define L7228 "  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);\n"
-#define P2011 L2991 L7227 L1037 L7228 L20 L9
-#define L7229 "#line 17 \"templates/kernels/reduce/rows/state.cl\"\n"
-#define L7230 "KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {\n"
-#define L7231 "  return piece_add(p, x);\n"
-#define P2012 L7229 L7230 L415 L7231 L20 L9
-#define L7232 "KILN_INLINE float normalize_element(KILN_PARAMS, float x, int at, fold_state a, float factor) {\n"
-#define L7233 "  x = fold_apply(a, factor, x);\n"
-#define P2013 L2400 L7232 L7233 L3426 L7204 L20 L9
-#define L7234 "#line 5 \"templates/kernels/reduce/rows/batch.cl\"\n"
-#define L7235 "  int start;      // The address of the row.\n"
-#define L7236 "  int first, end; // Places in it: of this work-item's first vector, and past the last of any.\n"
-#define L7237 "  bool active;    // False for the work-items that only fill up the last group.\n"
-#define L7238 "} row_share;\n"
-#define L7239 "typedef float4 row_batch[4];\n"
-#define P2014 L7234 L2441 L7235 L7236 L7237 L7238 L7239 L9
-#define L7240 "KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {\n"
-#define L7241 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4)\n"
-#define L7242 "    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));\n"
-#define P2015 L624 L7240 L442 L7241 L7242 L20 L9
-#define L7243 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {\n"
-#define L7244 "  int taken = 0;\n"
-#define L7245 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end) {\n"
-#define L7246 "    p = piece_survey(p, batch[k].s0);\n"
-#define L7247 "    p = piece_survey(p, batch[k].s1);\n"
-#define L7248 "    p = piece_survey(p, batch[k].s2);\n"
-#define L7249 "    p = piece_survey(p, batch[k].s3);\n"
-#define L7250 "    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);\n"
-#define L7251 "    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);\n"
-#define L7252 "    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);\n"
-#define L7253 "    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);\n"
-#define L7254 "    taken += 4;\n"
-#define L7255 "  return piece_state(p, taken);\n"
-#define P2016 L7243 L7093 L7244 L3300 L442 L7245 L1282 L7246 L1282 L7247 L1282 L7248 L1282 L7249 L30 \
-L1980 L442 L7245 L1787 L7250 L1787 L7251 L1787 L7252 L1787 L7253 L2087 L7254 L30 L7255 L20 \
+#define L7199 "#define args_strips kiln_i0.w\n"
+#define L7200 "#define args_strip kiln_i1.x\n"
+#define L7201 "#define args_pitch kiln_i1.y\n"
+#define L7202 "#define args_part_rows kiln_i1.z\n"
+#define L7203 "#define args_src_count kiln_i2.x\n"
+#define L7204 "#define args_src_count_16 kiln_i2.y\n"
+#define L7205 "#define args_src_offset kiln_i2.z\n"
+#define L7206 "#define args_stack kiln_i2.w\n"
+#define L7207 "#define args_ahead kiln_i3.x\n"
+#define L7208 "#define args_outer kiln_i3.y\n"
+#define L7209 "#define args_safe_rows kiln_i3.w\n"
+#define L7210 "#define args_dst_offset kiln_i4.x\n"
+#define L7211 "#define args_inner kiln_i4.y\n"
+#define L7212 "#define args_near kiln_i4.z\n"
+#define P2014 L6921 L6922 L6923 L7199 L7200 L7201 L7202 L7023 L7203 L7204 L7205 L7206 L7207 L7208 L7154 \
+L7209 L7210 L7211 L7212 L6 L6677 L6678 L9
+#define L7213 "  mine.end = min(args_part_rows, mine.first + args_part_rows);\n"
+#define P2015 L7085 L7086 L7087 L7088 L7089 L7090 L7091 L7092 L7213 L7094 L7095 L20 L9
+#define L7214 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L7215 "#line 5 \"templates/kernels/reduce/cpu/whole.cl\"\n"
+#define L7216 "const strip_share mine = find_share(KILN_ARGS, item, 1);\n"
+#define P2016 L28 L7214 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L7176 L7177 L7178 L7179 L20 L1026 L7180 L7181 L1031 L7182 L1031 L7183 L20 L9
+#define L7217 "#define args_team kiln_i0.x\n"
+#define L7218 "#define args_dst_offset kiln_i0.y\n"
+#define L7219 "#define args_src_offset kiln_i0.z\n"
+#define L7220 "#define args_log2_team kiln_i0.w\n"
+#define L7221 "#define args_outer kiln_i1.x\n"
+#define L7222 "#define args_n kiln_i1.y\n"
+#define P2017 L7217 L7218 L7219 L7220 L7221 L7222 L6 L7 L8 L9
+#define L7223 "typedef float fold_vector;\n"
+#define L7224 "typedef int fold_index;\n"
+#define P2018 L6937 L7223 L7224 L6940 L6941 L6942 L6943 L9
+#define L7225 "KILN_INLINE float fold_exp(float x) {\n"
+#define L7226 "  __asm__(\"ex2.approx.ftz.f32 %0, %1;\" : \"=f\"(x) : \"f\"(x * M_LOG2E_F));\n"
+#define L7227 "  return x;\n"
+#define P2019 L622 L7225 L7226 L7227 L20 L601 L6945 L6946 L6947 L6948 L6949 L20 L9
+#define L7228 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }\n"
+#define P2020 L6950 L6951 L7228 L6953 L6954 L9
+#define P2021 L1056 L6955 L6956 L9
+#define L7229 "#line 3 \"templates/kernels/reduce/rows/team.cl\"\n"
+#define L7230 "  float top[256];\n"
+#define L7231 "  float sum[256];\n"
+#define L7232 "} team_memory;\n"
+#define P2022 L7229 L2441 L1450 L7230 L1450 L7231 L1018 L7232 L9
+#define L7233 "KILN_INLINE int place_in_group(void) { return get_local_id(0); }\n"
+#define L7234 "int exchange(int value, int distance) {\n"
+#define L7235 "  __asm__ volatile(\"shfl.sync.bfly.b32 %0, %0, %1, 31, -1;\" : \"+r\"(value) : \"r\"(distance));\n"
+#define L7236 "KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {\n"
+#define L7237 "  int distance = 1;\n"
+#define L7238 "  for (; distance < min(args_team, 32); distance *= 2) {\n"
+#define L7239 "    b.top = as_float(exchange(as_int(a.top), distance));\n"
+#define L7240 "    b.sum = as_float(exchange(as_int(a.sum), distance));\n"
+#define L7241 "    a = fold_merge(a, b);\n"
+#define L7242 "  for (; distance < args_team; distance *= 2) {\n"
+#define L7243 "    shared->top[id] = a.top;\n"
+#define L7244 "    shared->sum[id] = a.sum;\n"
+#define L7245 "    b.top = shared->top[id ^ distance];\n"
+#define L7246 "    b.sum = shared->sum[id ^ distance];\n"
+#define P2023 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 L7236 L6959 L7237 L1787 L7238 L2087 L7239 \
+L2087 L7240 L2021 L7241 L30 L1061 L7242 L4343 L7243 L4343 L7244 L2027 L689 L2430 L7245 L2430 \
+L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7247 "#line 10 \"templates/kernels/move/flat.cl\"\n"
+#define L7248 "KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {\n"
+#define L7249 "  (*(args_dst + args_dst_offset + i) = (float)value);\n"
+#define P2024 L7247 L7248 L410 L7249 L20 L9
+#define L7250 "KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {\n"
+#define L7251 "  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);\n"
+#define P2025 L2991 L7250 L1037 L7251 L20 L9
+#define L7252 "#line 17 \"templates/kernels/reduce/rows/state.cl\"\n"
+#define L7253 "KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {\n"
+#define L7254 "  return piece_add(p, x);\n"
+#define P2026 L7252 L7253 L415 L7254 L20 L9
+#define L7255 "KILN_INLINE float normalize_element(KILN_PARAMS, float x, int at, fold_state a, float factor) {\n"
+#define L7256 "  x = fold_apply(a, factor, x);\n"
+#define P2027 L2400 L7255 L7256 L3426 L7227 L20 L9
+#define L7257 "#line 5 \"templates/kernels/reduce/rows/batch.cl\"\n"
+#define L7258 "  int start;      // The address of the row.\n"
+#define L7259 "  int first, end; // Places in it: of this work-item's first vector, and past the last of any.\n"
+#define L7260 "  bool active;    // False for the work-items that only fill up the last group.\n"
+#define L7261 "} row_share;\n"
+#define L7262 "typedef float4 row_batch[4];\n"
+#define P2028 L7257 L2441 L7258 L7259 L7260 L7261 L7262 L9
+#define L7263 "KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {\n"
+#define L7264 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4)\n"
+#define L7265 "    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));\n"
+#define P2029 L624 L7263 L442 L7264 L7265 L20 L9
+#define L7266 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {\n"
+#define L7267 "  int taken = 0;\n"
+#define L7268 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end) {\n"
+#define L7269 "    p = piece_survey(p, batch[k].s0);\n"
+#define L7270 "    p = piece_survey(p, batch[k].s1);\n"
+#define L7271 "    p = piece_survey(p, batch[k].s2);\n"
+#define L7272 "    p = piece_survey(p, batch[k].s3);\n"
+#define L7273 "    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);\n"
+#define L7274 "    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);\n"
+#define L7275 "    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);\n"
+#define L7276 "    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);\n"
+#define L7277 "    taken += 4;\n"
+#define L7278 "  return piece_state(p, taken);\n"
+#define P2030 L7266 L7116 L7267 L3300 L442 L7268 L1282 L7269 L1282 L7270 L1282 L7271 L1282 L7272 L30 \
+L1980 L442 L7268 L1787 L7273 L1787 L7274 L1787 L7275 L1787 L7276 L2087 L7277 L30 L7278 L20 \
 L9
-#define L7256 "KILN_INLINE void normalize_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch, fold_state a, float factor) {\n"
-#define L7257 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end && mine.active) {\n"
-#define L7258 "    float4 x;\n"
-#define L7259 "    x.s0 = fold_apply(a, factor, batch[k].s0);\n"
-#define L7260 "    x.s1 = fold_apply(a, factor, batch[k].s1);\n"
-#define L7261 "    x.s2 = fold_apply(a, factor, batch[k].s2);\n"
-#define L7262 "    x.s3 = fold_apply(a, factor, batch[k].s3);\n"
-#define L7263 "    store_vector(KILN_ARGS, x, mine.start + at);\n"
-#define P2017 L678 L7256 L442 L7257 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L182 L7263 \
+#define L7279 "KILN_INLINE void normalize_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch, fold_state a, float factor) {\n"
+#define L7280 "  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end && mine.active) {\n"
+#define L7281 "    float4 x;\n"
+#define L7282 "    x.s0 = fold_apply(a, factor, batch[k].s0);\n"
+#define L7283 "    x.s1 = fold_apply(a, factor, batch[k].s1);\n"
+#define L7284 "    x.s2 = fold_apply(a, factor, batch[k].s2);\n"
+#define L7285 "    x.s3 = fold_apply(a, factor, batch[k].s3);\n"
+#define L7286 "    store_vector(KILN_ARGS, x, mine.start + at);\n"
+#define P2031 L678 L7279 L442 L7280 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L182 L7286 \
 L30 L20 L9
-#define L7264 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define L7265 "#line 4 \"templates/kernels/reduce/rows/held.cl\"\n"
-#define L7266 "__local team_memory shared;\n"
-#define L7267 "const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;\n"
-#define L7268 "const row_share mine = {min(row, args_outer - 1) * args_n, (id & (args_team - 1)) * 4, args_n, row < args_outer};\n"
-#define P2018 L28 L871 L7264 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define L7269 "row_batch held;\n"
-#define L7270 "load_batch(KILN_ARGS, mine, mine.first, held);\n"
-#define L7271 "const fold_state a = merge_team(KILN_ARGS, fold_batch(KILN_ARGS, mine, mine.first, held), id, &shared);\n"
-#define L7272 "normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));\n"
-#define P2019 L7269 L7270 L7271 L7272 L20
-#define L7273 "#ifdef cl_khr_subgroups\n"
-#define L7274 "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n"
-#define P2020 L7273 L7274 L6713 L7194 L7195 L7196 L7197 L7198 L7199 L6 L7 L8 L9
-#define L7275 "#define fold_exp exp\n"
-#define P2021 L412 L7275 L601 L6922 L6923 L6924 L6925 L6926 L20 L9
-#define L7276 "KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {\n"
-#define L7277 "  const float top = sub_group_reduce_max(a.top);\n"
-#define L7278 "  a.sum = sub_group_reduce_add(a.sum * exp(a.top - top));\n"
-#define L7279 "  a.top = top;\n"
-#define P2022 L3013 L7276 L7277 L7278 L7279 L6926 L20 L1056 L6932 L6933 L9
-#define L7280 "KILN_INLINE bool even_subgroups(void) { return get_num_sub_groups() * get_max_sub_group_size() == 256; }\n"
-#define L7281 "KILN_INLINE int place_in_group(void) {\n"
-#define L7282 "  return even_subgroups() ? get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id() : get_local_id(0);\n"
-#define L7283 "  if (even_subgroups() && args_team % (int)get_max_sub_group_size() == 0) {\n"
-#define L7284 "    a = fold_merge_subgroup(a);\n"
-#define L7285 "    distance = get_max_sub_group_size();\n"
-#define P2023 L410 L7280 L7281 L7282 L20 L1039 L7213 L6936 L7214 L1056 L7283 L7284 L7285 L30 L1061 \
-L7219 L4343 L7220 L4343 L7221 L2027 L689 L2430 L7222 L2430 L7223 L1073 L689 L7218 L30 L6926 \
+#define L7287 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define L7288 "#line 4 \"templates/kernels/reduce/rows/held.cl\"\n"
+#define L7289 "__local team_memory shared;\n"
+#define L7290 "const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;\n"
+#define L7291 "const row_share mine = {min(row, args_outer - 1) * args_n, (id & (args_team - 1)) * 4, args_n, row < args_outer};\n"
+#define P2032 L28 L871 L7287 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define L7292 "row_batch held;\n"
+#define L7293 "load_batch(KILN_ARGS, mine, mine.first, held);\n"
+#define L7294 "const fold_state a = merge_team(KILN_ARGS, fold_batch(KILN_ARGS, mine, mine.first, held), id, &shared);\n"
+#define L7295 "normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));\n"
+#define P2033 L7292 L7293 L7294 L7295 L20
+#define L7296 "#ifdef cl_khr_subgroups\n"
+#define L7297 "#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n"
+#define P2034 L7296 L7297 L6736 L7217 L7218 L7219 L7220 L7221 L7222 L6 L7 L8 L9
+#define L7298 "#define fold_exp exp\n"
+#define P2035 L412 L7298 L601 L6945 L6946 L6947 L6948 L6949 L20 L9
+#define L7299 "KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {\n"
+#define L7300 "  const float top = sub_group_reduce_max(a.top);\n"
+#define L7301 "  a.sum = sub_group_reduce_add(a.sum * exp(a.top - top));\n"
+#define L7302 "  a.top = top;\n"
+#define P2036 L3013 L7299 L7300 L7301 L7302 L6949 L20 L1056 L6955 L6956 L9
+#define L7303 "KILN_INLINE bool even_subgroups(void) { return get_num_sub_groups() * get_max_sub_group_size() == 256; }\n"
+#define L7304 "KILN_INLINE int place_in_group(void) {\n"
+#define L7305 "  return even_subgroups() ? get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id() : get_local_id(0);\n"
+#define L7306 "  if (even_subgroups() && args_team % (int)get_max_sub_group_size() == 0) {\n"
+#define L7307 "    a = fold_merge_subgroup(a);\n"
+#define L7308 "    distance = get_max_sub_group_size();\n"
+#define P2037 L410 L7303 L7304 L7305 L20 L1039 L7236 L6959 L7237 L1056 L7306 L7307 L7308 L30 L1061 \
+L7242 L4343 L7243 L4343 L7244 L2027 L689 L2430 L7245 L2430 L7246 L1073 L689 L7241 L30 L6949 \
 L20 L9
-#define P2024 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 L4343 L7220 L4343 L7221 L2027 L689 L2430 \
-L7222 L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define P2025 L28 L7264 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define L7286 "  float top[1024];\n"
-#define L7287 "  float sum[1024];\n"
-#define P2026 L7206 L2441 L1450 L7286 L1450 L7287 L1018 L7209 L9
-#define L7288 "__attribute__((reqd_work_group_size(1024, 1, 1)))\n"
-#define L7289 "#line 5 \"templates/kernels/reduce/rows/streamed.cl\"\n"
-#define L7290 "const int id = place_in_group(), row = (item / 1024 * 1024 + id) >> args_log2_team;\n"
-#define L7291 "const int member = id & (args_team - 1), start = min(row, args_outer - 1) * args_n;\n"
-#define L7292 "const int head = -start & (4 - 1), body = (args_n - head) & -4;\n"
-#define L7293 "const row_share mine = {start, head + member * 4, head + body, row < args_outer};\n"
-#define L7294 "const int stride = args_team * 16;\n"
-#define P2027 L28 L7288 L7264 L11 L7121 L7289 L7266 L7290 L7291 L622 L7292 L7293 L7294 L9
-#define L7295 "row_batch batch;\n"
-#define L7296 "fold_state a = FOLD_EMPTY;\n"
-#define L7297 "int from = mine.first;\n"
-#define L7298 "for (; from < mine.end; from += stride) {\n"
-#define L7299 "  load_batch(KILN_ARGS, mine, from, batch);\n"
-#define L7300 "  a = fold_merge(a, fold_batch(KILN_ARGS, mine, from, batch));\n"
-#define L7301 "for (int loose = member; loose < args_n - body; loose += args_team) {\n"
-#define L7302 "  const int at = loose < head ? loose : loose + body;\n"
-#define L7303 "  const float x = (*(args_src + args_src_offset + (start + at)));\n"
-#define L7304 "  a = fold_merge(a, piece_state(piece_take(KILN_ARGS, piece_survey(PIECE_EMPTY, x), x, at), 1));\n"
-#define L7305 "a = merge_team(KILN_ARGS, a, id, &shared);\n"
-#define P2028 L7295 L7296 L7297 L7298 L7299 L7300 L20 L7301 L7302 L7303 L7304 L20 L7305 L9
-#define L7306 "const float factor = fold_factor(KILN_ARGS, a);\n"
-#define L7307 "for (int loose = member; mine.active && loose < args_n - body; loose += args_team) {\n"
-#define L7308 "  store_element(KILN_ARGS, normalize_element(KILN_ARGS, (*(args_src + args_src_offset + (start + at))), at, a, factor), start + at);\n"
-#define L7309 "for (from -= stride; from >= mine.first; from -= stride) {\n"
-#define L7310 "  normalize_batch(KILN_ARGS, mine, from, batch, a, factor);\n"
-#define P2029 L2400 L7306 L7307 L7302 L7308 L20 L7309 L7299 L7310 L20 L20
-#define L7311 "typedef float4 row_batch[8];\n"
-#define P2030 L7234 L2441 L7235 L7236 L7237 L7238 L7311 L9
-#define L7312 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4)\n"
-#define P2031 L624 L7240 L442 L7312 L7242 L20 L9
-#define L7313 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end) {\n"
-#define P2032 L7243 L7093 L7244 L3300 L442 L7313 L1282 L7246 L1282 L7247 L1282 L7248 L1282 L7249 L30 \
-L1980 L442 L7313 L1787 L7250 L1787 L7251 L1787 L7252 L1787 L7253 L2087 L7254 L30 L7255 L20 \
+#define P2038 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 L4343 L7243 L4343 L7244 L2027 L689 L2430 \
+L7245 L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define P2039 L28 L7287 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define L7309 "  float top[1024];\n"
+#define L7310 "  float sum[1024];\n"
+#define P2040 L7229 L2441 L1450 L7309 L1450 L7310 L1018 L7232 L9
+#define L7311 "__attribute__((reqd_work_group_size(1024, 1, 1)))\n"
+#define L7312 "#line 5 \"templates/kernels/reduce/rows/streamed.cl\"\n"
+#define L7313 "const int id = place_in_group(), row = (item / 1024 * 1024 + id) >> args_log2_team;\n"
+#define L7314 "const int member = id & (args_team - 1), start = min(row, args_outer - 1) * args_n;\n"
+#define L7315 "const int head = -start & (4 - 1), body = (args_n - head) & -4;\n"
+#define L7316 "const row_share mine = {start, head + member * 4, head + body, row < args_outer};\n"
+#define L7317 "const int stride = args_team * 16;\n"
+#define P2041 L28 L7311 L7287 L11 L7144 L7312 L7289 L7313 L7314 L622 L7315 L7316 L7317 L9
+#define L7318 "row_batch batch;\n"
+#define L7319 "fold_state a = FOLD_EMPTY;\n"
+#define L7320 "int from = mine.first;\n"
+#define L7321 "for (; from < mine.end; from += stride) {\n"
+#define L7322 "  load_batch(KILN_ARGS, mine, from, batch);\n"
+#define L7323 "  a = fold_merge(a, fold_batch(KILN_ARGS, mine, from, batch));\n"
+#define L7324 "for (int loose = member; loose < args_n - body; loose += args_team) {\n"
+#define L7325 "  const int at = loose < head ? loose : loose + body;\n"
+#define L7326 "  const float x = (*(args_src + args_src_offset + (start + at)));\n"
+#define L7327 "  a = fold_merge(a, piece_state(piece_take(KILN_ARGS, piece_survey(PIECE_EMPTY, x), x, at), 1));\n"
+#define L7328 "a = merge_team(KILN_ARGS, a, id, &shared);\n"
+#define P2042 L7318 L7319 L7320 L7321 L7322 L7323 L20 L7324 L7325 L7326 L7327 L20 L7328 L9
+#define L7329 "const float factor = fold_factor(KILN_ARGS, a);\n"
+#define L7330 "for (int loose = member; mine.active && loose < args_n - body; loose += args_team) {\n"
+#define L7331 "  store_element(KILN_ARGS, normalize_element(KILN_ARGS, (*(args_src + args_src_offset + (start + at))), at, a, factor), start + at);\n"
+#define L7332 "for (from -= stride; from >= mine.first; from -= stride) {\n"
+#define L7333 "  normalize_batch(KILN_ARGS, mine, from, batch, a, factor);\n"
+#define P2043 L2400 L7329 L7330 L7325 L7331 L20 L7332 L7322 L7333 L20 L20
+#define L7334 "typedef float4 row_batch[8];\n"
+#define P2044 L7257 L2441 L7258 L7259 L7260 L7261 L7334 L9
+#define L7335 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4)\n"
+#define P2045 L624 L7263 L442 L7335 L7265 L20 L9
+#define L7336 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end) {\n"
+#define P2046 L7266 L7116 L7267 L3300 L442 L7336 L1282 L7269 L1282 L7270 L1282 L7271 L1282 L7272 L30 \
+L1980 L442 L7336 L1787 L7273 L1787 L7274 L1787 L7275 L1787 L7276 L2087 L7277 L30 L7278 L20 \
 L9
-#define L7314 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end && mine.active) {\n"
-#define P2033 L678 L7256 L442 L7314 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L182 L7263 \
+#define L7337 "  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end && mine.active) {\n"
+#define P2047 L678 L7279 L442 L7337 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L182 L7286 \
 L30 L20 L9
-#define L7315 "const int stride = args_team * 32;\n"
-#define P2034 L28 L871 L7264 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define L7316 "#define args_dst_offset kiln_i0.x\n"
-#define L7317 "#define args_outer kiln_i0.y\n"
-#define L7318 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0\n"
-#define L7319 "#define KILN_ARGS args_src, args_dst, kiln_i0\n"
-#define P2035 L7316 L7317 L7196 L6 L7318 L7319 L9
-#define L7320 "  float top[128];\n"
-#define L7321 "  float sum[128];\n"
-#define P2036 L7206 L2441 L1450 L7320 L1450 L7321 L1018 L7209 L9
-#define L7322 "  for (; distance < 1; distance *= 2) {\n"
-#define P2037 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7322 L4343 L7220 L4343 L7221 L2027 L689 L2430 \
-L7222 L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7323 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0)\n"
-#define L7324 "#line 5 \"templates/kernels/reduce/rows/staged.cl\"\n"
-#define L7325 "__local float4 vectors[1024];\n"
-#define L7326 "__local float *staged = (__local float *)vectors;\n"
-#define L7327 "const int id = place_in_group(), member = id & (1 - 1);\n"
-#define L7328 "const int top = item / 128 * 2048, rows = min(2048, args_outer - top);\n"
-#define L7329 "const int start = top * 2, whole = rows * 2 / 4, loose = whole * 4 + id;\n"
-#define P2038 L28 L658 L7323 L11 L7121 L7324 L7266 L7325 L7326 L7327 L7328 L7329 L9
-#define L7330 "float4 held[8];\n"
-#define L7331 "for (int k = 0; k < 8; k++) held[k] = (*(__global const float4 *)(args_src + args_src_offset + (start + 4 * min(id + k * 128, whole - 1))));\n"
-#define L7332 "for (int k = 0; k < 8; k++) if (id + k * 128 < whole) vectors[id + k * 128] = held[k];\n"
-#define L7333 "if (loose < rows * 2) staged[loose] = (*(args_src + args_src_offset + (start + loose)));\n"
-#define P2039 L7330 L442 L7331 L442 L7332 L7333 L744 L9
-#define L7334 "for (int turn = 0; turn < 16; turn++) {\n"
-#define L7335 "  const int row = (turn * 128 + id) >> 0;\n"
-#define L7336 "  const int count = row < rows ? (2 - member + 1 - 1) >> 0 : 0;\n"
-#define L7337 "  __local float *mine = staged + row * 2 + member;\n"
-#define L7338 "  for (int k = 0; k < count; k++) p = piece_survey(p, mine[k * 1]);\n"
-#define L7339 "  for (int k = 0; k < count; k++) p = piece_take(KILN_ARGS, p, mine[k * 1], member + k * 1);\n"
-#define L7340 "  const fold_state a = merge_team(KILN_ARGS, piece_state(p, count), id, &shared);\n"
-#define L7341 "  const float factor = fold_factor(KILN_ARGS, a);\n"
-#define L7342 "  for (int k = 0; k < count; k++)\n"
-#define L7343 "    mine[k * 1] = normalize_element(KILN_ARGS, mine[k * 1], member + k * 1, a, factor);\n"
-#define P2040 L7334 L7335 L7336 L7337 L7093 L1282 L7338 L2400 L7339 L7340 L3013 L7341 L7342 L7343 L20 \
+#define L7338 "const int stride = args_team * 32;\n"
+#define P2048 L28 L871 L7287 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define L7339 "#define args_dst_offset kiln_i0.x\n"
+#define L7340 "#define args_outer kiln_i0.y\n"
+#define L7341 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0\n"
+#define L7342 "#define KILN_ARGS args_src, args_dst, kiln_i0\n"
+#define P2049 L7339 L7340 L7219 L6 L7341 L7342 L9
+#define L7343 "  float top[128];\n"
+#define L7344 "  float sum[128];\n"
+#define P2050 L7229 L2441 L1450 L7343 L1450 L7344 L1018 L7232 L9
+#define L7345 "  for (; distance < 1; distance *= 2) {\n"
+#define P2051 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7345 L4343 L7243 L4343 L7244 L2027 L689 L2430 \
+L7245 L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7346 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0)\n"
+#define L7347 "#line 5 \"templates/kernels/reduce/rows/staged.cl\"\n"
+#define L7348 "__local float4 vectors[1024];\n"
+#define L7349 "__local float *staged = (__local float *)vectors;\n"
+#define L7350 "const int id = place_in_group(), member = id & (1 - 1);\n"
+#define L7351 "const int top = item / 128 * 2048, rows = min(2048, args_outer - top);\n"
+#define L7352 "const int start = top * 2, whole = rows * 2 / 4, loose = whole * 4 + id;\n"
+#define P2052 L28 L658 L7346 L11 L7144 L7347 L7289 L7348 L7349 L7350 L7351 L7352 L9
+#define L7353 "float4 held[8];\n"
+#define L7354 "for (int k = 0; k < 8; k++) held[k] = (*(__global const float4 *)(args_src + args_src_offset + (start + 4 * min(id + k * 128, whole - 1))));\n"
+#define L7355 "for (int k = 0; k < 8; k++) if (id + k * 128 < whole) vectors[id + k * 128] = held[k];\n"
+#define L7356 "if (loose < rows * 2) staged[loose] = (*(args_src + args_src_offset + (start + loose)));\n"
+#define P2053 L7353 L442 L7354 L442 L7355 L7356 L744 L9
+#define L7357 "for (int turn = 0; turn < 16; turn++) {\n"
+#define L7358 "  const int row = (turn * 128 + id) >> 0;\n"
+#define L7359 "  const int count = row < rows ? (2 - member + 1 - 1) >> 0 : 0;\n"
+#define L7360 "  __local float *mine = staged + row * 2 + member;\n"
+#define L7361 "  for (int k = 0; k < count; k++) p = piece_survey(p, mine[k * 1]);\n"
+#define L7362 "  for (int k = 0; k < count; k++) p = piece_take(KILN_ARGS, p, mine[k * 1], member + k * 1);\n"
+#define L7363 "  const fold_state a = merge_team(KILN_ARGS, piece_state(p, count), id, &shared);\n"
+#define L7364 "  const float factor = fold_factor(KILN_ARGS, a);\n"
+#define L7365 "  for (int k = 0; k < count; k++)\n"
+#define L7366 "    mine[k * 1] = normalize_element(KILN_ARGS, mine[k * 1], member + k * 1, a, factor);\n"
+#define P2054 L7357 L7358 L7359 L7360 L7116 L1282 L7361 L2400 L7362 L7363 L3013 L7364 L7365 L7366 L20 \
 L9
-#define L7344 "for (int v = id; v < whole; v += 128) store_vector(KILN_ARGS, vectors[v], start + 4 * v);\n"
-#define L7345 "if (loose < rows * 2) store_element(KILN_ARGS, staged[loose], start + loose);\n"
-#define P2041 L1056 L744 L7344 L7345 L20
-#define L7346 "#define args_log2_team kiln_i0.z\n"
-#define L7347 "#define args_group_rows kiln_i0.w\n"
-#define L7348 "#define args_src_offset kiln_i1.z\n"
-#define L7349 "#define args_turns kiln_i1.w\n"
-#define P2042 L7194 L7195 L7346 L7347 L7198 L7199 L7348 L7349 L6 L7 L8 L9
-#define L7350 "const int id = place_in_group(), member = id & (args_team - 1);\n"
-#define L7351 "const int top = item / 128 * args_group_rows, rows = min(args_group_rows, args_outer - top);\n"
-#define L7352 "const int start = top * args_n, whole = rows * args_n / 4, loose = whole * 4 + id;\n"
-#define P2043 L28 L658 L7264 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define L7353 "if (loose < rows * args_n) staged[loose] = (*(args_src + args_src_offset + (start + loose)));\n"
-#define P2044 L7330 L442 L7331 L442 L7332 L7353 L744 L9
-#define L7354 "for (int turn = 0; turn < args_turns; turn++) {\n"
-#define L7355 "  const int row = (turn * 128 + id) >> args_log2_team;\n"
-#define L7356 "  const int count = row < rows ? (args_n - member + args_team - 1) >> args_log2_team : 0;\n"
-#define L7357 "  __local float *mine = staged + row * args_n + member;\n"
-#define L7358 "  for (int k = 0; k < count; k++) p = piece_survey(p, mine[k * args_team]);\n"
-#define L7359 "  for (int k = 0; k < count; k++) p = piece_take(KILN_ARGS, p, mine[k * args_team], member + k * args_team);\n"
-#define L7360 "    mine[k * args_team] = normalize_element(KILN_ARGS, mine[k * args_team], member + k * args_team, a, factor);\n"
-#define P2045 L7354 L7355 L7356 L7357 L7093 L1282 L7358 L2400 L7359 L7340 L3013 L7341 L7342 L7360 L20 \
+#define L7367 "for (int v = id; v < whole; v += 128) store_vector(KILN_ARGS, vectors[v], start + 4 * v);\n"
+#define L7368 "if (loose < rows * 2) store_element(KILN_ARGS, staged[loose], start + loose);\n"
+#define P2055 L1056 L744 L7367 L7368 L20
+#define L7369 "#define args_log2_team kiln_i0.z\n"
+#define L7370 "#define args_group_rows kiln_i0.w\n"
+#define L7371 "#define args_src_offset kiln_i1.z\n"
+#define L7372 "#define args_turns kiln_i1.w\n"
+#define P2056 L7217 L7218 L7369 L7370 L7221 L7222 L7371 L7372 L6 L7 L8 L9
+#define L7373 "const int id = place_in_group(), member = id & (args_team - 1);\n"
+#define L7374 "const int top = item / 128 * args_group_rows, rows = min(args_group_rows, args_outer - top);\n"
+#define L7375 "const int start = top * args_n, whole = rows * args_n / 4, loose = whole * 4 + id;\n"
+#define P2057 L28 L658 L7287 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define L7376 "if (loose < rows * args_n) staged[loose] = (*(args_src + args_src_offset + (start + loose)));\n"
+#define P2058 L7353 L442 L7354 L442 L7355 L7376 L744 L9
+#define L7377 "for (int turn = 0; turn < args_turns; turn++) {\n"
+#define L7378 "  const int row = (turn * 128 + id) >> args_log2_team;\n"
+#define L7379 "  const int count = row < rows ? (args_n - member + args_team - 1) >> args_log2_team : 0;\n"
+#define L7380 "  __local float *mine = staged + row * args_n + member;\n"
+#define L7381 "  for (int k = 0; k < count; k++) p = piece_survey(p, mine[k * args_team]);\n"
+#define L7382 "  for (int k = 0; k < count; k++) p = piece_take(KILN_ARGS, p, mine[k * args_team], member + k * args_team);\n"
+#define L7383 "    mine[k * args_team] = normalize_element(KILN_ARGS, mine[k * args_team], member + k * args_team, a, factor);\n"
+#define P2059 L7377 L7378 L7379 L7380 L7116 L1282 L7381 L2400 L7382 L7363 L3013 L7364 L7365 L7383 L20 \
 L9
-#define L7361 "if (loose < rows * args_n) store_element(KILN_ARGS, staged[loose], start + loose);\n"
-#define P2046 L1056 L744 L7344 L7361 L20
-#define L7362 "#define args_log2_across_team kiln_i0.x\n"
-#define L7363 "#define args_log2_across kiln_i0.y\n"
-#define L7364 "#define args_across kiln_i0.z\n"
-#define L7365 "#define args_team kiln_i0.w\n"
-#define L7366 "#define args_parts kiln_i1.x\n"
-#define L7367 "#define args_blocks kiln_i1.y\n"
-#define L7368 "#define args_outer kiln_i1.z\n"
-#define L7369 "#define args_inner kiln_i1.w\n"
-#define L7370 "#define args_n kiln_i2.x\n"
-#define L7371 "#define args_steps kiln_i2.y\n"
-#define L7372 "#define args_aligned kiln_i3.x\n"
-#define L7373 "#define args_chunk kiln_i3.y\n"
-#define L7374 "#define args_partials_offset kiln_i3.z\n"
-#define L7375 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L7376 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P2047 L7362 L7363 L7364 L7365 L7366 L7367 L7368 L7369 L7370 L7371 L5924 L3241 L7372 L7373 L7374 \
-L6 L7375 L7376 L9
-#define L7377 "typedef float4 fold_vector;\n"
-#define L7378 "typedef int4 fold_index;\n"
-#define P2048 L6914 L7377 L7378 L6917 L6918 L6919 L6920 L9
-#define L7379 "#line 27 \"templates/kernels/reduce/state.cl\"\n"
-#define L7380 "KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {\n"
-#define L7381 "  const fold_index lane = (fold_index)(0, 1, 2, 3);\n"
-#define L7382 "  fold_state b = FOLD_SINGLE(x);\n"
-#define L7383 "  if (count < 4) {\n"
-#define L7384 "    b.top = lane < count ? b.top : FOLD_EMPTY.top;\n"
-#define L7385 "    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;\n"
-#define L7386 "  return fold_merge(a, b);\n"
-#define L7387 "  b.top = a.top.s1032;\n"
-#define L7388 "  b.sum = a.sum.s1032;\n"
-#define L7389 "  b.top = a.top.s2301;\n"
-#define L7390 "  b.sum = a.sum.s2301;\n"
-#define P2049 L1056 L6932 L6933 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 L7384 L953 L7385 \
-L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7387 L1073 L7388 L1074 L6939 L1073 L7389 L1073 \
-L7390 L1074 L6939 L688 L6926 L20 L9
-#define L7391 "#line 9 \"templates/kernels/reduce/lines/share.cl\"\n"
-#define L7392 "  int member, part; // Its place in its team, and the team's part of the line.\n"
-#define L7393 "  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.\n"
-#define L7394 "  int row, column;  // Of its first lane, along outer and inner.\n"
-#define L7395 "  int base;         // The address of the line's first element.\n"
-#define L7396 "  int first, end;   // Its steps, which lie `args.team` apart.\n"
-#define L7397 "  bool active;      // False for the work-items that only fill up the last group.\n"
-#define L7398 "} line_share;\n"
-#define P2050 L7391 L2441 L7392 L7393 L7394 L7395 L7396 L7397 L7398 L9
-#define L7399 "KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {\n"
-#define L7400 "  line_share mine;\n"
-#define L7401 "  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;\n"
-#define L7402 "  mine.member = (worker >> args_log2_across) & (args_team - 1);\n"
-#define L7403 "  mine.part = team % parts;\n"
-#define L7404 "  mine.partials = block * args_parts * args_across + side;\n"
-#define L7405 "  mine.row = block / args_blocks;\n"
-#define L7406 "  mine.column = (block % args_blocks * args_across + side) * 4;\n"
-#define L7407 "  mine.active = mine.row < args_outer && mine.column < args_inner;\n"
-#define L7408 "  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;\n"
-#define L7409 "  mine.first = mine.part * chunk + mine.member;\n"
-#define L7410 "  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;\n"
-#define P2051 L415 L7399 L7400 L7401 L7402 L7403 L7404 L7405 L7406 L7407 L7408 L7409 L7410 L7072 L20 \
+#define L7384 "if (loose < rows * args_n) store_element(KILN_ARGS, staged[loose], start + loose);\n"
+#define P2060 L1056 L744 L7367 L7384 L20
+#define L7385 "#define args_log2_across_team kiln_i0.x\n"
+#define L7386 "#define args_log2_across kiln_i0.y\n"
+#define L7387 "#define args_across kiln_i0.z\n"
+#define L7388 "#define args_team kiln_i0.w\n"
+#define L7389 "#define args_parts kiln_i1.x\n"
+#define L7390 "#define args_blocks kiln_i1.y\n"
+#define L7391 "#define args_outer kiln_i1.z\n"
+#define L7392 "#define args_inner kiln_i1.w\n"
+#define L7393 "#define args_n kiln_i2.x\n"
+#define L7394 "#define args_steps kiln_i2.y\n"
+#define L7395 "#define args_aligned kiln_i3.x\n"
+#define L7396 "#define args_chunk kiln_i3.y\n"
+#define L7397 "#define args_partials_offset kiln_i3.z\n"
+#define L7398 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L7399 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P2061 L7385 L7386 L7387 L7388 L7389 L7390 L7391 L7392 L7393 L7394 L5948 L3241 L7395 L7396 L7397 \
+L6 L7398 L7399 L9
+#define L7400 "typedef float4 fold_vector;\n"
+#define L7401 "typedef int4 fold_index;\n"
+#define P2062 L6937 L7400 L7401 L6940 L6941 L6942 L6943 L9
+#define L7402 "#line 27 \"templates/kernels/reduce/state.cl\"\n"
+#define L7403 "KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {\n"
+#define L7404 "  const fold_index lane = (fold_index)(0, 1, 2, 3);\n"
+#define L7405 "  fold_state b = FOLD_SINGLE(x);\n"
+#define L7406 "  if (count < 4) {\n"
+#define L7407 "    b.top = lane < count ? b.top : FOLD_EMPTY.top;\n"
+#define L7408 "    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;\n"
+#define L7409 "  return fold_merge(a, b);\n"
+#define L7410 "  b.top = a.top.s1032;\n"
+#define L7411 "  b.sum = a.sum.s1032;\n"
+#define L7412 "  b.top = a.top.s2301;\n"
+#define L7413 "  b.sum = a.sum.s2301;\n"
+#define P2063 L1056 L6955 L6956 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 L7407 L953 L7408 \
+L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7410 L1073 L7411 L1074 L6962 L1073 L7412 L1073 \
+L7413 L1074 L6962 L688 L6949 L20 L9
+#define L7414 "#line 9 \"templates/kernels/reduce/lines/share.cl\"\n"
+#define L7415 "  int member, part; // Its place in its team, and the team's part of the line.\n"
+#define L7416 "  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.\n"
+#define L7417 "  int row, column;  // Of its first lane, along outer and inner.\n"
+#define L7418 "  int base;         // The address of the line's first element.\n"
+#define L7419 "  int first, end;   // Its steps, which lie `args.team` apart.\n"
+#define L7420 "  bool active;      // False for the work-items that only fill up the last group.\n"
+#define L7421 "} line_share;\n"
+#define P2064 L7414 L2441 L7415 L7416 L7417 L7418 L7419 L7420 L7421 L9
+#define L7422 "KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {\n"
+#define L7423 "  line_share mine;\n"
+#define L7424 "  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;\n"
+#define L7425 "  mine.member = (worker >> args_log2_across) & (args_team - 1);\n"
+#define L7426 "  mine.part = team % parts;\n"
+#define L7427 "  mine.partials = block * args_parts * args_across + side;\n"
+#define L7428 "  mine.row = block / args_blocks;\n"
+#define L7429 "  mine.column = (block % args_blocks * args_across + side) * 4;\n"
+#define L7430 "  mine.active = mine.row < args_outer && mine.column < args_inner;\n"
+#define L7431 "  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;\n"
+#define L7432 "  mine.first = mine.part * chunk + mine.member;\n"
+#define L7433 "  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;\n"
+#define P2065 L415 L7422 L7423 L7424 L7425 L7426 L7427 L7428 L7429 L7430 L7431 L7432 L7433 L7095 L20 \
 L9
-#define L7411 "KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {\n"
-#define L7412 "  return mine.base + step * (args_rows ? 4 : args_inner);\n"
-#define P2052 L7411 L7412 L20 L9
-#define L7413 "KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {\n"
-#define L7414 "  return args_rows ? args_n - step * 4 : args_inner - mine.column;\n"
-#define P2053 L953 L7413 L7414 L20 L9
-#define L7415 "#line 6 \"templates/kernels/reduce/lines/load.cl\"\n"
-#define L7416 "KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {\n"
-#define L7417 "  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),\n"
-#define L7418 "      (*(args_src + args_src_offset + (i + min(1, count - 1)))),\n"
-#define L7419 "      (*(args_src + args_src_offset + (i + min(2, count - 1)))),\n"
-#define L7420 "      (*(args_src + args_src_offset + (i + min(3, count - 1)))));\n"
-#define P2054 L7415 L7416 L7417 L1018 L7418 L1018 L7419 L1018 L7420 L20 L9
-#define L7421 "KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {\n"
-#define L7422 "  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);\n"
-#define P2055 L7421 L7422 L20 L9
-#define L7423 "#line 5 \"templates/kernels/reduce/lines/batch.cl\"\n"
-#define L7424 "KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {\n"
-#define L7425 "  if (start >= mine.end) return;\n"
-#define L7426 "  if (args_aligned) {\n"
-#define L7427 "    for (int k = 0; k < 4; k++)\n"
-#define L7428 "      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);\n"
-#define L7429 "  for (int k = 0; k < 4; k++) {\n"
-#define L7430 "    const int step = min(start + k * args_team, mine.end - 1);\n"
-#define L7431 "    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));\n"
-#define P2056 L7423 L7424 L7425 L2921 L7426 L442 L7427 L7428 L3643 L30 L442 L7429 L7430 L7431 L30 \
+#define L7434 "KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {\n"
+#define L7435 "  return mine.base + step * (args_rows ? 4 : args_inner);\n"
+#define P2066 L7434 L7435 L20 L9
+#define L7436 "KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {\n"
+#define L7437 "  return args_rows ? args_n - step * 4 : args_inner - mine.column;\n"
+#define P2067 L953 L7436 L7437 L20 L9
+#define L7438 "#line 6 \"templates/kernels/reduce/lines/load.cl\"\n"
+#define L7439 "KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {\n"
+#define L7440 "  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),\n"
+#define L7441 "      (*(args_src + args_src_offset + (i + min(1, count - 1)))),\n"
+#define L7442 "      (*(args_src + args_src_offset + (i + min(2, count - 1)))),\n"
+#define L7443 "      (*(args_src + args_src_offset + (i + min(3, count - 1)))));\n"
+#define P2068 L7438 L7439 L7440 L1018 L7441 L1018 L7442 L1018 L7443 L20 L9
+#define L7444 "KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {\n"
+#define L7445 "  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);\n"
+#define P2069 L7444 L7445 L20 L9
+#define L7446 "#line 5 \"templates/kernels/reduce/lines/batch.cl\"\n"
+#define L7447 "KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {\n"
+#define L7448 "  if (start >= mine.end) return;\n"
+#define L7449 "  if (args_aligned) {\n"
+#define L7450 "    for (int k = 0; k < 4; k++)\n"
+#define L7451 "      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);\n"
+#define L7452 "  for (int k = 0; k < 4; k++) {\n"
+#define L7453 "    const int step = min(start + k * args_team, mine.end - 1);\n"
+#define L7454 "    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));\n"
+#define P2070 L7446 L7447 L7448 L2921 L7449 L442 L7450 L7451 L3643 L30 L442 L7452 L7453 L7454 L30 \
 L20 L9
-#define L7432 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {\n"
-#define L7433 "  const int last = start + 3 * args_team;\n"
-#define L7434 "  if (last < mine.end && (!args_rows || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
-#define L7435 "    fold_piece p = PIECE_EMPTY;\n"
-#define L7436 "    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);\n"
-#define L7437 "    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);\n"
-#define L7438 "    return fold_merge(a, piece_state(p, 4));\n"
-#define L7439 "  for (int k = 0, step = start; k < 4; k++, step += args_team)\n"
-#define L7440 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);\n"
-#define P2057 L7432 L3300 L7433 L7434 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L7440 \
-L6926 L20 L9
-#define L7441 "#line 3 \"templates/kernels/reduce/lines/merge.cl\"\n"
-#define L7442 "  fold_vector top[256];\n"
-#define L7443 "  fold_vector sum[256];\n"
-#define P2058 L7441 L2441 L1450 L7442 L1450 L7443 L1018 L7209 L9
-#define L7444 "KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {\n"
-#define L7445 "  shared->top[i] = a.top;\n"
-#define L7446 "  shared->sum[i] = a.sum;\n"
-#define P2059 L7444 L637 L7445 L637 L7446 L20 L9
-#define L7447 "KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {\n"
-#define L7448 "  return (fold_state){shared->top[i], shared->sum[i]};\n"
-#define P2060 L1974 L7447 L7448 L20 L9
-#define L7449 "KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {\n"
-#define L7450 "  const int id = get_local_id(0);\n"
-#define L7451 "  for (int count = args_team; count > 1; count >>= 3) {\n"
-#define L7452 "    const int kept = max(count >> 3, 1);\n"
-#define L7453 "    if (member >= kept && member < count) put_state(shared, id, a);\n"
-#define L7454 "    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));\n"
-#define P2061 L3230 L7449 L7450 L7451 L7452 L7453 L689 L7454 L30 L6926 L20 L9
-#define L7455 "KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {\n"
-#define L7456 "  const int first = get_local_id(0) - member * args_across;\n"
-#define L7457 "  if (member == 0) put_state(shared, first, a);\n"
-#define L7458 "  return get_state(shared, first);\n"
-#define P2062 L1787 L7455 L7456 L7457 L721 L7458 L20 L9
-#define L7459 "__kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L7460 "#line 6 \"templates/kernels/reduce/split_gather.cl\"\n"
-#define L7461 "const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);\n"
-#define P2063 L28 L871 L7459 L11 L7121 L7460 L7266 L7461 L9
-#define L7462 "fold_vector batch[4];\n"
-#define L7463 "for (int start = mine.first; start < mine.end; start += 4 * args_team) {\n"
-#define L7464 "  load_batch(KILN_ARGS, mine, start, batch);\n"
-#define L7465 "  a = fold_batch(KILN_ARGS, mine, start, batch, a);\n"
-#define L7466 "a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
-#define P2064 L7462 L7296 L7463 L7464 L7465 L20 L7466 L9
-#define L7467 "__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;\n"
-#define L7468 "if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;\n"
-#define P2065 L7467 L7468 L20
-#define L7469 "#define args_chunk kiln_i3.z\n"
-#define L7470 "#define args_partials_offset kiln_i3.w\n"
-#define P2066 L7362 L7363 L7364 L7365 L7366 L7367 L7368 L7369 L7370 L7371 L5924 L3241 L7372 L6651 L7469 \
-L7470 L6 L7133 L7134 L9
-#define L7471 "#line 4 \"templates/kernels/reduce/lines/store.cl\"\n"
-#define L7472 "KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {\n"
-#define L7473 "  if (count >= 4 && args_aligned) {\n"
-#define L7474 "    store_vector(KILN_ARGS, value, i);\n"
-#define L7475 "  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);\n"
-#define L7476 "  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);\n"
-#define L7477 "  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);\n"
-#define L7478 "  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);\n"
-#define P2067 L7471 L7472 L7473 L7474 L3643 L30 L596 L7475 L596 L7476 L596 L7477 L596 L7478 L20 \
+#define L7455 "KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {\n"
+#define L7456 "  const int last = start + 3 * args_team;\n"
+#define L7457 "  if (last < mine.end && (!args_rows || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
+#define L7458 "    fold_piece p = PIECE_EMPTY;\n"
+#define L7459 "    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);\n"
+#define L7460 "    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);\n"
+#define L7461 "    return fold_merge(a, piece_state(p, 4));\n"
+#define L7462 "  for (int k = 0, step = start; k < 4; k++, step += args_team)\n"
+#define L7463 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);\n"
+#define P2071 L7455 L3300 L7456 L7457 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L7463 \
+L6949 L20 L9
+#define L7464 "#line 3 \"templates/kernels/reduce/lines/merge.cl\"\n"
+#define L7465 "  fold_vector top[256];\n"
+#define L7466 "  fold_vector sum[256];\n"
+#define P2072 L7464 L2441 L1450 L7465 L1450 L7466 L1018 L7232 L9
+#define L7467 "KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {\n"
+#define L7468 "  shared->top[i] = a.top;\n"
+#define L7469 "  shared->sum[i] = a.sum;\n"
+#define P2073 L7467 L637 L7468 L637 L7469 L20 L9
+#define L7470 "KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {\n"
+#define L7471 "  return (fold_state){shared->top[i], shared->sum[i]};\n"
+#define P2074 L1974 L7470 L7471 L20 L9
+#define L7472 "KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {\n"
+#define L7473 "  const int id = get_local_id(0);\n"
+#define L7474 "  for (int count = args_team; count > 1; count >>= 3) {\n"
+#define L7475 "    const int kept = max(count >> 3, 1);\n"
+#define L7476 "    if (member >= kept && member < count) put_state(shared, id, a);\n"
+#define L7477 "    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));\n"
+#define P2075 L3230 L7472 L7473 L7474 L7475 L7476 L689 L7477 L30 L6949 L20 L9
+#define L7478 "KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {\n"
+#define L7479 "  const int first = get_local_id(0) - member * args_across;\n"
+#define L7480 "  if (member == 0) put_state(shared, first, a);\n"
+#define L7481 "  return get_state(shared, first);\n"
+#define P2076 L1787 L7478 L7479 L7480 L721 L7481 L20 L9
+#define L7482 "__kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L7483 "#line 6 \"templates/kernels/reduce/split_gather.cl\"\n"
+#define L7484 "const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);\n"
+#define P2077 L28 L871 L7482 L11 L7144 L7483 L7289 L7484 L9
+#define L7485 "fold_vector batch[4];\n"
+#define L7486 "for (int start = mine.first; start < mine.end; start += 4 * args_team) {\n"
+#define L7487 "  load_batch(KILN_ARGS, mine, start, batch);\n"
+#define L7488 "  a = fold_batch(KILN_ARGS, mine, start, batch, a);\n"
+#define L7489 "a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
+#define P2078 L7485 L7319 L7486 L7487 L7488 L20 L7489 L9
+#define L7490 "__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;\n"
+#define L7491 "if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;\n"
+#define P2079 L7490 L7491 L20
+#define L7492 "#define args_chunk kiln_i3.z\n"
+#define L7493 "#define args_partials_offset kiln_i3.w\n"
+#define P2080 L7385 L7386 L7387 L7388 L7389 L7390 L7391 L7392 L7393 L7394 L5948 L3241 L7395 L6674 L7492 \
+L7493 L6 L7156 L7157 L9
+#define L7494 "#line 4 \"templates/kernels/reduce/lines/store.cl\"\n"
+#define L7495 "KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {\n"
+#define L7496 "  if (count >= 4 && args_aligned) {\n"
+#define L7497 "    store_vector(KILN_ARGS, value, i);\n"
+#define L7498 "  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);\n"
+#define L7499 "  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);\n"
+#define L7500 "  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);\n"
+#define L7501 "  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);\n"
+#define P2081 L7494 L7495 L7496 L7497 L3643 L30 L596 L7498 L596 L7499 L596 L7500 L596 L7501 L20 \
 L9
-#define L7479 "#line 6 \"templates/kernels/reduce/lines/normalize.cl\"\n"
-#define L7480 "KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {\n"
-#define L7481 "  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {\n"
-#define L7482 "    const int count = step_lanes(KILN_ARGS, mine, step);\n"
-#define L7483 "    fold_vector x = fold_apply(a, factor, batch[k]);\n"
-#define L7484 "    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);\n"
-#define P2068 L7479 L7480 L442 L7481 L7482 L7483 L1026 L7484 L30 L20 L9
-#define L7485 "#line 5 \"templates/kernels/reduce/split_finish.cl\"\n"
-#define L7486 "const int turn = get_num_groups(0) - 1 - item / 256;\n"
-#define L7487 "const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);\n"
-#define L7488 "const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;\n"
-#define L7489 "for (int part = mine.member; mine.active && part < args_parts; part += args_team)\n"
-#define L7490 "  a = fold_merge(a, partials[part * args_across]);\n"
-#define L7491 "a = merge_team(KILN_ARGS, a, mine.member, &shared);\n"
-#define P2069 L28 L871 L7139 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 \
-L7491 L9
-#define L7492 "a = spread_state(KILN_ARGS, a, mine.member, &shared);\n"
-#define L7493 "const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
-#define L7494 "const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;\n"
-#define L7495 "for (int start = last; start >= mine.first; start -= stride) {\n"
-#define L7496 "  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);\n"
-#define P2070 L3300 L7492 L7462 L7493 L7494 L7495 L7464 L7496 L20 L20
-#define L7497 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);\n"
-#define P2071 L7432 L3300 L7433 L7434 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L7497 \
-L6926 L20 L9
-#define P2072 L28 L7459 L11 L7121 L7460 L7266 L7461 L9
-#define L7498 "    fold_vector x = fold_apply(a, factor, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]));\n"
-#define P2073 L7479 L7480 L442 L7481 L7482 L7498 L1026 L7484 L30 L20 L9
-#define P2074 L28 L7139 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 L7491 \
+#define L7502 "#line 6 \"templates/kernels/reduce/lines/normalize.cl\"\n"
+#define L7503 "KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {\n"
+#define L7504 "  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {\n"
+#define L7505 "    const int count = step_lanes(KILN_ARGS, mine, step);\n"
+#define L7506 "    fold_vector x = fold_apply(a, factor, batch[k]);\n"
+#define L7507 "    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);\n"
+#define P2082 L7502 L7503 L442 L7504 L7505 L7506 L1026 L7507 L30 L20 L9
+#define L7508 "#line 5 \"templates/kernels/reduce/split_finish.cl\"\n"
+#define L7509 "const int turn = get_num_groups(0) - 1 - item / 256;\n"
+#define L7510 "const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);\n"
+#define L7511 "const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;\n"
+#define L7512 "for (int part = mine.member; mine.active && part < args_parts; part += args_team)\n"
+#define L7513 "  a = fold_merge(a, partials[part * args_across]);\n"
+#define L7514 "a = merge_team(KILN_ARGS, a, mine.member, &shared);\n"
+#define P2083 L28 L871 L7162 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 \
+L7514 L9
+#define L7515 "a = spread_state(KILN_ARGS, a, mine.member, &shared);\n"
+#define L7516 "const fold_vector factor = fold_factor(KILN_ARGS, a);\n"
+#define L7517 "const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;\n"
+#define L7518 "for (int start = last; start >= mine.first; start -= stride) {\n"
+#define L7519 "  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);\n"
+#define P2084 L3300 L7515 L7485 L7516 L7517 L7518 L7487 L7519 L20 L20
+#define L7520 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);\n"
+#define P2085 L7455 L3300 L7456 L7457 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L7520 \
+L6949 L20 L9
+#define P2086 L28 L7482 L11 L7144 L7483 L7289 L7484 L9
+#define L7521 "    fold_vector x = fold_apply(a, factor, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]));\n"
+#define P2087 L7502 L7503 L442 L7504 L7505 L7521 L1026 L7507 L30 L20 L9
+#define P2088 L28 L7162 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define L7499 "#define args_blocks kiln_i1.x\n"
-#define L7500 "#define args_outer kiln_i1.y\n"
-#define L7501 "#define args_inner kiln_i1.z\n"
-#define L7502 "#define args_n kiln_i1.w\n"
-#define L7503 "#define args_steps kiln_i2.x\n"
-#define L7504 "#define args_rows kiln_i2.y\n"
-#define L7505 "#define args_aligned kiln_i2.w\n"
-#define P2075 L7362 L7363 L7364 L7365 L7499 L7500 L7501 L7502 L7503 L7504 L7182 L7505 L521 L6 L6912 \
-L6913 L9
-#define L7506 "  mine.partials = block * 1 * args_across + side;\n"
-#define P2076 L415 L7399 L7400 L7401 L7402 L7403 L7506 L7405 L7406 L7407 L7408 L7409 L7410 L7072 L20 \
+#define L7522 "#define args_blocks kiln_i1.x\n"
+#define L7523 "#define args_outer kiln_i1.y\n"
+#define L7524 "#define args_inner kiln_i1.z\n"
+#define L7525 "#define args_n kiln_i1.w\n"
+#define L7526 "#define args_steps kiln_i2.x\n"
+#define L7527 "#define args_rows kiln_i2.y\n"
+#define L7528 "#define args_aligned kiln_i2.w\n"
+#define P2089 L7385 L7386 L7387 L7388 L7522 L7523 L7524 L7525 L7526 L7527 L7205 L7528 L521 L6 L6935 \
+L6936 L9
+#define L7529 "  mine.partials = block * 1 * args_across + side;\n"
+#define P2090 L415 L7422 L7423 L7424 L7425 L7426 L7529 L7428 L7429 L7430 L7431 L7432 L7433 L7095 L20 \
 L9
-#define L7507 "#line 5 \"templates/kernels/reduce/team.cl\"\n"
-#define L7508 "const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);\n"
-#define P2077 L28 L871 L6981 L11 L7121 L7507 L7266 L7508 L9
-#define P2078 L1026 L7492 L7493 L7463 L7464 L7496 L20 L20
-#define P2079 L28 L6981 L11 L7121 L7507 L7266 L7508 L9
-#define L7509 "#define args_value_5 kiln_i1.w\n"
-#define L7510 "#define args_value_6 kiln_i2.x\n"
-#define L7511 "#define args_value_9 kiln_i2.w\n"
-#define L7512 "#define args_value_10 kiln_i3.x\n"
-#define L7513 "#define args_src_channels kiln_i3.y\n"
-#define L7514 "#define args_src_stride_x kiln_i3.z\n"
-#define L7515 "#define args_src_stride_y kiln_i3.w\n"
-#define L7516 "#define args_src_stride_z kiln_i4.x\n"
-#define L7517 "#define args_src_stride_b kiln_i4.y\n"
-#define L7518 "#define args_src_stride_c kiln_i4.z\n"
-#define L7519 "#define args_src_aligned kiln_i5.x\n"
-#define L7520 "#define args_bit_reduced_0 kiln_i5.y\n"
-#define P2080 L6898 L6899 L6900 L1992 L3031 L3032 L3033 L7509 L7510 L4482 L4483 L7511 L7512 L7513 L7514 \
-L7515 L7516 L7517 L7518 L2179 L7519 L7520 L2182 L2183 L2184 L6002 L6003 L6004 L6005 L4195 L6 \
+#define L7530 "#line 5 \"templates/kernels/reduce/team.cl\"\n"
+#define L7531 "const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);\n"
+#define P2091 L28 L871 L7004 L11 L7144 L7530 L7289 L7531 L9
+#define P2092 L1026 L7515 L7516 L7486 L7487 L7519 L20 L20
+#define P2093 L28 L7004 L11 L7144 L7530 L7289 L7531 L9
+#define L7532 "#define args_value_5 kiln_i1.w\n"
+#define L7533 "#define args_value_6 kiln_i2.x\n"
+#define L7534 "#define args_value_9 kiln_i2.w\n"
+#define L7535 "#define args_value_10 kiln_i3.x\n"
+#define L7536 "#define args_src_channels kiln_i3.y\n"
+#define L7537 "#define args_src_stride_x kiln_i3.z\n"
+#define L7538 "#define args_src_stride_y kiln_i3.w\n"
+#define L7539 "#define args_src_stride_z kiln_i4.x\n"
+#define L7540 "#define args_src_stride_b kiln_i4.y\n"
+#define L7541 "#define args_src_stride_c kiln_i4.z\n"
+#define L7542 "#define args_src_aligned kiln_i5.x\n"
+#define L7543 "#define args_bit_reduced_0 kiln_i5.y\n"
+#define P2094 L6921 L6922 L6923 L1992 L3031 L3032 L3033 L7532 L7533 L4482 L4483 L7534 L7535 L7536 L7537 \
+L7538 L7539 L7540 L7541 L2179 L7542 L7543 L2182 L2183 L2184 L6026 L6027 L6028 L6029 L4195 L6 \
 L90 L91 L9
-#define L7521 "#line 7 \"templates/kernels/reduce/any_line.cl\"\n"
-#define L7522 "typedef struct { int s, x, y, z, b; } line_place;\n"
-#define L7523 "KILN_INLINE line_place line_extent(KILN_PARAMS) {\n"
-#define L7524 "  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};\n"
-#define P2081 L7521 L7522 L9 L596 L7523 L7524 L20 L9
-#define L7525 "KILN_INLINE line_place line_start(KILN_PARAMS, int line) {\n"
-#define L7526 "  line_place at;\n"
-#define L7527 "  at.s = line % args_value_6 / 4;\n"
-#define L7528 "  at.x = (line /= args_value_6) % args_value_7;\n"
-#define L7529 "  at.y = (line /= args_value_7) % args_value_8;\n"
-#define L7530 "  at.z = (line /= args_value_8) % args_value_9;\n"
-#define L7531 "  at.b = (line / args_value_9) % args_value_10;\n"
-#define L7532 "  return at;\n"
-#define P2082 L1974 L7525 L7526 L7527 L7528 L7529 L7530 L7531 L7532 L20 L9
-#define L7533 "KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {\n"
-#define L7534 "  const line_place extent = line_extent(KILN_ARGS);\n"
-#define L7535 "  fold_state a = FOLD_EMPTY, earlier = a;\n"
-#define L7536 "  int step = 0;\n"
-#define L7537 "  for (int b = 0; b < extent.b; b++)\n"
-#define L7538 "    for (int z = 0; z < extent.z; z++)\n"
-#define L7539 "      for (int y = 0; y < extent.y; y++)\n"
-#define L7540 "        for (int x = 0; x < extent.x; x++)\n"
-#define L7541 "          for (int s = 0; s * 4 < extent.s; s++, step++) {\n"
-#define L7542 "            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);\n"
-#define L7543 "            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);\n"
-#define L7544 "            if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;\n"
-#define L7545 "          }\n"
-#define L7546 "  if (true) a = fold_merge(earlier, a);\n"
-#define L7547 "  if (along) a = fold_merge_lanes(a);\n"
-#define P2083 L1282 L7533 L7534 L7535 L7536 L7537 L7538 L7539 L7540 L7541 L7542 L7543 L6213 L7544 L7545 \
-L7546 L7547 L6926 L20 L9
-#define L7548 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define L7549 "#line 4 \"templates/kernels/reduce/any_normalize.cl\"\n"
-#define L7550 "const int slices = (args_value_6 + 3) / 4;\n"
-#define L7551 "const line_place at = line_start(KILN_ARGS, item / slices * args_value_6 + item % slices * 4), extent = line_extent(KILN_ARGS);\n"
-#define L7552 "const fold_state a = fold_line(KILN_ARGS, at, args_bit_reduced_0);\n"
-#define L7553 "for (int b = 0; b < extent.b; b++)\n"
-#define L7554 "  for (int z = 0; z < extent.z; z++)\n"
-#define L7555 "    for (int y = 0; y < extent.y; y++)\n"
-#define L7556 "      for (int x = 0; x < extent.x; x++)\n"
-#define L7557 "        for (int s = 0; s * 4 < extent.s; s++) {\n"
-#define L7558 "          float4 value = fold_apply(a, factor, kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));\n"
-#define L7559 "          kiln_dst_Write(KILN_ARGS, value, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);\n"
-#define P2084 L7548 L11 L6982 L6983 L7549 L7550 L7551 L7552 L7493 L7553 L7554 L7555 L7556 L7557 L7558 \
-L1775 L7559 L707 L20
-#define L7560 "KILN_INLINE float4 kiln_exp_negative_float4(float4 x)\n"
-#define L7561 "  const float4 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);\n"
-#define P2085 L7560 L11 L418 L7561 L321 L20 L9
-#define L7562 "#define fold_exp kiln_exp_negative_float4\n"
-#define P2086 L412 L7562 L601 L6922 L6923 L6924 L6925 L6926 L20 L9
-#define L7563 "KILN_INLINE float16 kiln_log_float16(float16 x)\n"
-#define L7564 "  const uint16 bits = as_uint16(x < FLT_MIN ? x * 0x1p23f : x);\n"
-#define L7565 "  const int16 k = as_int16(bits - 0x3f3504f3) >> 23;\n"
-#define L7566 "  const float16 m = as_float16(bits - (as_uint16(k) << 23)), n = convert_float16(k) - (x < FLT_MIN ? (float16)23.0f : 0.0f);\n"
-#define L7567 "  const float16 y = n * 0.693359375f + (kiln_log1p_unit_float16(m - 1.0f) - n * 2.12194442e-4f);\n"
-#define L7568 "  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float16)(-INFINITY) : NAN;\n"
-#define P2087 L7563 L11 L7564 L7565 L7566 L7567 L7568 L20 L9
-#define L7569 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return kiln_log_float16(a.sum + (a.top - a.top)); }\n"
-#define L7570 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }\n"
-#define P2088 L6159 L7569 L7570 L6934 L6935 L6936 L1073 L6937 L1073 L6938 L1074 L6939 L1073 L6940 L1073 \
-L6941 L1074 L6939 L1073 L6942 L1073 L6943 L1074 L6939 L1073 L6944 L1073 L6945 L1074 L6939 L688 \
-L6926 L20 L9
-#define L7571 "  return fold_apply(a, factor, x);\n"
-#define P2089 L1026 L6957 L6958 L6959 L1775 L6960 L6961 L1282 L6962 L6963 L6964 L6965 L6966 L6967 L30 \
-L3426 L6969 L2637 L6926 L20 L6970 L6971 L7571 L20 L9
-#define L7572 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2090 L28 L7572 L11 L6982 L6983 L6984 L6985 L6986 L6987 L6988 L6989 L6990 L6991 L6992 L6993 \
-L6994 L6995 L1282 L6996 L30 L6997 L20 L20
-#define L7573 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2091 L28 L7573 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L7038 L20 L20
-#define L7574 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2092 L28 L7574 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L7153 L7154 L7155 L7156 L20 L1026 L7157 L7158 L1031 L7159 L1031 L7160 L20 L9
-#define L7575 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }\n"
-#define P2093 L6159 L7575 L7570 L9
-#define L7576 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2094 L28 L871 L7576 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define P2095 L3013 L7276 L7277 L7278 L7279 L6926 L20 L6159 L7575 L7570 L9
-#define P2096 L28 L7576 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define P2097 L28 L7288 L7576 L11 L7121 L7289 L7266 L7290 L7291 L622 L7292 L7293 L7294 L9
-#define P2098 L28 L871 L7576 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define L7577 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0)\n"
-#define P2099 L28 L658 L7577 L11 L7121 L7324 L7266 L7325 L7326 L7327 L7328 L7329 L9
-#define P2100 L28 L658 L7576 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2101 L6159 L7575 L7570 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 L7384 L953 L7385 \
-L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7387 L1073 L7388 L1074 L6939 L1073 L7389 L1073 \
-L7390 L1074 L6939 L688 L6926 L20 L9
-#define L7578 "__kernel void kiln_log_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2102 L28 L871 L7578 L11 L7121 L7460 L7266 L7461 L9
-#define L7579 "__kernel void kiln_log_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2103 L28 L871 L7579 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 \
-L7491 L9
-#define P2104 L28 L7578 L11 L7121 L7460 L7266 L7461 L9
-#define P2105 L28 L7579 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 L7491 \
+#define L7544 "#line 7 \"templates/kernels/reduce/any_line.cl\"\n"
+#define L7545 "typedef struct { int s, x, y, z, b; } line_place;\n"
+#define L7546 "KILN_INLINE line_place line_extent(KILN_PARAMS) {\n"
+#define L7547 "  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};\n"
+#define P2095 L7544 L7545 L9 L596 L7546 L7547 L20 L9
+#define L7548 "KILN_INLINE line_place line_start(KILN_PARAMS, int line) {\n"
+#define L7549 "  line_place at;\n"
+#define L7550 "  at.s = line % args_value_6 / 4;\n"
+#define L7551 "  at.x = (line /= args_value_6) % args_value_7;\n"
+#define L7552 "  at.y = (line /= args_value_7) % args_value_8;\n"
+#define L7553 "  at.z = (line /= args_value_8) % args_value_9;\n"
+#define L7554 "  at.b = (line / args_value_9) % args_value_10;\n"
+#define L7555 "  return at;\n"
+#define P2096 L1974 L7548 L7549 L7550 L7551 L7552 L7553 L7554 L7555 L20 L9
+#define L7556 "KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {\n"
+#define L7557 "  const line_place extent = line_extent(KILN_ARGS);\n"
+#define L7558 "  fold_state a = FOLD_EMPTY, earlier = a;\n"
+#define L7559 "  int step = 0;\n"
+#define L7560 "  for (int b = 0; b < extent.b; b++)\n"
+#define L7561 "    for (int z = 0; z < extent.z; z++)\n"
+#define L7562 "      for (int y = 0; y < extent.y; y++)\n"
+#define L7563 "        for (int x = 0; x < extent.x; x++)\n"
+#define L7564 "          for (int s = 0; s * 4 < extent.s; s++, step++) {\n"
+#define L7565 "            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);\n"
+#define L7566 "            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);\n"
+#define L7567 "            if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;\n"
+#define L7568 "          }\n"
+#define L7569 "  if (true) a = fold_merge(earlier, a);\n"
+#define L7570 "  if (along) a = fold_merge_lanes(a);\n"
+#define P2097 L1282 L7556 L7557 L7558 L7559 L7560 L7561 L7562 L7563 L7564 L7565 L7566 L6237 L7567 L7568 \
+L7569 L7570 L6949 L20 L9
+#define L7571 "__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L7572 "#line 4 \"templates/kernels/reduce/any_normalize.cl\"\n"
+#define L7573 "const int slices = (args_value_6 + 3) / 4;\n"
+#define L7574 "const line_place at = line_start(KILN_ARGS, item / slices * args_value_6 + item % slices * 4), extent = line_extent(KILN_ARGS);\n"
+#define L7575 "const fold_state a = fold_line(KILN_ARGS, at, args_bit_reduced_0);\n"
+#define L7576 "for (int b = 0; b < extent.b; b++)\n"
+#define L7577 "  for (int z = 0; z < extent.z; z++)\n"
+#define L7578 "    for (int y = 0; y < extent.y; y++)\n"
+#define L7579 "      for (int x = 0; x < extent.x; x++)\n"
+#define L7580 "        for (int s = 0; s * 4 < extent.s; s++) {\n"
+#define L7581 "          float4 value = fold_apply(a, factor, kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));\n"
+#define L7582 "          kiln_dst_Write(KILN_ARGS, value, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);\n"
+#define P2098 L7571 L11 L7005 L7006 L7572 L7573 L7574 L7575 L7516 L7576 L7577 L7578 L7579 L7580 L7581 \
+L1775 L7582 L707 L20
+#define L7583 "KILN_INLINE float4 kiln_exp_negative_float4(float4 x)\n"
+#define L7584 "  const float4 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);\n"
+#define P2099 L7583 L11 L418 L7584 L321 L20 L9
+#define L7585 "#define fold_exp kiln_exp_negative_float4\n"
+#define P2100 L412 L7585 L601 L6945 L6946 L6947 L6948 L6949 L20 L9
+#define L7586 "KILN_INLINE float16 kiln_log_float16(float16 x)\n"
+#define L7587 "  const uint16 bits = as_uint16(x < FLT_MIN ? x * 0x1p23f : x);\n"
+#define L7588 "  const int16 k = as_int16(bits - 0x3f3504f3) >> 23;\n"
+#define L7589 "  const float16 m = as_float16(bits - (as_uint16(k) << 23)), n = convert_float16(k) - (x < FLT_MIN ? (float16)23.0f : 0.0f);\n"
+#define L7590 "  const float16 y = n * 0.693359375f + (kiln_log1p_unit_float16(m - 1.0f) - n * 2.12194442e-4f);\n"
+#define L7591 "  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float16)(-INFINITY) : NAN;\n"
+#define P2101 L7586 L11 L7587 L7588 L7589 L7590 L7591 L20 L9
+#define L7592 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return kiln_log_float16(a.sum + (a.top - a.top)); }\n"
+#define L7593 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }\n"
+#define P2102 L6183 L7592 L7593 L6957 L6958 L6959 L1073 L6960 L1073 L6961 L1074 L6962 L1073 L6963 L1073 \
+L6964 L1074 L6962 L1073 L6965 L1073 L6966 L1074 L6962 L1073 L6967 L1073 L6968 L1074 L6962 L688 \
+L6949 L20 L9
+#define L7594 "  return fold_apply(a, factor, x);\n"
+#define P2103 L1026 L6980 L6981 L6982 L1775 L6983 L6984 L1282 L6985 L6986 L6987 L6988 L6989 L6990 L30 \
+L3426 L6992 L2637 L6949 L20 L6993 L6994 L7594 L20 L9
+#define L7595 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2104 L28 L7595 L11 L7005 L7006 L7007 L7008 L7009 L7010 L7011 L7012 L7013 L7014 L7015 L7016 \
+L7017 L7018 L1282 L7019 L30 L7020 L20 L20
+#define L7596 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2105 L28 L7596 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L7061 L20 L20
+#define L7597 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2106 L28 L7597 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L7176 L7177 L7178 L7179 L20 L1026 L7180 L7181 L1031 L7182 L1031 L7183 L20 L9
+#define L7598 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }\n"
+#define P2107 L6183 L7598 L7593 L9
+#define L7599 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2108 L28 L871 L7599 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define P2109 L3013 L7299 L7300 L7301 L7302 L6949 L20 L6183 L7598 L7593 L9
+#define P2110 L28 L7599 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define P2111 L28 L7311 L7599 L11 L7144 L7312 L7289 L7313 L7314 L622 L7315 L7316 L7317 L9
+#define P2112 L28 L871 L7599 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define L7600 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0)\n"
+#define P2113 L28 L658 L7600 L11 L7144 L7347 L7289 L7348 L7349 L7350 L7351 L7352 L9
+#define P2114 L28 L658 L7599 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2115 L6183 L7598 L7593 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 L7407 L953 L7408 \
+L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7410 L1073 L7411 L1074 L6962 L1073 L7412 L1073 \
+L7413 L1074 L6962 L688 L6949 L20 L9
+#define L7601 "__kernel void kiln_log_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2116 L28 L871 L7601 L11 L7144 L7483 L7289 L7484 L9
+#define L7602 "__kernel void kiln_log_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2117 L28 L871 L7602 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 \
+L7514 L9
+#define P2118 L28 L7601 L11 L7144 L7483 L7289 L7484 L9
+#define P2119 L28 L7602 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2106 L28 L871 L7572 L11 L7121 L7507 L7266 L7508 L9
-#define P2107 L28 L7572 L11 L7121 L7507 L7266 L7508 L9
-#define L7580 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2108 L7580 L11 L6982 L6983 L7549 L7550 L7551 L7552 L7493 L7553 L7554 L7555 L7556 L7557 L7558 \
-L1775 L7559 L707 L20
-#define L7581 "KILN_INLINE float4 kiln_log_float4(float4 x)\n"
-#define L7582 "  const uint4 bits = as_uint4(x < FLT_MIN ? x * 0x1p23f : x);\n"
-#define L7583 "  const int4 k = as_int4(bits - 0x3f3504f3) >> 23;\n"
-#define L7584 "  const float4 m = as_float4(bits - (as_uint4(k) << 23)), n = convert_float4(k) - (x < FLT_MIN ? (float4)23.0f : 0.0f);\n"
-#define L7585 "  const float4 y = n * 0.693359375f + (kiln_log1p_unit_float4(m - 1.0f) - n * 2.12194442e-4f);\n"
-#define L7586 "  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float4)(-INFINITY) : NAN;\n"
-#define P2109 L7581 L11 L7582 L7583 L7584 L7585 L7586 L20 L9
-#define L7587 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return kiln_log_float4(a.sum + (a.top - a.top)); }\n"
-#define P2110 L6159 L7587 L7570 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 L7384 L953 L7385 \
-L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7387 L1073 L7388 L1074 L6939 L1073 L7389 L1073 \
-L7390 L1074 L6939 L688 L6926 L20 L9
-#define L7588 "#define args_n kiln_i0.w\n"
-#define L7589 "#define args_src_count kiln_i1.z\n"
-#define L7590 "#define args_src_count_16 kiln_i1.w\n"
-#define L7591 "#define args_scale_count kiln_i2.x\n"
-#define L7592 "#define args_scale_count_16 kiln_i2.y\n"
-#define L7593 "#define args_scale_offset kiln_i2.z\n"
-#define L7594 "#define args_task kiln_i2.w\n"
-#define L7595 "#define args_scale_present kiln_i4.x\n"
-#define L7596 "#define args_epsilon kiln_f0.x\n"
-#define L7597 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
-#define L7598 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
-#define P2111 L6898 L6899 L6900 L7588 L129 L5 L7589 L7590 L7591 L7592 L7593 L7594 L7050 L6909 L6910 \
-L6911 L7595 L7596 L6 L7597 L7598 L9
-#define L7599 "#line 2 \"templates/kernels/reduce/folds/squares.cl\"\n"
-#define L7600 "typedef struct { fold_vector sum; } fold_state;\n"
-#define L7601 "#define FOLD_EMPTY (fold_state){(fold_vector)(0)}\n"
-#define L7602 "#define FOLD_SINGLE(x) (fold_state){x * x}\n"
-#define P2112 L6914 L6915 L6916 L7599 L7600 L7601 L7602 L9
-#define L7603 "  a.sum += b.sum;\n"
-#define L7604 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }\n"
-#define L7605 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }\n"
-#define P2113 L6922 L7603 L6926 L20 L9 L1026 L7604 L7605 L6934 L6935 L6936 L1073 L6938 L1074 L6939 \
-L1073 L6941 L1074 L6939 L1073 L6943 L1074 L6939 L1073 L6945 L1074 L6939 L688 L6926 L20 L9
-#define L7606 "  PAD(0.0f);\n"
-#define L7607 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) a.sum += x[j] * x[j];\n"
-#define P2114 L1026 L6957 L6958 L6959 L1775 L6960 L6961 L1802 L7606 L7607 L6969 L2637 L6926 L20 L6970 \
-L6971 L7571 L20 L9
-#define L7608 "__attribute__((cold, noinline)) void load_last_scale(KILN_PARAMS, int i, float *x) {\n"
-#define L7609 "  for (int k = 0; k < 16; k++) x[k] = k < args_scale_count - i ? (*(args_scale + args_scale_offset + (i + k))) : 0;\n"
-#define P2115 L3147 L7608 L7609 L20 L9
-#define L7610 "KILN_INLINE float16 load_scale(KILN_PARAMS, int i) {\n"
-#define L7611 "  if (i <= args_scale_count_16) return (((__global const kiln_unaligned_float16 *)(args_scale + args_scale_offset + i))->v);\n"
-#define L7612 "  load_last_scale(KILN_ARGS, i, x);\n"
-#define P2116 L7610 L7611 L6978 L7612 L6980 L20 L9
-#define L7613 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
-#define L7614 "const int first = item * args_task, end = first + min(args_task, args_outer * 1 - first);\n"
-#define L7615 "const int apart = 1 ? 16 : 1;\n"
-#define L7616 "int matrix = first / 1, column = (first - matrix * 1) * 16;\n"
-#define L7617 "  const int base = matrix * args_n * 1 + column;\n"
-#define L7618 "  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, 1, args_ragged, base + args_ahead, apart);\n"
-#define L7619 "    if (args_scale_present) y *= load_scale(KILN_ARGS, 16 * j);\n"
-#define L7620 "    store_dst(KILN_ARGS, y, base + j * apart, 1 ? args_n - 16 * j : 1 - column);\n"
-#define L7621 "  if ((column += 16) >= 1) column = 0, matrix++;\n"
-#define P2117 L28 L7613 L11 L6982 L6983 L6984 L7614 L7615 L7616 L6988 L6989 L7617 L6991 L7618 L6993 \
-L6994 L6995 L1031 L7619 L1282 L7620 L30 L7621 L20 L20
-#define L7622 "#define args_scale_present kiln_i1.z\n"
-#define L7623 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
-#define L7624 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
-#define P2118 L6898 L6899 L6900 L7588 L129 L5 L7622 L5211 L7001 L7002 L7003 L7004 L7596 L6 L7623 \
-L7624 L9
-#define L7625 "    for (int c = 0; c < 1; c++, next += 16 * args_n) {\n"
-#define L7626 "      fold_vector *x = tile->all + matrix * args_n + c;\n"
-#define L7627 "      const fold_state a = fold_held(KILN_ARGS, x, args_n, 1, false, 16, next, 16);\n"
-#define L7628 "      for (int j = 0; j < args_n; j++, x += 1) {\n"
-#define L7629 "        if (args_scale_present) *x *= (*(args_scale + args_scale_offset + j));\n"
-#define P2119 L1058 L7022 L7023 L7625 L7626 L7627 L683 L7027 L7628 L7029 L2475 L7629 L708 L437 L20 \
+#define P2120 L28 L871 L7595 L11 L7144 L7530 L7289 L7531 L9
+#define P2121 L28 L7595 L11 L7144 L7530 L7289 L7531 L9
+#define L7603 "__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2122 L7603 L11 L7005 L7006 L7572 L7573 L7574 L7575 L7516 L7576 L7577 L7578 L7579 L7580 L7581 \
+L1775 L7582 L707 L20
+#define L7604 "KILN_INLINE float4 kiln_log_float4(float4 x)\n"
+#define L7605 "  const uint4 bits = as_uint4(x < FLT_MIN ? x * 0x1p23f : x);\n"
+#define L7606 "  const int4 k = as_int4(bits - 0x3f3504f3) >> 23;\n"
+#define L7607 "  const float4 m = as_float4(bits - (as_uint4(k) << 23)), n = convert_float4(k) - (x < FLT_MIN ? (float4)23.0f : 0.0f);\n"
+#define L7608 "  const float4 y = n * 0.693359375f + (kiln_log1p_unit_float4(m - 1.0f) - n * 2.12194442e-4f);\n"
+#define L7609 "  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float4)(-INFINITY) : NAN;\n"
+#define P2123 L7604 L11 L7605 L7606 L7607 L7608 L7609 L20 L9
+#define L7610 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return kiln_log_float4(a.sum + (a.top - a.top)); }\n"
+#define P2124 L6183 L7610 L7593 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 L7407 L953 L7408 \
+L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7410 L1073 L7411 L1074 L6962 L1073 L7412 L1073 \
+L7413 L1074 L6962 L688 L6949 L20 L9
+#define L7611 "#define args_n kiln_i0.w\n"
+#define L7612 "#define args_src_count kiln_i1.z\n"
+#define L7613 "#define args_src_count_16 kiln_i1.w\n"
+#define L7614 "#define args_scale_count kiln_i2.x\n"
+#define L7615 "#define args_scale_count_16 kiln_i2.y\n"
+#define L7616 "#define args_scale_offset kiln_i2.z\n"
+#define L7617 "#define args_task kiln_i2.w\n"
+#define L7618 "#define args_scale_present kiln_i4.x\n"
+#define L7619 "#define args_epsilon kiln_f0.x\n"
+#define L7620 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
+#define L7621 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
+#define P2125 L6921 L6922 L6923 L7611 L129 L5 L7612 L7613 L7614 L7615 L7616 L7617 L7073 L6932 L6933 \
+L6934 L7618 L7619 L6 L7620 L7621 L9
+#define L7622 "#line 2 \"templates/kernels/reduce/folds/squares.cl\"\n"
+#define L7623 "typedef struct { fold_vector sum; } fold_state;\n"
+#define L7624 "#define FOLD_EMPTY (fold_state){(fold_vector)(0)}\n"
+#define L7625 "#define FOLD_SINGLE(x) (fold_state){x * x}\n"
+#define P2126 L6937 L6938 L6939 L7622 L7623 L7624 L7625 L9
+#define L7626 "  a.sum += b.sum;\n"
+#define L7627 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }\n"
+#define L7628 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }\n"
+#define P2127 L6945 L7626 L6949 L20 L9 L1026 L7627 L7628 L6957 L6958 L6959 L1073 L6961 L1074 L6962 \
+L1073 L6964 L1074 L6962 L1073 L6966 L1074 L6962 L1073 L6968 L1074 L6962 L688 L6949 L20 L9
+#define L7629 "  PAD(0.0f);\n"
+#define L7630 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) a.sum += x[j] * x[j];\n"
+#define P2128 L1026 L6980 L6981 L6982 L1775 L6983 L6984 L1802 L7629 L7630 L6992 L2637 L6949 L20 L6993 \
+L6994 L7594 L20 L9
+#define L7631 "__attribute__((cold, noinline)) void load_last_scale(KILN_PARAMS, int i, float *x) {\n"
+#define L7632 "  for (int k = 0; k < 16; k++) x[k] = k < args_scale_count - i ? (*(args_scale + args_scale_offset + (i + k))) : 0;\n"
+#define P2129 L3147 L7631 L7632 L20 L9
+#define L7633 "KILN_INLINE float16 load_scale(KILN_PARAMS, int i) {\n"
+#define L7634 "  if (i <= args_scale_count_16) return (((__global const kiln_unaligned_float16 *)(args_scale + args_scale_offset + i))->v);\n"
+#define L7635 "  load_last_scale(KILN_ARGS, i, x);\n"
+#define P2130 L7633 L7634 L7001 L7635 L7003 L20 L9
+#define L7636 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
+#define L7637 "const int first = item * args_task, end = first + min(args_task, args_outer * 1 - first);\n"
+#define L7638 "const int apart = 1 ? 16 : 1;\n"
+#define L7639 "int matrix = first / 1, column = (first - matrix * 1) * 16;\n"
+#define L7640 "  const int base = matrix * args_n * 1 + column;\n"
+#define L7641 "  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, 1, args_ragged, base + args_ahead, apart);\n"
+#define L7642 "    if (args_scale_present) y *= load_scale(KILN_ARGS, 16 * j);\n"
+#define L7643 "    store_dst(KILN_ARGS, y, base + j * apart, 1 ? args_n - 16 * j : 1 - column);\n"
+#define L7644 "  if ((column += 16) >= 1) column = 0, matrix++;\n"
+#define P2131 L28 L7636 L11 L7005 L7006 L7007 L7637 L7638 L7639 L7011 L7012 L7640 L7014 L7641 L7016 \
+L7017 L7018 L1031 L7642 L1282 L7643 L30 L7644 L20 L20
+#define L7645 "#define args_scale_present kiln_i1.z\n"
+#define L7646 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
+#define L7647 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
+#define P2132 L6921 L6922 L6923 L7611 L129 L5 L7645 L5211 L7024 L7025 L7026 L7027 L7619 L6 L7646 \
+L7647 L9
+#define L7648 "    for (int c = 0; c < 1; c++, next += 16 * args_n) {\n"
+#define L7649 "      fold_vector *x = tile->all + matrix * args_n + c;\n"
+#define L7650 "      const fold_state a = fold_held(KILN_ARGS, x, args_n, 1, false, 16, next, 16);\n"
+#define L7651 "      for (int j = 0; j < args_n; j++, x += 1) {\n"
+#define L7652 "        if (args_scale_present) *x *= (*(args_scale + args_scale_offset + j));\n"
+#define P2133 L1058 L7045 L7046 L7648 L7649 L7650 L683 L7050 L7651 L7052 L2475 L7652 L708 L437 L20 \
 L9
-#define L7630 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
-#define L7631 "  load_tile(KILN_ARGS, &tile, matrix * args_n, 8 * args_n);\n"
-#define L7632 "  fold_tile(KILN_ARGS, &tile, matrix * args_n + args_ahead);\n"
-#define L7633 "  store_tile(KILN_ARGS, &tile, matrix * args_n, 8 * args_n);\n"
-#define P2120 L28 L7630 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7631 L7632 L7633 L20 L20
-#define L7634 "#define args_strips kiln_i1.x\n"
-#define L7635 "#define args_strip kiln_i1.y\n"
-#define L7636 "#define args_pitch kiln_i1.z\n"
-#define L7637 "#define args_part_rows kiln_i1.w\n"
-#define L7638 "#define args_scale_count kiln_i4.x\n"
-#define L7639 "#define args_scale_count_16 kiln_i4.y\n"
-#define L7640 "#define args_scale_offset kiln_i4.z\n"
-#define L7641 "#define args_near kiln_i4.w\n"
-#define L7642 "#define args_scale_present kiln_i5.x\n"
-#define L7643 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
-#define L7644 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
-#define P2121 L6898 L6899 L6900 L7588 L7634 L7635 L7636 L7637 L7180 L7181 L7182 L7004 L7050 L7051 L7052 \
-L763 L7638 L7639 L7640 L7641 L7642 L7596 L6 L7643 L7644 L9
-#define L7645 "  mine.base = mine.matrix * args_n + mine.left;\n"
-#define P2122 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7069 L7190 L7645 L7072 L20 L9
-#define P2123 L1039 L2441 L3013 L7074 L1787 L7075 L9 L7076 L7077 L6213 L7079 L1056 L6926 L20 L9
-#define P2124 L7080 L1061 L7082 L20 L9
-#define L7646 "#define POSITION(row, c) (args_pitch > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))\n"
-#define P2125 L7085 L7646 L9
-#define L7647 "  fold_state a = FOLD_AT(x[0], POSITION(row, c));\n"
-#define L7648 "  for (int k = 1; k < 6; k++) a = fold_merge(a, FOLD_AT(x[k], POSITION(row + k, c)));\n"
-#define P2126 L7087 L7088 L442 L7089 L7090 L7091 L7092 L30 L1775 L7647 L442 L7648 L6926 L20 L9
-#define L7649 "  const int count = args_n - row * args_pitch - mine.left - c;\n"
-#define P2127 L1980 L7097 L7098 L7099 L7649 L7101 L3426 L7103 L30 L953 L6926 L20 L9
-#define L7650 "    for (int c = 0; c < min(mine.columns, args_n - row * args_pitch); c += 16)\n"
-#define P2128 L7104 L7105 L7106 L7107 L7108 L7109 L7650 L7111 L20 L9
-#define P2129 L6973 L7608 L7609 L20 L9
-#define L7651 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
-#define L7652 "const int merged = 1 == 1 ? 16 : 1;\n"
-#define L7653 "if (1 == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));\n"
-#define L7654 "for (int c = 0; c < min(mine.columns, 1); c += 16) {\n"
-#define P2130 L28 L7651 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7652 L7149 L7150 L7151 L7653 \
-L7153 L7154 L7654 L7156 L20 L1026 L7157 L7158 L1031 L7160 L20 L9
-#define L7655 "  const int end = min(min(row + 4, mine.end) * args_pitch, args_n - mine.left);\n"
-#define L7656 "      if (args_scale_present) x *= load_scale(KILN_ARGS, at - mine.base);\n"
-#define L7657 "      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_n - mine.left - i));\n"
-#define P2131 L1058 L7161 L7655 L7163 L3345 L7171 L7165 L7166 L3362 L7172 L7173 L1039 L7168 L7174 L1044 \
-L7656 L953 L7657 L437 L30 L20 L20
-#define L7658 "#define args_n kiln_i0.x\n"
-#define L7659 "#define args_team kiln_i0.y\n"
-#define L7660 "#define args_dst_offset kiln_i0.z\n"
-#define L7661 "#define args_scale_present kiln_i0.w\n"
-#define L7662 "#define args_scale_offset kiln_i1.x\n"
-#define L7663 "#define args_src_offset kiln_i1.y\n"
-#define L7664 "#define args_log2_team kiln_i1.z\n"
-#define L7665 "#define args_outer kiln_i1.w\n"
-#define L7666 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
-#define L7667 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_f0\n"
-#define P2132 L7658 L7659 L7660 L7661 L7662 L7663 L7664 L7665 L7596 L6 L7666 L7667 L9
-#define P2133 L6914 L7200 L7201 L7599 L7600 L7601 L7602 L9
-#define P2134 L6922 L7603 L6926 L20 L9 L1026 L7604 L7605 L9
-#define P2135 L7206 L2441 L1450 L7208 L1018 L7209 L9 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 \
-L7213 L6936 L7214 L1787 L7215 L2087 L7217 L2021 L7218 L30 L1061 L7219 L4343 L7221 L2027 L689 \
-L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7668 "#line 10 \"templates/kernels/reduce/rows/state.cl\"\n"
-#define L7669 "#define piece_survey(p, x) (p)\n"
-#define L7670 "  return fold_merge(p, FOLD_SINGLE(x));\n"
-#define P2136 L7668 L6927 L6928 L7669 L6931 L601 L7230 L3300 L7670 L20 L9
-#define L7671 "  if (args_scale_present) x *= (*(args_scale + args_scale_offset + at));\n"
-#define P2137 L2400 L7232 L7233 L3013 L7671 L3426 L7204 L20 L9
-#define P2138 L7243 L7093 L7244 L1980 L442 L7245 L1787 L7250 L1787 L7251 L1787 L7252 L1787 L7253 L2087 \
-L7254 L30 L7255 L20 L9
-#define L7672 "    if (args_scale_present) x *= 1 ? (*(__global const float4 *)(args_scale + args_scale_offset + at)) : (vload4(0, args_scale + args_scale_offset + at));\n"
-#define P2139 L678 L7256 L442 L7257 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7672 \
-L182 L7263 L30 L20 L9
-#define L7673 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
-#define P2140 L28 L871 L7673 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define P2141 L7206 L2441 L1450 L7208 L1018 L7209 L9 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 \
-L4343 L7221 L2027 L689 L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define P2142 L28 L7673 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define L7674 "#define args_whole_vectors kiln_i1.z\n"
-#define L7675 "#define args_log2_team kiln_i1.w\n"
-#define P2143 L7658 L7659 L7660 L7661 L7662 L7663 L7674 L7675 L6905 L7596 L6 L7623 L7624 L9
-#define P2144 L7206 L2441 L1450 L7287 L1018 L7209 L9 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 \
-L7213 L6936 L7214 L1787 L7215 L2087 L7217 L2021 L7218 L30 L1061 L7219 L4343 L7221 L2027 L689 \
-L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7676 "    if (args_scale_present) x *= args_whole_vectors ? (*(__global const float4 *)(args_scale + args_scale_offset + at)) : (vload4(0, args_scale + args_scale_offset + at));\n"
-#define P2145 L678 L7256 L442 L7257 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7676 \
-L182 L7263 L30 L20 L9
-#define P2146 L28 L7288 L7630 L11 L7121 L7289 L7266 L7290 L7291 L622 L7292 L7293 L7294 L9
-#define P2147 L7243 L7093 L7244 L1980 L442 L7313 L1787 L7250 L1787 L7251 L1787 L7252 L1787 L7253 L2087 \
-L7254 L30 L7255 L20 L9
-#define P2148 L678 L7256 L442 L7314 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7676 \
-L182 L7263 L30 L20 L9
-#define P2149 L28 L871 L7630 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define L7677 "#define args_scale_present kiln_i0.y\n"
-#define L7678 "#define args_scale_offset kiln_i0.z\n"
-#define L7679 "#define args_outer kiln_i0.w\n"
-#define P2150 L7316 L7677 L7678 L7679 L129 L7596 L6 L7666 L7667 L9
-#define L7680 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)2 + args_epsilon); }\n"
-#define P2151 L6922 L7603 L6926 L20 L9 L1026 L7680 L7605 L9
-#define P2152 L7206 L2441 L1450 L7321 L1018 L7209 L9 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7322 \
-L4343 L7221 L2027 L689 L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define P2153 L28 L658 L7673 L11 L7121 L7324 L7266 L7325 L7326 L7327 L7328 L7329 L9
-#define P2154 L7334 L7335 L7336 L7337 L7093 L2400 L7339 L7340 L3013 L7341 L7342 L7343 L20 L9
-#define L7681 "#define args_log2_team kiln_i1.y\n"
-#define L7682 "#define args_group_rows kiln_i1.z\n"
-#define L7683 "#define args_src_offset kiln_i2.x\n"
-#define L7684 "#define args_turns kiln_i2.y\n"
-#define P2155 L7658 L7659 L7660 L7661 L7662 L7681 L7682 L7665 L7683 L7684 L7596 L6 L7623 L7624 L9
-#define P2156 L7206 L2441 L1450 L7321 L1018 L7209 L9 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 \
-L4343 L7221 L2027 L689 L2430 L7223 L1073 L689 L7218 L30 L6926 L20 L9
-#define P2157 L28 L658 L7630 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2158 L7354 L7355 L7356 L7357 L7093 L2400 L7359 L7340 L3013 L7341 L7342 L7360 L20 L9
-#define L7685 "#define args_parts kiln_i0.y\n"
-#define L7686 "#define args_outer kiln_i0.z\n"
-#define L7687 "#define args_steps kiln_i0.w\n"
-#define L7688 "#define args_aligned kiln_i1.y\n"
-#define L7689 "#define args_chunk kiln_i1.z\n"
-#define L7690 "#define args_partials_offset kiln_i1.w\n"
-#define L7691 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
-#define L7692 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_f0\n"
-#define P2159 L7658 L7685 L7686 L7687 L129 L7688 L7689 L7690 L7596 L6 L7691 L7692 L9
-#define P2160 L6914 L7377 L7378 L7599 L7600 L7601 L7602 L9
-#define P2161 L6922 L7603 L6926 L20 L9 L1026 L7604 L7605 L7379 L7380 L1980 L7381 L2087 L7382 L2021 \
-L7383 L953 L7385 L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7388 L1074 L6939 L1073 L7390 \
-L1074 L6939 L688 L6926 L20 L9
-#define L7693 "  const int side = worker & (1 - 1), team = worker >> 8, block = team / parts;\n"
-#define L7694 "  mine.member = (worker >> 0) & (256 - 1);\n"
-#define L7695 "  mine.partials = block * args_parts * 1 + side;\n"
-#define L7696 "  mine.row = block / 1;\n"
-#define L7697 "  mine.column = (block % 1 * 1 + side) * 4;\n"
-#define L7698 "  mine.active = mine.row < args_outer && mine.column < 1;\n"
-#define L7699 "  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;\n"
-#define P2162 L415 L7399 L7400 L7693 L7694 L7403 L7695 L7696 L7697 L7698 L7699 L7409 L7410 L7072 L20 \
+#define L7653 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
+#define L7654 "  load_tile(KILN_ARGS, &tile, matrix * args_n, 8 * args_n);\n"
+#define L7655 "  fold_tile(KILN_ARGS, &tile, matrix * args_n + args_ahead);\n"
+#define L7656 "  store_tile(KILN_ARGS, &tile, matrix * args_n, 8 * args_n);\n"
+#define P2134 L28 L7653 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7654 L7655 L7656 L20 L20
+#define L7657 "#define args_strips kiln_i1.x\n"
+#define L7658 "#define args_strip kiln_i1.y\n"
+#define L7659 "#define args_pitch kiln_i1.z\n"
+#define L7660 "#define args_part_rows kiln_i1.w\n"
+#define L7661 "#define args_scale_count kiln_i4.x\n"
+#define L7662 "#define args_scale_count_16 kiln_i4.y\n"
+#define L7663 "#define args_scale_offset kiln_i4.z\n"
+#define L7664 "#define args_near kiln_i4.w\n"
+#define L7665 "#define args_scale_present kiln_i5.x\n"
+#define L7666 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
+#define L7667 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
+#define P2135 L6921 L6922 L6923 L7611 L7657 L7658 L7659 L7660 L7203 L7204 L7205 L7027 L7073 L7074 L7075 \
+L763 L7661 L7662 L7663 L7664 L7665 L7619 L6 L7666 L7667 L9
+#define L7668 "  mine.base = mine.matrix * args_n + mine.left;\n"
+#define P2136 L7085 L7086 L7087 L7088 L7089 L7090 L7091 L7092 L7213 L7668 L7095 L20 L9
+#define P2137 L1039 L2441 L3013 L7097 L1787 L7098 L9 L7099 L7100 L6237 L7102 L1056 L6949 L20 L9
+#define P2138 L7103 L1061 L7105 L20 L9
+#define L7669 "#define POSITION(row, c) (args_pitch > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))\n"
+#define P2139 L7108 L7669 L9
+#define L7670 "  fold_state a = FOLD_AT(x[0], POSITION(row, c));\n"
+#define L7671 "  for (int k = 1; k < 6; k++) a = fold_merge(a, FOLD_AT(x[k], POSITION(row + k, c)));\n"
+#define P2140 L7110 L7111 L442 L7112 L7113 L7114 L7115 L30 L1775 L7670 L442 L7671 L6949 L20 L9
+#define L7672 "  const int count = args_n - row * args_pitch - mine.left - c;\n"
+#define P2141 L1980 L7120 L7121 L7122 L7672 L7124 L3426 L7126 L30 L953 L6949 L20 L9
+#define L7673 "    for (int c = 0; c < min(mine.columns, args_n - row * args_pitch); c += 16)\n"
+#define P2142 L7127 L7128 L7129 L7130 L7131 L7132 L7673 L7134 L20 L9
+#define P2143 L6996 L7631 L7632 L20 L9
+#define L7674 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
+#define L7675 "const int merged = 1 == 1 ? 16 : 1;\n"
+#define L7676 "if (1 == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));\n"
+#define L7677 "for (int c = 0; c < min(mine.columns, 1); c += 16) {\n"
+#define P2144 L28 L7674 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7675 L7172 L7173 L7174 L7676 \
+L7176 L7177 L7677 L7179 L20 L1026 L7180 L7181 L1031 L7183 L20 L9
+#define L7678 "  const int end = min(min(row + 4, mine.end) * args_pitch, args_n - mine.left);\n"
+#define L7679 "      if (args_scale_present) x *= load_scale(KILN_ARGS, at - mine.base);\n"
+#define L7680 "      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_n - mine.left - i));\n"
+#define P2145 L1058 L7184 L7678 L7186 L3345 L7194 L7188 L7189 L3362 L7195 L7196 L1039 L7191 L7197 L1044 \
+L7679 L953 L7680 L437 L30 L20 L20
+#define L7681 "#define args_n kiln_i0.x\n"
+#define L7682 "#define args_team kiln_i0.y\n"
+#define L7683 "#define args_dst_offset kiln_i0.z\n"
+#define L7684 "#define args_scale_present kiln_i0.w\n"
+#define L7685 "#define args_scale_offset kiln_i1.x\n"
+#define L7686 "#define args_src_offset kiln_i1.y\n"
+#define L7687 "#define args_log2_team kiln_i1.z\n"
+#define L7688 "#define args_outer kiln_i1.w\n"
+#define L7689 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
+#define L7690 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_f0\n"
+#define P2146 L7681 L7682 L7683 L7684 L7685 L7686 L7687 L7688 L7619 L6 L7689 L7690 L9
+#define P2147 L6937 L7223 L7224 L7622 L7623 L7624 L7625 L9
+#define P2148 L6945 L7626 L6949 L20 L9 L1026 L7627 L7628 L9
+#define P2149 L7229 L2441 L1450 L7231 L1018 L7232 L9 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 \
+L7236 L6959 L7237 L1787 L7238 L2087 L7240 L2021 L7241 L30 L1061 L7242 L4343 L7244 L2027 L689 \
+L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7691 "#line 10 \"templates/kernels/reduce/rows/state.cl\"\n"
+#define L7692 "#define piece_survey(p, x) (p)\n"
+#define L7693 "  return fold_merge(p, FOLD_SINGLE(x));\n"
+#define P2150 L7691 L6950 L6951 L7692 L6954 L601 L7253 L3300 L7693 L20 L9
+#define L7694 "  if (args_scale_present) x *= (*(args_scale + args_scale_offset + at));\n"
+#define P2151 L2400 L7255 L7256 L3013 L7694 L3426 L7227 L20 L9
+#define P2152 L7266 L7116 L7267 L1980 L442 L7268 L1787 L7273 L1787 L7274 L1787 L7275 L1787 L7276 L2087 \
+L7277 L30 L7278 L20 L9
+#define L7695 "    if (args_scale_present) x *= 1 ? (*(__global const float4 *)(args_scale + args_scale_offset + at)) : (vload4(0, args_scale + args_scale_offset + at));\n"
+#define P2153 L678 L7279 L442 L7280 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7695 \
+L182 L7286 L30 L20 L9
+#define L7696 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
+#define P2154 L28 L871 L7696 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define P2155 L7229 L2441 L1450 L7231 L1018 L7232 L9 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 \
+L4343 L7244 L2027 L689 L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define P2156 L28 L7696 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define L7697 "#define args_whole_vectors kiln_i1.z\n"
+#define L7698 "#define args_log2_team kiln_i1.w\n"
+#define P2157 L7681 L7682 L7683 L7684 L7685 L7686 L7697 L7698 L6928 L7619 L6 L7646 L7647 L9
+#define P2158 L7229 L2441 L1450 L7310 L1018 L7232 L9 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 \
+L7236 L6959 L7237 L1787 L7238 L2087 L7240 L2021 L7241 L30 L1061 L7242 L4343 L7244 L2027 L689 \
+L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7699 "    if (args_scale_present) x *= args_whole_vectors ? (*(__global const float4 *)(args_scale + args_scale_offset + at)) : (vload4(0, args_scale + args_scale_offset + at));\n"
+#define P2159 L678 L7279 L442 L7280 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7699 \
+L182 L7286 L30 L20 L9
+#define P2160 L28 L7311 L7653 L11 L7144 L7312 L7289 L7313 L7314 L622 L7315 L7316 L7317 L9
+#define P2161 L7266 L7116 L7267 L1980 L442 L7336 L1787 L7273 L1787 L7274 L1787 L7275 L1787 L7276 L2087 \
+L7277 L30 L7278 L20 L9
+#define P2162 L678 L7279 L442 L7337 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7699 \
+L182 L7286 L30 L20 L9
+#define P2163 L28 L871 L7653 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define L7700 "#define args_scale_present kiln_i0.y\n"
+#define L7701 "#define args_scale_offset kiln_i0.z\n"
+#define L7702 "#define args_outer kiln_i0.w\n"
+#define P2164 L7339 L7700 L7701 L7702 L129 L7619 L6 L7689 L7690 L9
+#define L7703 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)2 + args_epsilon); }\n"
+#define P2165 L6945 L7626 L6949 L20 L9 L1026 L7703 L7628 L9
+#define P2166 L7229 L2441 L1450 L7344 L1018 L7232 L9 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7345 \
+L4343 L7244 L2027 L689 L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define P2167 L28 L658 L7696 L11 L7144 L7347 L7289 L7348 L7349 L7350 L7351 L7352 L9
+#define P2168 L7357 L7358 L7359 L7360 L7116 L2400 L7362 L7363 L3013 L7364 L7365 L7366 L20 L9
+#define L7704 "#define args_log2_team kiln_i1.y\n"
+#define L7705 "#define args_group_rows kiln_i1.z\n"
+#define L7706 "#define args_src_offset kiln_i2.x\n"
+#define L7707 "#define args_turns kiln_i2.y\n"
+#define P2169 L7681 L7682 L7683 L7684 L7685 L7704 L7705 L7688 L7706 L7707 L7619 L6 L7646 L7647 L9
+#define P2170 L7229 L2441 L1450 L7344 L1018 L7232 L9 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 \
+L4343 L7244 L2027 L689 L2430 L7246 L1073 L689 L7241 L30 L6949 L20 L9
+#define P2171 L28 L658 L7653 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2172 L7377 L7378 L7379 L7380 L7116 L2400 L7382 L7363 L3013 L7364 L7365 L7383 L20 L9
+#define L7708 "#define args_parts kiln_i0.y\n"
+#define L7709 "#define args_outer kiln_i0.z\n"
+#define L7710 "#define args_steps kiln_i0.w\n"
+#define L7711 "#define args_aligned kiln_i1.y\n"
+#define L7712 "#define args_chunk kiln_i1.z\n"
+#define L7713 "#define args_partials_offset kiln_i1.w\n"
+#define L7714 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
+#define L7715 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_f0\n"
+#define P2173 L7681 L7708 L7709 L7710 L129 L7711 L7712 L7713 L7619 L6 L7714 L7715 L9
+#define P2174 L6937 L7400 L7401 L7622 L7623 L7624 L7625 L9
+#define P2175 L6945 L7626 L6949 L20 L9 L1026 L7627 L7628 L7402 L7403 L1980 L7404 L2087 L7405 L2021 \
+L7406 L953 L7408 L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7411 L1074 L6962 L1073 L7413 \
+L1074 L6962 L688 L6949 L20 L9
+#define L7716 "  const int side = worker & (1 - 1), team = worker >> 8, block = team / parts;\n"
+#define L7717 "  mine.member = (worker >> 0) & (256 - 1);\n"
+#define L7718 "  mine.partials = block * args_parts * 1 + side;\n"
+#define L7719 "  mine.row = block / 1;\n"
+#define L7720 "  mine.column = (block % 1 * 1 + side) * 4;\n"
+#define L7721 "  mine.active = mine.row < args_outer && mine.column < 1;\n"
+#define L7722 "  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;\n"
+#define P2176 L415 L7422 L7423 L7716 L7717 L7426 L7718 L7719 L7720 L7721 L7722 L7432 L7433 L7095 L20 \
 L9
-#define L7700 "  return mine.base + step * (1 ? 4 : 1);\n"
-#define L7701 "  return 1 ? args_n - step * 4 : 1 - mine.column;\n"
-#define P2163 L7411 L7700 L20 L9 L953 L7413 L7701 L20 L9
-#define L7702 "      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * 256, mine.end - 1)), 4);\n"
-#define L7703 "    const int step = min(start + k * 256, mine.end - 1);\n"
-#define P2164 L7423 L7424 L7425 L2921 L7426 L442 L7427 L7702 L3643 L30 L442 L7429 L7703 L7431 L30 \
+#define L7723 "  return mine.base + step * (1 ? 4 : 1);\n"
+#define L7724 "  return 1 ? args_n - step * 4 : 1 - mine.column;\n"
+#define P2177 L7434 L7723 L20 L9 L953 L7436 L7724 L20 L9
+#define L7725 "      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * 256, mine.end - 1)), 4);\n"
+#define L7726 "    const int step = min(start + k * 256, mine.end - 1);\n"
+#define P2178 L7446 L7447 L7448 L2921 L7449 L442 L7450 L7725 L3643 L30 L442 L7452 L7726 L7454 L30 \
 L20 L9
-#define L7704 "  for (int k = 0, step = start; k < 4; k++, step += 256)\n"
-#define L7705 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);\n"
-#define P2165 L7432 L1787 L442 L7704 L7705 L6926 L20 L9
-#define P2166 L7441 L2441 L1450 L7443 L1018 L7209 L9
-#define L7706 "  return (fold_state){shared->sum[i]};\n"
-#define P2167 L7444 L637 L7446 L20 L9 L1974 L7447 L7706 L20 L9
-#define L7707 "  for (int count = 256; count > 1; count >>= 3) {\n"
-#define L7708 "    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * 1));\n"
-#define P2168 L3230 L7449 L7450 L7707 L7452 L7453 L689 L7708 L30 L6926 L20 L9
-#define L7709 "  const int first = get_local_id(0) - member * 1;\n"
-#define P2169 L1787 L7455 L7709 L7457 L721 L7458 L20 L9
-#define L7710 "__kernel void kiln_rms_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
-#define P2170 L28 L871 L7710 L11 L7121 L7460 L7266 L7461 L9
-#define L7711 "for (int start = mine.first; start < mine.end; start += 4 * 256) {\n"
-#define L7712 "a = merge_team(KILN_ARGS, 1 ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
-#define P2171 L7462 L7296 L7711 L7464 L7465 L20 L7712 L9
-#define L7713 "if (mine.member == 0 && mine.active) partials[mine.part * 1] = a;\n"
-#define P2172 L7467 L7713 L20
-#define L7714 "#define args_scale_offset kiln_i1.z\n"
-#define L7715 "#define args_dst_offset kiln_i1.w\n"
-#define L7716 "#define args_scale_present kiln_i2.x\n"
-#define L7717 "#define args_chunk kiln_i2.y\n"
-#define L7718 "#define args_partials_offset kiln_i2.z\n"
-#define L7719 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
-#define L7720 "#define KILN_ARGS args_src, args_scale, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
-#define P2173 L7658 L7685 L7686 L7687 L129 L7688 L7714 L7715 L7716 L7717 L7718 L7596 L6 L7719 L7720 \
+#define L7727 "  for (int k = 0, step = start; k < 4; k++, step += 256)\n"
+#define L7728 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);\n"
+#define P2179 L7455 L1787 L442 L7727 L7728 L6949 L20 L9
+#define P2180 L7464 L2441 L1450 L7466 L1018 L7232 L9
+#define L7729 "  return (fold_state){shared->sum[i]};\n"
+#define P2181 L7467 L637 L7469 L20 L9 L1974 L7470 L7729 L20 L9
+#define L7730 "  for (int count = 256; count > 1; count >>= 3) {\n"
+#define L7731 "    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * 1));\n"
+#define P2182 L3230 L7472 L7473 L7730 L7475 L7476 L689 L7731 L30 L6949 L20 L9
+#define L7732 "  const int first = get_local_id(0) - member * 1;\n"
+#define P2183 L1787 L7478 L7732 L7480 L721 L7481 L20 L9
+#define L7733 "__kernel void kiln_rms_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
+#define P2184 L28 L871 L7733 L11 L7144 L7483 L7289 L7484 L9
+#define L7734 "for (int start = mine.first; start < mine.end; start += 4 * 256) {\n"
+#define L7735 "a = merge_team(KILN_ARGS, 1 ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
+#define P2185 L7485 L7319 L7734 L7487 L7488 L20 L7735 L9
+#define L7736 "if (mine.member == 0 && mine.active) partials[mine.part * 1] = a;\n"
+#define P2186 L7490 L7736 L20
+#define L7737 "#define args_scale_offset kiln_i1.z\n"
+#define L7738 "#define args_dst_offset kiln_i1.w\n"
+#define L7739 "#define args_scale_present kiln_i2.x\n"
+#define L7740 "#define args_chunk kiln_i2.y\n"
+#define L7741 "#define args_partials_offset kiln_i2.z\n"
+#define L7742 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
+#define L7743 "#define KILN_ARGS args_src, args_scale, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
+#define P2187 L7681 L7708 L7709 L7710 L129 L7711 L7737 L7738 L7739 L7740 L7741 L7619 L6 L7742 L7743 \
 L9
-#define L7721 "KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {\n"
-#define L7722 "  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),\n"
-#define L7723 "      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),\n"
-#define L7724 "      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),\n"
-#define L7725 "      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));\n"
-#define P2174 L7415 L7721 L7722 L1018 L7723 L1018 L7724 L1018 L7725 L20 L9
-#define L7726 "KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {\n"
-#define L7727 "  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);\n"
-#define P2175 L7726 L7727 L20 L9
-#define L7728 "  for (int k = 0, step = start; k < 4; k++, step += 256) if (step < mine.end) {\n"
-#define L7729 "    const int place = 1 ? step * 4 : mine.column;\n"
-#define L7730 "    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);\n"
-#define P2176 L7479 L7480 L442 L7728 L7482 L7483 L410 L7729 L7730 L1026 L7484 L30 L20 L9
-#define L7731 "__kernel void kiln_rms_norm_finish(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
-#define L7732 "for (int part = mine.member; mine.active && part < args_parts; part += 256)\n"
-#define L7733 "  a = fold_merge(a, partials[part * 1]);\n"
-#define P2177 L28 L871 L7731 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7732 L7733 \
-L7491 L9
-#define L7734 "const int stride = 4 * 256, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;\n"
-#define P2178 L3300 L7492 L7462 L7493 L7734 L7495 L7464 L7496 L20 L20
-#define L7735 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 1);\n"
-#define P2179 L7432 L1787 L442 L7704 L7735 L6926 L20 L9
-#define P2180 L28 L7710 L11 L7121 L7460 L7266 L7461 L9
-#define P2181 L7479 L7480 L442 L7728 L7482 L7498 L410 L7729 L7730 L1026 L7484 L30 L20 L9
-#define P2182 L28 L7731 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7732 L7733 L7491 \
+#define L7744 "KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {\n"
+#define L7745 "  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),\n"
+#define L7746 "      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),\n"
+#define L7747 "      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),\n"
+#define L7748 "      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));\n"
+#define P2188 L7438 L7744 L7745 L1018 L7746 L1018 L7747 L1018 L7748 L20 L9
+#define L7749 "KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {\n"
+#define L7750 "  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);\n"
+#define P2189 L7749 L7750 L20 L9
+#define L7751 "  for (int k = 0, step = start; k < 4; k++, step += 256) if (step < mine.end) {\n"
+#define L7752 "    const int place = 1 ? step * 4 : mine.column;\n"
+#define L7753 "    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);\n"
+#define P2190 L7502 L7503 L442 L7751 L7505 L7506 L410 L7752 L7753 L1026 L7507 L30 L20 L9
+#define L7754 "__kernel void kiln_rms_norm_finish(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
+#define L7755 "for (int part = mine.member; mine.active && part < args_parts; part += 256)\n"
+#define L7756 "  a = fold_merge(a, partials[part * 1]);\n"
+#define P2191 L28 L871 L7754 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7755 L7756 \
+L7514 L9
+#define L7757 "const int stride = 4 * 256, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;\n"
+#define P2192 L3300 L7515 L7485 L7516 L7757 L7518 L7487 L7519 L20 L20
+#define L7758 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 1);\n"
+#define P2193 L7455 L1787 L442 L7727 L7758 L6949 L20 L9
+#define P2194 L28 L7733 L11 L7144 L7483 L7289 L7484 L9
+#define P2195 L7502 L7503 L442 L7751 L7505 L7521 L410 L7752 L7753 L1026 L7507 L30 L20 L9
+#define P2196 L28 L7754 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7755 L7756 L7514 \
 L9
-#define L7736 "#define args_log2_across_team kiln_i0.y\n"
-#define L7737 "#define args_team kiln_i0.z\n"
-#define L7738 "#define args_steps kiln_i1.x\n"
-#define L7739 "#define args_aligned kiln_i1.z\n"
-#define L7740 "#define args_scale_present kiln_i2.y\n"
-#define P2183 L7658 L7736 L7737 L7679 L7738 L7663 L7739 L5211 L133 L7740 L7596 L6 L7623 L7624 L9
-#define L7741 "  const int side = worker & (1 - 1), team = worker >> args_log2_across_team, block = team / parts;\n"
-#define L7742 "  mine.member = (worker >> 0) & (args_team - 1);\n"
-#define L7743 "  mine.partials = block * 1 * 1 + side;\n"
-#define P2184 L415 L7399 L7400 L7741 L7742 L7403 L7743 L7696 L7697 L7698 L7699 L7409 L7410 L7072 L20 \
+#define L7759 "#define args_log2_across_team kiln_i0.y\n"
+#define L7760 "#define args_team kiln_i0.z\n"
+#define L7761 "#define args_steps kiln_i1.x\n"
+#define L7762 "#define args_aligned kiln_i1.z\n"
+#define L7763 "#define args_scale_present kiln_i2.y\n"
+#define P2197 L7681 L7759 L7760 L7702 L7761 L7686 L7762 L5211 L133 L7763 L7619 L6 L7646 L7647 L9
+#define L7764 "  const int side = worker & (1 - 1), team = worker >> args_log2_across_team, block = team / parts;\n"
+#define L7765 "  mine.member = (worker >> 0) & (args_team - 1);\n"
+#define L7766 "  mine.partials = block * 1 * 1 + side;\n"
+#define P2198 L415 L7422 L7423 L7764 L7765 L7426 L7766 L7719 L7720 L7721 L7722 L7432 L7433 L7095 L20 \
 L9
-#define P2185 L7432 L1787 L442 L7439 L7705 L6926 L20 L9
-#define P2186 L3230 L7449 L7450 L7451 L7452 L7453 L689 L7708 L30 L6926 L20 L9
-#define P2187 L7479 L7480 L442 L7481 L7482 L7483 L410 L7729 L7730 L1026 L7484 L30 L20 L9
-#define P2188 L28 L871 L7630 L11 L7121 L7507 L7266 L7508 L9
-#define P2189 L7462 L7296 L7463 L7464 L7465 L20 L7712 L9
-#define P2190 L7432 L1787 L442 L7439 L7735 L6926 L20 L9
-#define P2191 L7479 L7480 L442 L7481 L7482 L7498 L410 L7729 L7730 L1026 L7484 L30 L20 L9
-#define P2192 L28 L7630 L11 L7121 L7507 L7266 L7508 L9
-#define L7744 "#define args_value_2 kiln_i1.y\n"
-#define L7745 "#define args_src_stride_x kiln_i3.w\n"
-#define L7746 "#define args_src_stride_y kiln_i4.x\n"
-#define L7747 "#define args_src_stride_z kiln_i4.y\n"
-#define L7748 "#define args_src_stride_b kiln_i4.z\n"
-#define L7749 "#define args_src_stride_c kiln_i4.w\n"
-#define L7750 "#define args_src_offset kiln_i5.x\n"
-#define L7751 "#define args_src_aligned kiln_i5.y\n"
-#define L7752 "#define args_bit_reduced_0 kiln_i5.z\n"
-#define L7753 "#define args_scale_present kiln_i5.w\n"
-#define L7754 "#define args_scale_channels kiln_i6.x\n"
-#define L7755 "#define args_scale_stride_x kiln_i6.y\n"
-#define L7756 "#define args_scale_stride_y kiln_i6.z\n"
-#define L7757 "#define args_scale_stride_z kiln_i6.w\n"
-#define L7758 "#define args_scale_stride_b kiln_i7.x\n"
-#define L7759 "#define args_scale_stride_c kiln_i7.y\n"
-#define L7760 "#define args_scale_offset kiln_i7.z\n"
-#define L7761 "#define args_scale_aligned kiln_i7.w\n"
-#define L7762 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
-#define L7763 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
-#define P2193 L6898 L6899 L6900 L7588 L6645 L7744 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6890 \
-L7745 L7746 L7747 L7748 L7749 L7750 L7751 L7752 L7753 L7754 L7755 L7756 L7757 L7758 L7759 L7760 \
-L7761 L1395 L1396 L1397 L1398 L1399 L1400 L1401 L1402 L7596 L6 L7762 L7763 L9
-#define L7764 "KILN_INLINE float4 kiln_scale_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L7765 "  const int left = args_scale_channels - 4 * s;\n"
-#define P2194 L28 L7764 L11 L5259 L5260 L7765 L5262 L20 L9
-#define L7766 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
-#define L7767 "          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, x, y, z, s, b);\n"
-#define P2195 L7766 L11 L6982 L6983 L7549 L7550 L7551 L7552 L7493 L7553 L7554 L7555 L7556 L7557 L7558 \
-L601 L7767 L1775 L7559 L707 L20
-#define L7768 "#define args_bias_count kiln_i2.w\n"
-#define L7769 "#define args_bias_count_16 kiln_i3.x\n"
-#define L7770 "#define args_bias_offset kiln_i3.y\n"
-#define L7771 "#define args_task kiln_i3.z\n"
-#define L7772 "#define args_outer kiln_i3.w\n"
-#define L7773 "#define args_steps kiln_i4.x\n"
-#define L7774 "#define args_ragged kiln_i4.y\n"
-#define L7775 "#define args_ahead kiln_i4.z\n"
-#define L7776 "#define args_scale_present kiln_i4.w\n"
-#define L7777 "#define args_bias_present kiln_i5.x\n"
-#define L7778 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
-#define L7779 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
-#define P2196 L6898 L6899 L6900 L7588 L129 L5 L7589 L7590 L7591 L7592 L7593 L7768 L7769 L7770 L7771 \
-L7772 L7773 L7774 L7775 L7776 L7777 L7596 L6 L7778 L7779 L9
-#define L7780 "#line 2 \"templates/kernels/reduce/folds/moments.cl\"\n"
-#define L7781 "typedef struct { fold_vector count, mean, squares; } fold_state;\n"
-#define L7782 "#define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}\n"
-#define L7783 "#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}\n"
-#define P2197 L6914 L6915 L6916 L7780 L7781 L7782 L7783 L9
-#define L7784 "  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);\n"
-#define L7785 "  const fold_vector move = gap * (b.count / total);\n"
-#define L7786 "  a.squares += b.squares + gap * a.count * move;\n"
-#define L7787 "  a.mean += move;\n"
-#define L7788 "  a.count += b.count;\n"
-#define P2198 L6922 L7784 L637 L7785 L624 L7786 L7787 L7788 L6926 L20 L9
-#define L7789 "typedef struct { fold_vector pivot, sum, squares; } fold_piece;\n"
-#define L7790 "#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}\n"
-#define L7791 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }\n"
-#define L7792 "KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {\n"
-#define L7793 "  const fold_vector gap = x - p.pivot;\n"
-#define L7794 "  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};\n"
-#define L7795 "KILN_INLINE fold_state piece_state(fold_piece p, int count) {\n"
-#define L7796 "  const fold_vector move = p.sum * (1.0f / max(count, 1));\n"
-#define L7797 "  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};\n"
-#define P2199 L3230 L7789 L7790 L7791 L7792 L7793 L7794 L20 L7795 L7796 L7797 L20 L9
-#define L7798 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }\n"
-#define L7799 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }\n"
-#define L7800 "  b.count = a.count.s1032547698badcfe;\n"
-#define L7801 "  b.mean = a.mean.s1032547698badcfe;\n"
-#define L7802 "  b.squares = a.squares.s1032547698badcfe;\n"
-#define L7803 "  b.count = a.count.s23016745ab89efcd;\n"
-#define L7804 "  b.mean = a.mean.s23016745ab89efcd;\n"
-#define L7805 "  b.squares = a.squares.s23016745ab89efcd;\n"
-#define L7806 "  b.count = a.count.s45670123cdef89ab;\n"
-#define L7807 "  b.mean = a.mean.s45670123cdef89ab;\n"
-#define L7808 "  b.squares = a.squares.s45670123cdef89ab;\n"
-#define L7809 "  b.count = a.count.s89abcdef01234567;\n"
-#define L7810 "  b.mean = a.mean.s89abcdef01234567;\n"
-#define L7811 "  b.squares = a.squares.s89abcdef01234567;\n"
-#define P2200 L680 L7798 L7799 L6934 L6935 L6936 L1073 L7800 L1073 L7801 L1073 L7802 L1074 L6939 L1073 \
-L7803 L1073 L7804 L1073 L7805 L1074 L6939 L1073 L7806 L1073 L7807 L1073 L7808 L1074 L6939 L1073 \
-L7809 L1073 L7810 L1073 L7811 L1074 L6939 L688 L6926 L20 L9
-#define L7812 "  const fold_vector pivot = along ? x[0].s0 : x[0];\n"
-#define L7813 "  PAD(pivot);\n"
-#define L7814 "  for (int j = 0; j < end; j += stride) a.mean += x[j] - pivot;\n"
-#define L7815 "  a.mean = pivot + over_lanes(a.mean, along, false) / (float)args_n;\n"
-#define L7816 "  PAD(a.mean);\n"
-#define L7817 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) a.squares += (x[j] - a.mean) * (x[j] - a.mean);\n"
-#define L7818 "  a.squares = over_lanes(a.squares, along, false);\n"
-#define P2201 L1026 L6957 L6958 L6959 L1775 L6960 L6961 L6213 L7812 L7813 L7814 L7815 L7816 L7817 L7818 \
-L2637 L6926 L20 L6970 L6971 L7571 L20 L9
-#define L7819 "__attribute__((cold, noinline)) void load_last_bias(KILN_PARAMS, int i, float *x) {\n"
-#define L7820 "  for (int k = 0; k < 16; k++) x[k] = k < args_bias_count - i ? (*(args_bias + args_bias_offset + (i + k))) : 0;\n"
-#define P2202 L3147 L7819 L7820 L20 L9
-#define L7821 "KILN_INLINE float16 load_bias(KILN_PARAMS, int i) {\n"
-#define L7822 "  if (i <= args_bias_count_16) return (((__global const kiln_unaligned_float16 *)(args_bias + args_bias_offset + i))->v);\n"
-#define L7823 "  load_last_bias(KILN_ARGS, i, x);\n"
-#define P2203 L7821 L7822 L6978 L7823 L6980 L20 L9
-#define L7824 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
-#define L7825 "    if (args_bias_present) y += load_bias(KILN_ARGS, 16 * j);\n"
-#define P2204 L28 L7824 L11 L6982 L6983 L6984 L7614 L7615 L7616 L6988 L6989 L7617 L6991 L7618 L6993 \
-L6994 L6995 L1031 L7619 L2017 L7825 L1282 L7620 L30 L7621 L20 L20
-#define L7826 "#define args_bias_present kiln_i2.x\n"
-#define L7827 "#define args_bias_offset kiln_i2.y\n"
-#define L7828 "#define args_task kiln_i2.z\n"
-#define L7829 "#define args_tasks kiln_i2.w\n"
-#define L7830 "#define args_ahead kiln_i3.y\n"
-#define L7831 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
-#define L7832 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
-#define P2205 L6898 L6899 L6900 L7588 L129 L5 L7622 L5211 L7826 L7827 L7828 L7829 L7050 L7830 L7596 \
-L6 L7831 L7832 L9
-#define L7833 "        if (args_bias_present) *x += (*(args_bias + args_bias_offset + j));\n"
-#define P2206 L1058 L7022 L7023 L7625 L7626 L7627 L683 L7027 L7628 L7029 L2475 L7629 L1074 L7833 L708 \
+#define P2199 L7455 L1787 L442 L7462 L7728 L6949 L20 L9
+#define P2200 L3230 L7472 L7473 L7474 L7475 L7476 L689 L7731 L30 L6949 L20 L9
+#define P2201 L7502 L7503 L442 L7504 L7505 L7506 L410 L7752 L7753 L1026 L7507 L30 L20 L9
+#define P2202 L28 L871 L7653 L11 L7144 L7530 L7289 L7531 L9
+#define P2203 L7485 L7319 L7486 L7487 L7488 L20 L7735 L9
+#define P2204 L7455 L1787 L442 L7462 L7758 L6949 L20 L9
+#define P2205 L7502 L7503 L442 L7504 L7505 L7521 L410 L7752 L7753 L1026 L7507 L30 L20 L9
+#define P2206 L28 L7653 L11 L7144 L7530 L7289 L7531 L9
+#define L7767 "#define args_value_2 kiln_i1.y\n"
+#define L7768 "#define args_src_stride_x kiln_i3.w\n"
+#define L7769 "#define args_src_stride_y kiln_i4.x\n"
+#define L7770 "#define args_src_stride_z kiln_i4.y\n"
+#define L7771 "#define args_src_stride_b kiln_i4.z\n"
+#define L7772 "#define args_src_stride_c kiln_i4.w\n"
+#define L7773 "#define args_src_offset kiln_i5.x\n"
+#define L7774 "#define args_src_aligned kiln_i5.y\n"
+#define L7775 "#define args_bit_reduced_0 kiln_i5.z\n"
+#define L7776 "#define args_scale_present kiln_i5.w\n"
+#define L7777 "#define args_scale_channels kiln_i6.x\n"
+#define L7778 "#define args_scale_stride_x kiln_i6.y\n"
+#define L7779 "#define args_scale_stride_y kiln_i6.z\n"
+#define L7780 "#define args_scale_stride_z kiln_i6.w\n"
+#define L7781 "#define args_scale_stride_b kiln_i7.x\n"
+#define L7782 "#define args_scale_stride_c kiln_i7.y\n"
+#define L7783 "#define args_scale_offset kiln_i7.z\n"
+#define L7784 "#define args_scale_aligned kiln_i7.w\n"
+#define L7785 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
+#define L7786 "#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
+#define P2207 L6921 L6922 L6923 L7611 L6668 L7767 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6913 \
+L7768 L7769 L7770 L7771 L7772 L7773 L7774 L7775 L7776 L7777 L7778 L7779 L7780 L7781 L7782 L7783 \
+L7784 L1395 L1396 L1397 L1398 L1399 L1400 L1401 L1402 L7619 L6 L7785 L7786 L9
+#define L7787 "KILN_INLINE float4 kiln_scale_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L7788 "  const int left = args_scale_channels - 4 * s;\n"
+#define P2208 L28 L7787 L11 L5259 L5260 L7788 L5262 L20 L9
+#define L7789 "__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
+#define L7790 "          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, x, y, z, s, b);\n"
+#define P2209 L7789 L11 L7005 L7006 L7572 L7573 L7574 L7575 L7516 L7576 L7577 L7578 L7579 L7580 L7581 \
+L601 L7790 L1775 L7582 L707 L20
+#define L7791 "#define args_bias_count kiln_i2.w\n"
+#define L7792 "#define args_bias_count_16 kiln_i3.x\n"
+#define L7793 "#define args_bias_offset kiln_i3.y\n"
+#define L7794 "#define args_task kiln_i3.z\n"
+#define L7795 "#define args_outer kiln_i3.w\n"
+#define L7796 "#define args_steps kiln_i4.x\n"
+#define L7797 "#define args_ragged kiln_i4.y\n"
+#define L7798 "#define args_ahead kiln_i4.z\n"
+#define L7799 "#define args_scale_present kiln_i4.w\n"
+#define L7800 "#define args_bias_present kiln_i5.x\n"
+#define L7801 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
+#define L7802 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
+#define P2210 L6921 L6922 L6923 L7611 L129 L5 L7612 L7613 L7614 L7615 L7616 L7791 L7792 L7793 L7794 \
+L7795 L7796 L7797 L7798 L7799 L7800 L7619 L6 L7801 L7802 L9
+#define L7803 "#line 2 \"templates/kernels/reduce/folds/moments.cl\"\n"
+#define L7804 "typedef struct { fold_vector count, mean, squares; } fold_state;\n"
+#define L7805 "#define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}\n"
+#define L7806 "#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}\n"
+#define P2211 L6937 L6938 L6939 L7803 L7804 L7805 L7806 L9
+#define L7807 "  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);\n"
+#define L7808 "  const fold_vector move = gap * (b.count / total);\n"
+#define L7809 "  a.squares += b.squares + gap * a.count * move;\n"
+#define L7810 "  a.mean += move;\n"
+#define L7811 "  a.count += b.count;\n"
+#define P2212 L6945 L7807 L637 L7808 L624 L7809 L7810 L7811 L6949 L20 L9
+#define L7812 "typedef struct { fold_vector pivot, sum, squares; } fold_piece;\n"
+#define L7813 "#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}\n"
+#define L7814 "KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }\n"
+#define L7815 "KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {\n"
+#define L7816 "  const fold_vector gap = x - p.pivot;\n"
+#define L7817 "  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};\n"
+#define L7818 "KILN_INLINE fold_state piece_state(fold_piece p, int count) {\n"
+#define L7819 "  const fold_vector move = p.sum * (1.0f / max(count, 1));\n"
+#define L7820 "  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};\n"
+#define P2213 L3230 L7812 L7813 L7814 L7815 L7816 L7817 L20 L7818 L7819 L7820 L20 L9
+#define L7821 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }\n"
+#define L7822 "KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }\n"
+#define L7823 "  b.count = a.count.s1032547698badcfe;\n"
+#define L7824 "  b.mean = a.mean.s1032547698badcfe;\n"
+#define L7825 "  b.squares = a.squares.s1032547698badcfe;\n"
+#define L7826 "  b.count = a.count.s23016745ab89efcd;\n"
+#define L7827 "  b.mean = a.mean.s23016745ab89efcd;\n"
+#define L7828 "  b.squares = a.squares.s23016745ab89efcd;\n"
+#define L7829 "  b.count = a.count.s45670123cdef89ab;\n"
+#define L7830 "  b.mean = a.mean.s45670123cdef89ab;\n"
+#define L7831 "  b.squares = a.squares.s45670123cdef89ab;\n"
+#define L7832 "  b.count = a.count.s89abcdef01234567;\n"
+#define L7833 "  b.mean = a.mean.s89abcdef01234567;\n"
+#define L7834 "  b.squares = a.squares.s89abcdef01234567;\n"
+#define P2214 L680 L7821 L7822 L6957 L6958 L6959 L1073 L7823 L1073 L7824 L1073 L7825 L1074 L6962 L1073 \
+L7826 L1073 L7827 L1073 L7828 L1074 L6962 L1073 L7829 L1073 L7830 L1073 L7831 L1074 L6962 L1073 \
+L7832 L1073 L7833 L1073 L7834 L1074 L6962 L688 L6949 L20 L9
+#define L7835 "  const fold_vector pivot = along ? x[0].s0 : x[0];\n"
+#define L7836 "  PAD(pivot);\n"
+#define L7837 "  for (int j = 0; j < end; j += stride) a.mean += x[j] - pivot;\n"
+#define L7838 "  a.mean = pivot + over_lanes(a.mean, along, false) / (float)args_n;\n"
+#define L7839 "  PAD(a.mean);\n"
+#define L7840 "  for (int j = 0; j < end; j += stride, FETCH_NEXT) a.squares += (x[j] - a.mean) * (x[j] - a.mean);\n"
+#define L7841 "  a.squares = over_lanes(a.squares, along, false);\n"
+#define P2215 L1026 L6980 L6981 L6982 L1775 L6983 L6984 L6237 L7835 L7836 L7837 L7838 L7839 L7840 L7841 \
+L2637 L6949 L20 L6993 L6994 L7594 L20 L9
+#define L7842 "__attribute__((cold, noinline)) void load_last_bias(KILN_PARAMS, int i, float *x) {\n"
+#define L7843 "  for (int k = 0; k < 16; k++) x[k] = k < args_bias_count - i ? (*(args_bias + args_bias_offset + (i + k))) : 0;\n"
+#define P2216 L3147 L7842 L7843 L20 L9
+#define L7844 "KILN_INLINE float16 load_bias(KILN_PARAMS, int i) {\n"
+#define L7845 "  if (i <= args_bias_count_16) return (((__global const kiln_unaligned_float16 *)(args_bias + args_bias_offset + i))->v);\n"
+#define L7846 "  load_last_bias(KILN_ARGS, i, x);\n"
+#define P2217 L7844 L7845 L7001 L7846 L7003 L20 L9
+#define L7847 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
+#define L7848 "    if (args_bias_present) y += load_bias(KILN_ARGS, 16 * j);\n"
+#define P2218 L28 L7847 L11 L7005 L7006 L7007 L7637 L7638 L7639 L7011 L7012 L7640 L7014 L7641 L7016 \
+L7017 L7018 L1031 L7642 L2017 L7848 L1282 L7643 L30 L7644 L20 L20
+#define L7849 "#define args_bias_present kiln_i2.x\n"
+#define L7850 "#define args_bias_offset kiln_i2.y\n"
+#define L7851 "#define args_task kiln_i2.z\n"
+#define L7852 "#define args_tasks kiln_i2.w\n"
+#define L7853 "#define args_ahead kiln_i3.y\n"
+#define L7854 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
+#define L7855 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
+#define P2219 L6921 L6922 L6923 L7611 L129 L5 L7645 L5211 L7849 L7850 L7851 L7852 L7073 L7853 L7619 \
+L6 L7854 L7855 L9
+#define L7856 "        if (args_bias_present) *x += (*(args_bias + args_bias_offset + j));\n"
+#define P2220 L1058 L7045 L7046 L7648 L7649 L7650 L683 L7050 L7651 L7052 L2475 L7652 L1074 L7856 L708 \
 L437 L20 L9
-#define L7834 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
-#define P2207 L28 L7834 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7631 L7632 L7633 L20 L20
-#define L7835 "#define args_bias_count kiln_i4.w\n"
-#define L7836 "#define args_bias_count_16 kiln_i5.x\n"
-#define L7837 "#define args_bias_offset kiln_i5.y\n"
-#define L7838 "#define args_near kiln_i5.z\n"
-#define L7839 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define L7840 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
-#define P2208 L6898 L6899 L6900 L7588 L7634 L7635 L7636 L7637 L7180 L7181 L7182 L7004 L7050 L7051 L7052 \
-L763 L7638 L7639 L7640 L7835 L7836 L7837 L7838 L7753 L4369 L7596 L6 L7839 L7840 L9
-#define L7841 "  float count[4112] __attribute__((aligned(64)));\n"
-#define L7842 "  float mean[4112] __attribute__((aligned(64)));\n"
-#define L7843 "  float squares[4112] __attribute__((aligned(64)));\n"
-#define P2209 L1039 L2441 L3013 L7841 L3013 L7842 L3013 L7843 L1787 L7075 L9
-#define L7844 "  a.count = vload16(0, states->count + c);\n"
-#define L7845 "  a.mean = vload16(0, states->mean + c);\n"
-#define L7846 "  a.squares = vload16(0, states->squares + c);\n"
-#define P2210 L7076 L7077 L6213 L7844 L6213 L7845 L6213 L7846 L1056 L6926 L20 L9
-#define L7847 "  vstore16(a.count, 0, states->count + c);\n"
-#define L7848 "  vstore16(a.mean, 0, states->mean + c);\n"
-#define L7849 "  vstore16(a.squares, 0, states->squares + c);\n"
-#define P2211 L7080 L1061 L7847 L1061 L7848 L1061 L7849 L20 L9
-#define L7850 "    a.count = LANE_NUMBERS < count ? a.count : FOLD_EMPTY.count;\n"
-#define L7851 "    a.mean = LANE_NUMBERS < count ? a.mean : FOLD_EMPTY.mean;\n"
-#define L7852 "    a.squares = LANE_NUMBERS < count ? a.squares : FOLD_EMPTY.squares;\n"
-#define P2212 L1980 L7097 L7098 L7099 L7649 L7101 L3426 L7850 L3426 L7851 L3426 L7852 L30 L953 L6926 \
+#define L7857 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
+#define P2221 L28 L7857 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7654 L7655 L7656 L20 L20
+#define L7858 "#define args_bias_count kiln_i4.w\n"
+#define L7859 "#define args_bias_count_16 kiln_i5.x\n"
+#define L7860 "#define args_bias_offset kiln_i5.y\n"
+#define L7861 "#define args_near kiln_i5.z\n"
+#define L7862 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define L7863 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
+#define P2222 L6921 L6922 L6923 L7611 L7657 L7658 L7659 L7660 L7203 L7204 L7205 L7027 L7073 L7074 L7075 \
+L763 L7661 L7662 L7663 L7858 L7859 L7860 L7861 L7776 L4369 L7619 L6 L7862 L7863 L9
+#define L7864 "  float count[4112] __attribute__((aligned(64)));\n"
+#define L7865 "  float mean[4112] __attribute__((aligned(64)));\n"
+#define L7866 "  float squares[4112] __attribute__((aligned(64)));\n"
+#define P2223 L1039 L2441 L3013 L7864 L3013 L7865 L3013 L7866 L1787 L7098 L9
+#define L7867 "  a.count = vload16(0, states->count + c);\n"
+#define L7868 "  a.mean = vload16(0, states->mean + c);\n"
+#define L7869 "  a.squares = vload16(0, states->squares + c);\n"
+#define P2224 L7099 L7100 L6237 L7867 L6237 L7868 L6237 L7869 L1056 L6949 L20 L9
+#define L7870 "  vstore16(a.count, 0, states->count + c);\n"
+#define L7871 "  vstore16(a.mean, 0, states->mean + c);\n"
+#define L7872 "  vstore16(a.squares, 0, states->squares + c);\n"
+#define P2225 L7103 L1061 L7870 L1061 L7871 L1061 L7872 L20 L9
+#define L7873 "    a.count = LANE_NUMBERS < count ? a.count : FOLD_EMPTY.count;\n"
+#define L7874 "    a.mean = LANE_NUMBERS < count ? a.mean : FOLD_EMPTY.mean;\n"
+#define L7875 "    a.squares = LANE_NUMBERS < count ? a.squares : FOLD_EMPTY.squares;\n"
+#define P2226 L1980 L7120 L7121 L7122 L7672 L7124 L3426 L7873 L3426 L7874 L3426 L7875 L30 L953 L6949 \
 L20 L9
-#define L7853 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define L7854 "  restack(states.count, merged, args_pitch);\n"
-#define L7855 "  restack(states.mean, merged, args_pitch);\n"
-#define L7856 "  restack(states.squares, merged, args_pitch);\n"
-#define P2213 L28 L7853 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7652 L7149 L7150 L7151 L7653 \
-L7153 L7154 L7654 L7156 L20 L1026 L7157 L7158 L1031 L7854 L1031 L7855 L1031 L7856 L20 L9
-#define L7857 "      if (args_bias_present) x += load_bias(KILN_ARGS, at - mine.base);\n"
-#define P2214 L1058 L7161 L7655 L7163 L3345 L7171 L7165 L7166 L3362 L7172 L7173 L1039 L7168 L7174 L1044 \
-L7656 L3426 L7857 L953 L7657 L437 L30 L20 L20
-#define L7858 "#define args_bias_present kiln_i1.y\n"
-#define L7859 "#define args_bias_offset kiln_i1.z\n"
-#define L7860 "#define args_log2_team kiln_i2.x\n"
-#define L7861 "#define args_outer kiln_i2.y\n"
-#define L7862 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
-#define L7863 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
-#define P2215 L7658 L7659 L7660 L7661 L7662 L7858 L7859 L6614 L7860 L7861 L7596 L6 L7862 L7863 L9
-#define P2216 L6914 L7200 L7201 L7780 L7781 L7782 L7783 L9
-#define L7864 "  const fold_vector move = gap * native_divide(b.count, total);\n"
-#define P2217 L6922 L7784 L622 L7864 L624 L7786 L7787 L7788 L6926 L20 L9
-#define P2218 L680 L7798 L7799 L9
-#define L7865 "  float count[256];\n"
-#define L7866 "  float mean[256];\n"
-#define L7867 "  float squares[256];\n"
-#define P2219 L7206 L2441 L1450 L7865 L1450 L7866 L1450 L7867 L1018 L7209 L9
-#define L7868 "    b.count = as_float(exchange(as_int(a.count), distance));\n"
-#define L7869 "    b.mean = as_float(exchange(as_int(a.mean), distance));\n"
-#define L7870 "    b.squares = as_float(exchange(as_int(a.squares), distance));\n"
-#define L7871 "    shared->count[id] = a.count;\n"
-#define L7872 "    shared->mean[id] = a.mean;\n"
-#define L7873 "    shared->squares[id] = a.squares;\n"
-#define L7874 "    b.count = shared->count[id ^ distance];\n"
-#define L7875 "    b.mean = shared->mean[id ^ distance];\n"
-#define L7876 "    b.squares = shared->squares[id ^ distance];\n"
-#define P2220 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 L7213 L6936 L7214 L1787 L7215 L2087 L7868 \
-L2087 L7869 L2087 L7870 L2021 L7218 L30 L1061 L7219 L4343 L7871 L4343 L7872 L4343 L7873 L2027 \
-L689 L2430 L7874 L2430 L7875 L2430 L7876 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7877 "  if (args_bias_present) x += (*(args_bias + args_bias_offset + at));\n"
-#define P2221 L2400 L7232 L7233 L3013 L7671 L1044 L7877 L3426 L7204 L20 L9
-#define L7878 "    if (args_bias_present) x += 1 ? (*(__global const float4 *)(args_bias + args_bias_offset + at)) : (vload4(0, args_bias + args_bias_offset + at));\n"
-#define P2222 L678 L7256 L442 L7257 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7672 \
-L2475 L7878 L182 L7263 L30 L20 L9
-#define L7879 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
-#define P2223 L28 L871 L7879 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define P2224 L7273 L7274 L6713 L7658 L7659 L7660 L7661 L7662 L7858 L7859 L6614 L7860 L7861 L7596 L6 \
-L7862 L7863 L9
-#define L7880 "  const float count = sub_group_reduce_add(a.count), pivot = sub_group_broadcast(a.mean, 0);\n"
-#define L7881 "  const float mean = pivot + sub_group_reduce_add((a.mean - pivot) * a.count) / max(count, 1.0f);\n"
-#define L7882 "  const float gap = a.mean - mean;\n"
-#define L7883 "  a.squares = sub_group_reduce_add(a.squares + gap * a.count * gap);\n"
-#define L7884 "  a.mean = mean;\n"
-#define L7885 "  a.count = count;\n"
-#define P2225 L1787 L7276 L7880 L7881 L7882 L7883 L7884 L7885 L6926 L20 L680 L7798 L7799 L9
-#define P2226 L410 L7280 L7281 L7282 L20 L1039 L7213 L6936 L7214 L1056 L7283 L7284 L7285 L30 L1061 \
-L7219 L4343 L7871 L4343 L7872 L4343 L7873 L2027 L689 L2430 L7874 L2430 L7875 L2430 L7876 L1073 \
-L689 L7218 L30 L6926 L20 L9
-#define P2227 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 L4343 L7871 L4343 L7872 L4343 L7873 L2027 \
-L689 L2430 L7874 L2430 L7875 L2430 L7876 L1073 L689 L7218 L30 L6926 L20 L9
-#define P2228 L28 L7879 L11 L7121 L7265 L7266 L7267 L7268 L9
-#define L7886 "#define args_whole_vectors kiln_i2.x\n"
-#define L7887 "#define args_log2_team kiln_i2.y\n"
-#define P2229 L7658 L7659 L7660 L7661 L7662 L7858 L7859 L6614 L7886 L7887 L7003 L7596 L6 L7862 L7863 \
+#define L7876 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define L7877 "  restack(states.count, merged, args_pitch);\n"
+#define L7878 "  restack(states.mean, merged, args_pitch);\n"
+#define L7879 "  restack(states.squares, merged, args_pitch);\n"
+#define P2227 L28 L7876 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7675 L7172 L7173 L7174 L7676 \
+L7176 L7177 L7677 L7179 L20 L1026 L7180 L7181 L1031 L7877 L1031 L7878 L1031 L7879 L20 L9
+#define L7880 "      if (args_bias_present) x += load_bias(KILN_ARGS, at - mine.base);\n"
+#define P2228 L1058 L7184 L7678 L7186 L3345 L7194 L7188 L7189 L3362 L7195 L7196 L1039 L7191 L7197 L1044 \
+L7679 L3426 L7880 L953 L7680 L437 L30 L20 L20
+#define L7881 "#define args_bias_present kiln_i1.y\n"
+#define L7882 "#define args_bias_offset kiln_i1.z\n"
+#define L7883 "#define args_log2_team kiln_i2.x\n"
+#define L7884 "#define args_outer kiln_i2.y\n"
+#define L7885 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0\n"
+#define L7886 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_f0\n"
+#define P2229 L7681 L7682 L7683 L7684 L7685 L7881 L7882 L6637 L7883 L7884 L7619 L6 L7885 L7886 L9
+#define P2230 L6937 L7223 L7224 L7803 L7804 L7805 L7806 L9
+#define L7887 "  const fold_vector move = gap * native_divide(b.count, total);\n"
+#define P2231 L6945 L7807 L622 L7887 L624 L7809 L7810 L7811 L6949 L20 L9
+#define P2232 L680 L7821 L7822 L9
+#define L7888 "  float count[256];\n"
+#define L7889 "  float mean[256];\n"
+#define L7890 "  float squares[256];\n"
+#define P2233 L7229 L2441 L1450 L7888 L1450 L7889 L1450 L7890 L1018 L7232 L9
+#define L7891 "    b.count = as_float(exchange(as_int(a.count), distance));\n"
+#define L7892 "    b.mean = as_float(exchange(as_int(a.mean), distance));\n"
+#define L7893 "    b.squares = as_float(exchange(as_int(a.squares), distance));\n"
+#define L7894 "    shared->count[id] = a.count;\n"
+#define L7895 "    shared->mean[id] = a.mean;\n"
+#define L7896 "    shared->squares[id] = a.squares;\n"
+#define L7897 "    b.count = shared->count[id ^ distance];\n"
+#define L7898 "    b.mean = shared->mean[id ^ distance];\n"
+#define L7899 "    b.squares = shared->squares[id ^ distance];\n"
+#define P2234 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 L7236 L6959 L7237 L1787 L7238 L2087 L7891 \
+L2087 L7892 L2087 L7893 L2021 L7241 L30 L1061 L7242 L4343 L7894 L4343 L7895 L4343 L7896 L2027 \
+L689 L2430 L7897 L2430 L7898 L2430 L7899 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7900 "  if (args_bias_present) x += (*(args_bias + args_bias_offset + at));\n"
+#define P2235 L2400 L7255 L7256 L3013 L7694 L1044 L7900 L3426 L7227 L20 L9
+#define L7901 "    if (args_bias_present) x += 1 ? (*(__global const float4 *)(args_bias + args_bias_offset + at)) : (vload4(0, args_bias + args_bias_offset + at));\n"
+#define P2236 L678 L7279 L442 L7280 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7695 \
+L2475 L7901 L182 L7286 L30 L20 L9
+#define L7902 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)\n"
+#define P2237 L28 L871 L7902 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define P2238 L7296 L7297 L6736 L7681 L7682 L7683 L7684 L7685 L7881 L7882 L6637 L7883 L7884 L7619 L6 \
+L7885 L7886 L9
+#define L7903 "  const float count = sub_group_reduce_add(a.count), pivot = sub_group_broadcast(a.mean, 0);\n"
+#define L7904 "  const float mean = pivot + sub_group_reduce_add((a.mean - pivot) * a.count) / max(count, 1.0f);\n"
+#define L7905 "  const float gap = a.mean - mean;\n"
+#define L7906 "  a.squares = sub_group_reduce_add(a.squares + gap * a.count * gap);\n"
+#define L7907 "  a.mean = mean;\n"
+#define L7908 "  a.count = count;\n"
+#define P2239 L1787 L7299 L7903 L7904 L7905 L7906 L7907 L7908 L6949 L20 L680 L7821 L7822 L9
+#define P2240 L410 L7303 L7304 L7305 L20 L1039 L7236 L6959 L7237 L1056 L7306 L7307 L7308 L30 L1061 \
+L7242 L4343 L7894 L4343 L7895 L4343 L7896 L2027 L689 L2430 L7897 L2430 L7898 L2430 L7899 L1073 \
+L689 L7241 L30 L6949 L20 L9
+#define P2241 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 L4343 L7894 L4343 L7895 L4343 L7896 L2027 \
+L689 L2430 L7897 L2430 L7898 L2430 L7899 L1073 L689 L7241 L30 L6949 L20 L9
+#define P2242 L28 L7902 L11 L7144 L7288 L7289 L7290 L7291 L9
+#define L7909 "#define args_whole_vectors kiln_i2.x\n"
+#define L7910 "#define args_log2_team kiln_i2.y\n"
+#define P2243 L7681 L7682 L7683 L7684 L7685 L7881 L7882 L6637 L7909 L7910 L7026 L7619 L6 L7885 L7886 \
 L9
-#define L7888 "  float count[1024];\n"
-#define L7889 "  float mean[1024];\n"
-#define L7890 "  float squares[1024];\n"
-#define P2230 L7206 L2441 L1450 L7888 L1450 L7889 L1450 L7890 L1018 L7209 L9
-#define L7891 "    if (args_bias_present) x += args_whole_vectors ? (*(__global const float4 *)(args_bias + args_bias_offset + at)) : (vload4(0, args_bias + args_bias_offset + at));\n"
-#define P2231 L678 L7256 L442 L7257 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7676 \
-L2475 L7891 L182 L7263 L30 L20 L9
-#define P2232 L28 L7288 L7879 L11 L7121 L7289 L7266 L7290 L7291 L622 L7292 L7293 L7294 L9
-#define P2233 L678 L7256 L442 L7314 L7258 L1802 L7259 L1802 L7260 L1802 L7261 L1802 L7262 L2027 L7676 \
-L2475 L7891 L182 L7263 L30 L20 L9
-#define P2234 L28 L871 L7879 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2235 L7273 L7274 L6713 L7658 L7659 L7660 L7661 L7662 L7858 L7859 L6614 L7886 L7887 L7003 L7596 \
-L6 L7862 L7863 L9
-#define L7892 "#define args_bias_present kiln_i0.w\n"
-#define L7893 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
-#define L7894 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_f0\n"
-#define P2236 L7316 L7677 L7678 L7892 L3490 L7500 L7348 L7596 L6 L7893 L7894 L9
-#define L7895 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)2 + args_epsilon); }\n"
-#define P2237 L680 L7895 L7799 L9
-#define L7896 "  float count[128];\n"
-#define L7897 "  float mean[128];\n"
-#define L7898 "  float squares[128];\n"
-#define P2238 L7206 L2441 L1450 L7896 L1450 L7897 L1450 L7898 L1018 L7209 L9
-#define P2239 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7322 L4343 L7871 L4343 L7872 L4343 L7873 L2027 \
-L689 L2430 L7874 L2430 L7875 L2430 L7876 L1073 L689 L7218 L30 L6926 L20 L9
-#define L7899 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
-#define P2240 L28 L658 L7899 L11 L7121 L7324 L7266 L7325 L7326 L7327 L7328 L7329 L9
-#define L7900 "#define args_group_rows kiln_i2.x\n"
-#define L7901 "#define args_turns kiln_i2.w\n"
-#define P2241 L7658 L7659 L7660 L7661 L7662 L7858 L7859 L7675 L7900 L7861 L7182 L7901 L7596 L6 L7862 \
-L7863 L9
-#define P2242 L28 L658 L7879 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2243 L6914 L7377 L7378 L7780 L7781 L7782 L7783 L9
-#define L7902 "    b.count = lane < count ? b.count : FOLD_EMPTY.count;\n"
-#define L7903 "    b.mean = lane < count ? b.mean : FOLD_EMPTY.mean;\n"
-#define L7904 "    b.squares = lane < count ? b.squares : FOLD_EMPTY.squares;\n"
-#define L7905 "  b.count = a.count.s1032;\n"
-#define L7906 "  b.mean = a.mean.s1032;\n"
-#define L7907 "  b.squares = a.squares.s1032;\n"
-#define L7908 "  b.count = a.count.s2301;\n"
-#define L7909 "  b.mean = a.mean.s2301;\n"
-#define L7910 "  b.squares = a.squares.s2301;\n"
-#define P2244 L680 L7798 L7799 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 L7902 L953 L7903 \
-L953 L7904 L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7905 L1073 L7906 L1073 L7907 L1074 \
-L6939 L1073 L7908 L1073 L7909 L1073 L7910 L1074 L6939 L688 L6926 L20 L9
-#define L7911 "  const int last = start + 3 * 256;\n"
-#define L7912 "  if (last < mine.end && (!1 || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
-#define P2245 L7432 L3300 L7911 L7912 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7704 L7705 \
-L6926 L20 L9
-#define L7913 "  fold_vector count[256];\n"
-#define L7914 "  fold_vector mean[256];\n"
-#define L7915 "  fold_vector squares[256];\n"
-#define P2246 L7441 L2441 L1450 L7913 L1450 L7914 L1450 L7915 L1018 L7209 L9
-#define L7916 "  shared->count[i] = a.count;\n"
-#define L7917 "  shared->mean[i] = a.mean;\n"
-#define L7918 "  shared->squares[i] = a.squares;\n"
-#define P2247 L7444 L637 L7916 L637 L7917 L637 L7918 L20 L9
-#define L7919 "  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};\n"
-#define P2248 L1974 L7447 L7919 L20 L9
-#define L7920 "__kernel void kiln_layer_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
-#define P2249 L28 L871 L7920 L11 L7121 L7460 L7266 L7461 L9
-#define L7921 "#define args_bias_offset kiln_i1.w\n"
-#define L7922 "#define args_chunk kiln_i2.w\n"
-#define L7923 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
-#define L7924 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
-#define P2250 L7658 L7685 L7686 L7687 L129 L7688 L7714 L7921 L133 L7740 L3662 L7922 L7129 L7596 L6 \
-L7923 L7924 L9
-#define L7925 "KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {\n"
-#define L7926 "  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),\n"
-#define L7927 "      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),\n"
-#define L7928 "      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),\n"
-#define L7929 "      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));\n"
-#define P2251 L2916 L7925 L7926 L1018 L7927 L1018 L7928 L1018 L7929 L20 L9
-#define L7930 "KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {\n"
-#define L7931 "  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);\n"
-#define P2252 L7930 L7931 L20 L9
-#define L7932 "    if (args_bias_present) x += load_bias(KILN_ARGS, place, count);\n"
-#define P2253 L7479 L7480 L442 L7728 L7482 L7483 L410 L7729 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define L7911 "  float count[1024];\n"
+#define L7912 "  float mean[1024];\n"
+#define L7913 "  float squares[1024];\n"
+#define P2244 L7229 L2441 L1450 L7911 L1450 L7912 L1450 L7913 L1018 L7232 L9
+#define L7914 "    if (args_bias_present) x += args_whole_vectors ? (*(__global const float4 *)(args_bias + args_bias_offset + at)) : (vload4(0, args_bias + args_bias_offset + at));\n"
+#define P2245 L678 L7279 L442 L7280 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7699 \
+L2475 L7914 L182 L7286 L30 L20 L9
+#define P2246 L28 L7311 L7902 L11 L7144 L7312 L7289 L7313 L7314 L622 L7315 L7316 L7317 L9
+#define P2247 L678 L7279 L442 L7337 L7281 L1802 L7282 L1802 L7283 L1802 L7284 L1802 L7285 L2027 L7699 \
+L2475 L7914 L182 L7286 L30 L20 L9
+#define P2248 L28 L871 L7902 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2249 L7296 L7297 L6736 L7681 L7682 L7683 L7684 L7685 L7881 L7882 L6637 L7909 L7910 L7026 L7619 \
+L6 L7885 L7886 L9
+#define L7915 "#define args_bias_present kiln_i0.w\n"
+#define L7916 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0\n"
+#define L7917 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_f0\n"
+#define P2250 L7339 L7700 L7701 L7915 L3490 L7523 L7371 L7619 L6 L7916 L7917 L9
+#define L7918 "KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)2 + args_epsilon); }\n"
+#define P2251 L680 L7918 L7822 L9
+#define L7919 "  float count[128];\n"
+#define L7920 "  float mean[128];\n"
+#define L7921 "  float squares[128];\n"
+#define P2252 L7229 L2441 L1450 L7919 L1450 L7920 L1450 L7921 L1018 L7232 L9
+#define P2253 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7345 L4343 L7894 L4343 L7895 L4343 L7896 L2027 \
+L689 L2430 L7897 L2430 L7898 L2430 L7899 L1073 L689 L7241 L30 L6949 L20 L9
+#define L7922 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
+#define P2254 L28 L658 L7922 L11 L7144 L7347 L7289 L7348 L7349 L7350 L7351 L7352 L9
+#define L7923 "#define args_group_rows kiln_i2.x\n"
+#define L7924 "#define args_turns kiln_i2.w\n"
+#define P2255 L7681 L7682 L7683 L7684 L7685 L7881 L7882 L7698 L7923 L7884 L7205 L7924 L7619 L6 L7885 \
+L7886 L9
+#define P2256 L28 L658 L7902 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2257 L6937 L7400 L7401 L7803 L7804 L7805 L7806 L9
+#define L7925 "    b.count = lane < count ? b.count : FOLD_EMPTY.count;\n"
+#define L7926 "    b.mean = lane < count ? b.mean : FOLD_EMPTY.mean;\n"
+#define L7927 "    b.squares = lane < count ? b.squares : FOLD_EMPTY.squares;\n"
+#define L7928 "  b.count = a.count.s1032;\n"
+#define L7929 "  b.mean = a.mean.s1032;\n"
+#define L7930 "  b.squares = a.squares.s1032;\n"
+#define L7931 "  b.count = a.count.s2301;\n"
+#define L7932 "  b.mean = a.mean.s2301;\n"
+#define L7933 "  b.squares = a.squares.s2301;\n"
+#define P2258 L680 L7821 L7822 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 L7925 L953 L7926 \
+L953 L7927 L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7928 L1073 L7929 L1073 L7930 L1074 \
+L6962 L1073 L7931 L1073 L7932 L1073 L7933 L1074 L6962 L688 L6949 L20 L9
+#define L7934 "  const int last = start + 3 * 256;\n"
+#define L7935 "  if (last < mine.end && (!1 || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
+#define P2259 L7455 L3300 L7934 L7935 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7727 L7728 \
+L6949 L20 L9
+#define L7936 "  fold_vector count[256];\n"
+#define L7937 "  fold_vector mean[256];\n"
+#define L7938 "  fold_vector squares[256];\n"
+#define P2260 L7464 L2441 L1450 L7936 L1450 L7937 L1450 L7938 L1018 L7232 L9
+#define L7939 "  shared->count[i] = a.count;\n"
+#define L7940 "  shared->mean[i] = a.mean;\n"
+#define L7941 "  shared->squares[i] = a.squares;\n"
+#define P2261 L7467 L637 L7939 L637 L7940 L637 L7941 L20 L9
+#define L7942 "  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};\n"
+#define P2262 L1974 L7470 L7942 L20 L9
+#define L7943 "__kernel void kiln_layer_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)\n"
+#define P2263 L28 L871 L7943 L11 L7144 L7483 L7289 L7484 L9
+#define L7944 "#define args_bias_offset kiln_i1.w\n"
+#define L7945 "#define args_chunk kiln_i2.w\n"
+#define L7946 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
+#define L7947 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
+#define P2264 L7681 L7708 L7709 L7710 L129 L7711 L7737 L7944 L133 L7763 L3662 L7945 L7152 L7619 L6 \
+L7946 L7947 L9
+#define L7948 "KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {\n"
+#define L7949 "  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),\n"
+#define L7950 "      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),\n"
+#define L7951 "      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),\n"
+#define L7952 "      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));\n"
+#define P2265 L2916 L7948 L7949 L1018 L7950 L1018 L7951 L1018 L7952 L20 L9
+#define L7953 "KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {\n"
+#define L7954 "  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);\n"
+#define P2266 L7953 L7954 L20 L9
+#define L7955 "    if (args_bias_present) x += load_bias(KILN_ARGS, place, count);\n"
+#define P2267 L7502 L7503 L442 L7751 L7505 L7506 L410 L7752 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define L7933 "__kernel void kiln_layer_norm_finish(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
-#define P2254 L28 L871 L7933 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7732 L7733 \
-L7491 L9
-#define P2255 L7432 L3300 L7911 L7912 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7704 L7735 \
-L6926 L20 L9
-#define P2256 L28 L7920 L11 L7121 L7460 L7266 L7461 L9
-#define P2257 L7479 L7480 L442 L7728 L7482 L7498 L410 L7729 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define L7956 "__kernel void kiln_layer_norm_finish(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
+#define P2268 L28 L871 L7956 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7755 L7756 \
+L7514 L9
+#define P2269 L7455 L3300 L7934 L7935 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7727 L7758 \
+L6949 L20 L9
+#define P2270 L28 L7943 L11 L7144 L7483 L7289 L7484 L9
+#define P2271 L7502 L7503 L442 L7751 L7505 L7521 L410 L7752 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define P2258 L28 L7933 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7732 L7733 L7491 \
+#define P2272 L28 L7956 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7755 L7756 L7514 \
 L9
-#define L7934 "#define args_scale_present kiln_i2.z\n"
-#define P2259 L7658 L7736 L7737 L7679 L7738 L7663 L7739 L5211 L2114 L1252 L7934 L4830 L7596 L6 L7862 \
-L7863 L9
-#define P2260 L7432 L3300 L7433 L7912 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L7705 \
-L6926 L20 L9
-#define P2261 L7479 L7480 L442 L7481 L7482 L7483 L410 L7729 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define L7957 "#define args_scale_present kiln_i2.z\n"
+#define P2273 L7681 L7759 L7760 L7702 L7761 L7686 L7762 L5211 L2114 L1252 L7957 L4830 L7619 L6 L7885 \
+L7886 L9
+#define P2274 L7455 L3300 L7456 L7935 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L7728 \
+L6949 L20 L9
+#define P2275 L7502 L7503 L442 L7504 L7505 L7506 L410 L7752 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define P2262 L28 L871 L7879 L11 L7121 L7507 L7266 L7508 L9
-#define P2263 L7432 L3300 L7433 L7912 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L7735 \
-L6926 L20 L9
-#define P2264 L7479 L7480 L442 L7481 L7482 L7498 L410 L7729 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define P2276 L28 L871 L7902 L11 L7144 L7530 L7289 L7531 L9
+#define P2277 L7455 L3300 L7456 L7935 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L7758 \
+L6949 L20 L9
+#define P2278 L7502 L7503 L442 L7504 L7505 L7521 L410 L7752 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define P2265 L28 L7879 L11 L7121 L7507 L7266 L7508 L9
-#define L7935 "#define args_bias_channels kiln_i8.y\n"
-#define L7936 "#define args_bias_stride_x kiln_i8.z\n"
-#define L7937 "#define args_bias_stride_y kiln_i8.w\n"
-#define L7938 "#define args_bias_stride_z kiln_i9.x\n"
-#define L7939 "#define args_bias_stride_b kiln_i9.y\n"
-#define L7940 "#define args_bias_stride_c kiln_i9.z\n"
-#define L7941 "#define args_bias_offset kiln_i9.w\n"
-#define L7942 "#define args_bias_aligned kiln_i10.x\n"
-#define L7943 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0\n"
-#define L7944 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_f0\n"
-#define P2266 L6898 L6899 L6900 L7588 L6645 L7744 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6890 \
-L7745 L7746 L7747 L7748 L7749 L7750 L7751 L7752 L7753 L7754 L7755 L7756 L7757 L7758 L7759 L7760 \
-L7761 L5002 L7935 L7936 L7937 L7938 L7939 L7940 L7941 L7942 L5336 L5337 L5338 L5339 L2750 L2751 \
-L2752 L2753 L7596 L6 L7943 L7944 L9
-#define L7945 "KILN_INLINE float4 kiln_bias_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L7946 "  __global const float *p = args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + 4 * s * args_bias_stride_c);\n"
-#define L7947 "  if (args_bias_aligned) return *(__global const float4 *)(p);\n"
-#define L7948 "  const int left = args_bias_channels - 4 * s;\n"
-#define L7949 "  return (float4)(*(p), left > 1 ? *(p + args_bias_stride_c) : 0, left > 2 ? *(p + 2 * args_bias_stride_c) : 0, left > 3 ? *(p + 3 * args_bias_stride_c) : 0);\n"
-#define P2267 L7945 L11 L7946 L7947 L7948 L7949 L20 L9
-#define L7950 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0)\n"
-#define L7951 "          if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, x, y, z, s, b);\n"
-#define P2268 L7950 L11 L6982 L6983 L7549 L7550 L7551 L7552 L7493 L7553 L7554 L7555 L7556 L7557 L7558 \
-L601 L7767 L3230 L7951 L1775 L7559 L707 L20
-#define L7952 "#define args_n kiln_i0.y\n"
-#define L7953 "#define args_strips kiln_i0.z\n"
-#define L7954 "#define args_strip kiln_i0.w\n"
-#define L7955 "#define args_pitch kiln_i1.x\n"
-#define L7956 "#define args_part_rows kiln_i1.y\n"
-#define L7957 "#define args_height kiln_i1.z\n"
-#define L7958 "#define args_parts kiln_i4.x\n"
-#define L7959 "#define args_partials_offset kiln_i4.y\n"
-#define L7960 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
-#define L7961 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
-#define P2269 L7039 L7952 L7953 L7954 L7955 L7956 L7957 L7000 L7180 L7181 L7182 L7183 L7184 L7185 L7131 \
-L7186 L7958 L7959 L7596 L6 L7960 L7961 L9
-#define P2270 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L7850 L3426 L7851 L3426 L7852 L30 L953 L6926 \
+#define P2279 L28 L7902 L11 L7144 L7530 L7289 L7531 L9
+#define L7958 "#define args_bias_channels kiln_i8.y\n"
+#define L7959 "#define args_bias_stride_x kiln_i8.z\n"
+#define L7960 "#define args_bias_stride_y kiln_i8.w\n"
+#define L7961 "#define args_bias_stride_z kiln_i9.x\n"
+#define L7962 "#define args_bias_stride_b kiln_i9.y\n"
+#define L7963 "#define args_bias_stride_c kiln_i9.z\n"
+#define L7964 "#define args_bias_offset kiln_i9.w\n"
+#define L7965 "#define args_bias_aligned kiln_i10.x\n"
+#define L7966 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0\n"
+#define L7967 "#define KILN_ARGS args_src, args_scale, args_dst, args_bias, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_f0\n"
+#define P2280 L6921 L6922 L6923 L7611 L6668 L7767 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6913 \
+L7768 L7769 L7770 L7771 L7772 L7773 L7774 L7775 L7776 L7777 L7778 L7779 L7780 L7781 L7782 L7783 \
+L7784 L5002 L7958 L7959 L7960 L7961 L7962 L7963 L7964 L7965 L5336 L5337 L5338 L5339 L2750 L2751 \
+L2752 L2753 L7619 L6 L7966 L7967 L9
+#define L7968 "KILN_INLINE float4 kiln_bias_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L7969 "  __global const float *p = args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + 4 * s * args_bias_stride_c);\n"
+#define L7970 "  if (args_bias_aligned) return *(__global const float4 *)(p);\n"
+#define L7971 "  const int left = args_bias_channels - 4 * s;\n"
+#define L7972 "  return (float4)(*(p), left > 1 ? *(p + args_bias_stride_c) : 0, left > 2 ? *(p + 2 * args_bias_stride_c) : 0, left > 3 ? *(p + 3 * args_bias_stride_c) : 0);\n"
+#define P2281 L7968 L11 L7969 L7970 L7971 L7972 L20 L9
+#define L7973 "__kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0)\n"
+#define L7974 "          if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, x, y, z, s, b);\n"
+#define P2282 L7973 L11 L7005 L7006 L7572 L7573 L7574 L7575 L7516 L7576 L7577 L7578 L7579 L7580 L7581 \
+L601 L7790 L3230 L7974 L1775 L7582 L707 L20
+#define L7975 "#define args_n kiln_i0.y\n"
+#define L7976 "#define args_strips kiln_i0.z\n"
+#define L7977 "#define args_strip kiln_i0.w\n"
+#define L7978 "#define args_pitch kiln_i1.x\n"
+#define L7979 "#define args_part_rows kiln_i1.y\n"
+#define L7980 "#define args_height kiln_i1.z\n"
+#define L7981 "#define args_parts kiln_i4.x\n"
+#define L7982 "#define args_partials_offset kiln_i4.y\n"
+#define L7983 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
+#define L7984 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
+#define P2283 L7062 L7975 L7976 L7977 L7978 L7979 L7980 L7023 L7203 L7204 L7205 L7206 L7207 L7208 L7154 \
+L7209 L7981 L7982 L7619 L6 L7983 L7984 L9
+#define P2284 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L7873 L3426 L7874 L3426 L7875 L30 L953 L6949 \
 L20 L9
-#define L7962 "__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
-#define P2271 L28 L7962 L11 L6982 L7121 L7122 L7123 L7124 L7125 L7126 L7127 L20
-#define L7963 "#define args_dst_offset kiln_i2.w\n"
-#define L7964 "#define args_scale_count kiln_i3.x\n"
-#define L7965 "#define args_scale_count_16 kiln_i3.y\n"
-#define L7966 "#define args_scale_offset kiln_i3.z\n"
-#define L7967 "#define args_bias_count kiln_i3.w\n"
-#define L7968 "#define args_bias_count_16 kiln_i4.x\n"
-#define L7969 "#define args_bias_offset kiln_i4.y\n"
-#define L7970 "#define args_finishing_parts kiln_i4.z\n"
-#define L7971 "#define args_inner kiln_i5.x\n"
-#define L7972 "#define args_bias_present kiln_i5.y\n"
-#define L7973 "#define args_scale_present kiln_i5.z\n"
-#define L7974 "#define args_near kiln_i5.w\n"
-#define L7975 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
-#define L7976 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
-#define P2272 L7039 L7952 L7953 L7954 L7955 L7956 L7957 L7000 L7180 L7181 L7182 L7963 L7964 L7965 L7966 \
-L7967 L7968 L7969 L7970 L767 L7971 L7972 L7973 L7974 L7596 L6 L7975 L7976 L9
-#define L7977 "__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
-#define L7978 "float factors[4112], scales[4112], biases[4112];\n"
-#define L7979 "  const float16 bias = args_bias_present ? load_bias(KILN_ARGS, mine.left + c) : 0;\n"
-#define L7980 "  vstore16(args_inner == 1 ? bias.s0 : bias, 0, biases + c);\n"
-#define L7981 "  const float16 scale = args_scale_present ? load_scale(KILN_ARGS, mine.left + c) : 1;\n"
-#define L7982 "  vstore16(args_inner == 1 ? scale.s0 : scale, 0, scales + c);\n"
-#define L7983 "  restack(scales, merged, args_pitch), restack(biases, merged, args_pitch);\n"
-#define P2273 L28 L7977 L11 L6982 L7121 L7140 L7141 L7142 L7124 L7143 L7144 L7145 L7146 L7147 L7148 \
-L7149 L7150 L7151 L7152 L7153 L7978 L7155 L7156 L412 L7979 L7980 L412 L7981 L7982 L20 L1026 \
-L7157 L7158 L1031 L7854 L1031 L7855 L1031 L7856 L2017 L7983 L20 L9
-#define L7984 "      x = x * vload16(0, scales + c) + vload16(0, biases + c);\n"
-#define P2274 L1058 L7161 L7162 L7163 L3345 L7171 L7165 L7166 L3362 L7172 L7173 L1039 L7168 L7174 L1042 \
-L7984 L953 L7175 L437 L30 L20 L20
-#define L7985 "#define args_size kiln_i2.x\n"
-#define L7986 "#define args_src_count kiln_i2.y\n"
-#define L7987 "#define args_src_count_16 kiln_i2.z\n"
-#define L7988 "#define args_stack kiln_i3.x\n"
-#define L7989 "#define args_outer kiln_i3.z\n"
-#define L7990 "#define args_whole_rows kiln_i3.w\n"
-#define L7991 "#define args_safe_rows kiln_i4.x\n"
-#define L7992 "#define args_scale_count kiln_i4.z\n"
-#define L7993 "#define args_scale_count_16 kiln_i4.w\n"
-#define L7994 "#define args_scale_offset kiln_i5.x\n"
-#define L7995 "#define args_bias_count kiln_i5.y\n"
-#define L7996 "#define args_bias_count_16 kiln_i5.z\n"
-#define L7997 "#define args_bias_offset kiln_i5.w\n"
-#define L7998 "#define args_inner kiln_i6.x\n"
-#define L7999 "#define args_scale_present kiln_i6.z\n"
-#define L8000 "#define args_near kiln_i6.w\n"
-#define L8001 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define L8002 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
-#define P2275 L6898 L6899 L6900 L7588 L7634 L7635 L7636 L7637 L7985 L7986 L7987 L3241 L7988 L7830 L7989 \
-L7990 L7991 L342 L7992 L7993 L7994 L7995 L7996 L7997 L7998 L4235 L7999 L8000 L7596 L6 L8001 \
-L8002 L9
-#define L8003 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define P2276 L28 L8003 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L7153 L7978 L7155 L7156 L412 L7979 L7980 L412 L7981 L7982 L20 L1026 L7157 L7158 L1031 L7854 \
-L1031 L7855 L1031 L7856 L2017 L7983 L20 L9
-#define L8004 "#define args_log2_across kiln_i0.z\n"
-#define L8005 "#define args_across kiln_i0.w\n"
-#define L8006 "#define args_team kiln_i1.x\n"
-#define L8007 "#define args_parts kiln_i1.y\n"
-#define L8008 "#define args_blocks kiln_i1.z\n"
-#define L8009 "#define args_inner kiln_i2.x\n"
-#define L8010 "#define args_aligned kiln_i2.z\n"
-#define L8011 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
-#define L8012 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
-#define P2277 L7658 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L7048 L8010 L7922 L7129 L7596 L6 \
-L8011 L8012 L9
-#define L8013 "  mine.end = mine.active ? min(args_n, (mine.part + 1) * chunk) : 0;\n"
-#define P2278 L415 L7399 L7400 L7401 L7402 L7403 L7404 L7405 L7406 L7407 L7408 L7409 L8013 L7072 L20 \
+#define L7985 "__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
+#define P2285 L28 L7985 L11 L7005 L7144 L7145 L7146 L7147 L7148 L7149 L7150 L20
+#define L7986 "#define args_dst_offset kiln_i2.w\n"
+#define L7987 "#define args_scale_count kiln_i3.x\n"
+#define L7988 "#define args_scale_count_16 kiln_i3.y\n"
+#define L7989 "#define args_scale_offset kiln_i3.z\n"
+#define L7990 "#define args_bias_count kiln_i3.w\n"
+#define L7991 "#define args_bias_count_16 kiln_i4.x\n"
+#define L7992 "#define args_bias_offset kiln_i4.y\n"
+#define L7993 "#define args_finishing_parts kiln_i4.z\n"
+#define L7994 "#define args_inner kiln_i5.x\n"
+#define L7995 "#define args_bias_present kiln_i5.y\n"
+#define L7996 "#define args_scale_present kiln_i5.z\n"
+#define L7997 "#define args_near kiln_i5.w\n"
+#define L7998 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0\n"
+#define L7999 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0\n"
+#define P2286 L7062 L7975 L7976 L7977 L7978 L7979 L7980 L7023 L7203 L7204 L7205 L7986 L7987 L7988 L7989 \
+L7990 L7991 L7992 L7993 L767 L7994 L7995 L7996 L7997 L7619 L6 L7998 L7999 L9
+#define L8000 "__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
+#define L8001 "float factors[4112], scales[4112], biases[4112];\n"
+#define L8002 "  const float16 bias = args_bias_present ? load_bias(KILN_ARGS, mine.left + c) : 0;\n"
+#define L8003 "  vstore16(args_inner == 1 ? bias.s0 : bias, 0, biases + c);\n"
+#define L8004 "  const float16 scale = args_scale_present ? load_scale(KILN_ARGS, mine.left + c) : 1;\n"
+#define L8005 "  vstore16(args_inner == 1 ? scale.s0 : scale, 0, scales + c);\n"
+#define L8006 "  restack(scales, merged, args_pitch), restack(biases, merged, args_pitch);\n"
+#define P2287 L28 L8000 L11 L7005 L7144 L7163 L7164 L7165 L7147 L7166 L7167 L7168 L7169 L7170 L7171 \
+L7172 L7173 L7174 L7175 L7176 L8001 L7178 L7179 L412 L8002 L8003 L412 L8004 L8005 L20 L1026 \
+L7180 L7181 L1031 L7877 L1031 L7878 L1031 L7879 L2017 L8006 L20 L9
+#define L8007 "      x = x * vload16(0, scales + c) + vload16(0, biases + c);\n"
+#define P2288 L1058 L7184 L7185 L7186 L3345 L7194 L7188 L7189 L3362 L7195 L7196 L1039 L7191 L7197 L1042 \
+L8007 L953 L7198 L437 L30 L20 L20
+#define L8008 "#define args_size kiln_i2.x\n"
+#define L8009 "#define args_src_count kiln_i2.y\n"
+#define L8010 "#define args_src_count_16 kiln_i2.z\n"
+#define L8011 "#define args_stack kiln_i3.x\n"
+#define L8012 "#define args_outer kiln_i3.z\n"
+#define L8013 "#define args_whole_rows kiln_i3.w\n"
+#define L8014 "#define args_safe_rows kiln_i4.x\n"
+#define L8015 "#define args_scale_count kiln_i4.z\n"
+#define L8016 "#define args_scale_count_16 kiln_i4.w\n"
+#define L8017 "#define args_scale_offset kiln_i5.x\n"
+#define L8018 "#define args_bias_count kiln_i5.y\n"
+#define L8019 "#define args_bias_count_16 kiln_i5.z\n"
+#define L8020 "#define args_bias_offset kiln_i5.w\n"
+#define L8021 "#define args_inner kiln_i6.x\n"
+#define L8022 "#define args_scale_present kiln_i6.z\n"
+#define L8023 "#define args_near kiln_i6.w\n"
+#define L8024 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define L8025 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
+#define P2289 L6921 L6922 L6923 L7611 L7657 L7658 L7659 L7660 L8008 L8009 L8010 L3241 L8011 L7853 L8012 \
+L8013 L8014 L342 L8015 L8016 L8017 L8018 L8019 L8020 L8021 L4235 L8022 L8023 L7619 L6 L8024 \
+L8025 L9
+#define L8026 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define P2290 L28 L8026 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L7176 L8001 L7178 L7179 L412 L8002 L8003 L412 L8004 L8005 L20 L1026 L7180 L7181 L1031 L7877 \
+L1031 L7878 L1031 L7879 L2017 L8006 L20 L9
+#define L8027 "#define args_log2_across kiln_i0.z\n"
+#define L8028 "#define args_across kiln_i0.w\n"
+#define L8029 "#define args_team kiln_i1.x\n"
+#define L8030 "#define args_parts kiln_i1.y\n"
+#define L8031 "#define args_blocks kiln_i1.z\n"
+#define L8032 "#define args_inner kiln_i2.x\n"
+#define L8033 "#define args_aligned kiln_i2.z\n"
+#define L8034 "#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
+#define L8035 "#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
+#define P2291 L7681 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L7071 L8033 L7945 L7152 L7619 L6 \
+L8034 L8035 L9
+#define L8036 "  mine.end = mine.active ? min(args_n, (mine.part + 1) * chunk) : 0;\n"
+#define P2292 L415 L7422 L7423 L7424 L7425 L7426 L7427 L7428 L7429 L7430 L7431 L7432 L8036 L7095 L20 \
 L9
-#define L8014 "  return mine.base + step * (0 ? 4 : args_inner);\n"
-#define P2279 L7411 L8014 L20 L9
-#define L8015 "  return 0 ? args_n - step * 4 : args_inner - mine.column;\n"
-#define P2280 L953 L7413 L8015 L20 L9
-#define L8016 "  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
-#define L8017 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);\n"
-#define P2281 L7432 L3300 L7433 L8016 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L8017 \
-L6926 L20 L9
-#define L8018 "__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
-#define P2282 L28 L871 L8018 L11 L7121 L7460 L7266 L7461 L9
-#define L8019 "a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
-#define P2283 L7462 L7296 L7463 L7464 L7465 L20 L8019 L9
-#define L8020 "#define args_scale_offset kiln_i2.w\n"
-#define L8021 "#define args_bias_offset kiln_i3.x\n"
-#define L8022 "#define args_scale_present kiln_i3.z\n"
-#define L8023 "#define args_bias_present kiln_i3.w\n"
-#define L8024 "#define args_chunk kiln_i4.x\n"
-#define L8025 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
-#define L8026 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
-#define P2284 L7658 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L7048 L8010 L8020 L8021 L6651 L8022 \
-L8023 L8024 L7959 L7596 L6 L8025 L8026 L9
-#define L8027 "    const int place = 0 ? step * 4 : mine.column;\n"
-#define P2285 L7479 L7480 L442 L7481 L7482 L7483 L410 L8027 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define L8037 "  return mine.base + step * (0 ? 4 : args_inner);\n"
+#define P2293 L7434 L8037 L20 L9
+#define L8038 "  return 0 ? args_n - step * 4 : args_inner - mine.column;\n"
+#define P2294 L953 L7436 L8038 L20 L9
+#define L8039 "  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {\n"
+#define L8040 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);\n"
+#define P2295 L7455 L3300 L7456 L8039 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L8040 \
+L6949 L20 L9
+#define L8041 "__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
+#define P2296 L28 L871 L8041 L11 L7144 L7483 L7289 L7484 L9
+#define L8042 "a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);\n"
+#define P2297 L7485 L7319 L7486 L7487 L7488 L20 L8042 L9
+#define L8043 "#define args_scale_offset kiln_i2.w\n"
+#define L8044 "#define args_bias_offset kiln_i3.x\n"
+#define L8045 "#define args_scale_present kiln_i3.z\n"
+#define L8046 "#define args_bias_present kiln_i3.w\n"
+#define L8047 "#define args_chunk kiln_i4.x\n"
+#define L8048 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
+#define L8049 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0\n"
+#define P2298 L7681 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L7071 L8033 L8043 L8044 L6674 L8045 \
+L8046 L8047 L7982 L7619 L6 L8048 L8049 L9
+#define L8050 "    const int place = 0 ? step * 4 : mine.column;\n"
+#define P2299 L7502 L7503 L442 L7504 L7505 L7506 L410 L8050 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define L8028 "__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
-#define P2286 L28 L871 L8028 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 \
-L7491 L9
-#define L8029 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 0);\n"
-#define P2287 L7432 L3300 L7433 L8016 L7435 L442 L7436 L442 L7437 L7438 L30 L1787 L442 L7439 L8029 \
-L6926 L20 L9
-#define P2288 L28 L8018 L11 L7121 L7460 L7266 L7461 L9
-#define P2289 L7479 L7480 L442 L7481 L7482 L7498 L410 L8027 L7730 L2991 L7932 L1026 L7484 L30 L20 \
+#define L8051 "__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
+#define P2300 L28 L871 L8051 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 \
+L7514 L9
+#define L8052 "    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 0);\n"
+#define P2301 L7455 L3300 L7456 L8039 L7458 L442 L7459 L442 L7460 L7461 L30 L1787 L442 L7462 L8052 \
+L6949 L20 L9
+#define P2302 L28 L8041 L11 L7144 L7483 L7289 L7484 L9
+#define P2303 L7502 L7503 L442 L7504 L7505 L7521 L410 L8050 L7753 L2991 L7955 L1026 L7507 L30 L20 \
 L9
-#define P2290 L28 L8028 L11 L7121 L7485 L7266 L2921 L7486 L7487 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2304 L28 L8051 L11 L7144 L7508 L7289 L2921 L7509 L7510 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define L8030 "#define args_aligned kiln_i2.y\n"
-#define L8031 "#define args_scale_present kiln_i3.y\n"
-#define L8032 "#define args_bias_present kiln_i3.z\n"
-#define L8033 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
-#define L8034 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
-#define P2291 L7658 L7736 L8004 L8005 L8006 L7367 L7368 L7369 L7683 L8030 L7593 L4476 L521 L8031 L8032 \
-L7596 L6 L8033 L8034 L9
-#define P2292 L415 L7399 L7400 L7401 L7402 L7403 L7506 L7405 L7406 L7407 L7408 L7409 L8013 L7072 L20 \
+#define L8053 "#define args_aligned kiln_i2.y\n"
+#define L8054 "#define args_scale_present kiln_i3.y\n"
+#define L8055 "#define args_bias_present kiln_i3.z\n"
+#define L8056 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
+#define L8057 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
+#define P2305 L7681 L7759 L8027 L8028 L8029 L7390 L7391 L7392 L7706 L8053 L7616 L4476 L521 L8054 L8055 \
+L7619 L6 L8056 L8057 L9
+#define P2306 L415 L7422 L7423 L7424 L7425 L7426 L7529 L7428 L7429 L7430 L7431 L7432 L8036 L7095 L20 \
 L9
-#define L8035 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
-#define L8036 "const line_share mine = find_share(KILN_ARGS, item, 1, args_n);\n"
-#define P2293 L28 L871 L8035 L11 L7121 L7507 L7266 L8036 L9
-#define P2294 L28 L8035 L11 L7121 L7507 L7266 L8036 L9
-#define L8037 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0\n"
-#define L8038 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_f0\n"
-#define P2295 L6898 L6899 L6900 L7588 L6645 L7744 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6890 \
-L7745 L7746 L7747 L7748 L7749 L7750 L7751 L7752 L7753 L7754 L7755 L7756 L7757 L7758 L7759 L7760 \
-L7761 L5002 L7935 L7936 L7937 L7938 L7939 L7940 L7941 L7942 L5336 L5337 L5338 L5339 L2750 L2751 \
-L2752 L2753 L7596 L6 L8037 L8038 L9
-#define L8039 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0)\n"
-#define L8040 "          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, 0, 0, 0, at.s, 0);\n"
-#define L8041 "          if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, 0, 0, 0, at.s, 0);\n"
-#define P2296 L8039 L11 L6982 L6983 L7549 L7550 L7551 L7552 L7493 L7553 L7554 L7555 L7556 L7557 L7558 \
-L601 L8040 L3230 L8041 L1775 L7559 L707 L20
-#define L8042 "#define args_z_count kiln_i0.z\n"
-#define L8043 "#define args_n kiln_i1.x\n"
-#define L8044 "#define args_row_slices kiln_i1.y\n"
-#define L8045 "#define args_src_width kiln_i1.w\n"
-#define L8046 "#define args_pieces kiln_i4.x\n"
-#define L8047 "#define args_padded kiln_i4.y\n"
-#define L8048 "#define args_partials_offset kiln_i4.z\n"
-#define L8049 "#define KILN_PARAMS __global const float *args_src, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
-#define P2297 L2029 L3188 L8042 L3190 L8043 L8044 L7689 L8045 L2957 L2958 L2959 L2960 L6549 L6550 L6551 \
-L3618 L8046 L8047 L8048 L7596 L6 L8049 L7961 L9
-#define L8050 "__kernel void kiln_group_norm_measure(__global const float *args_src, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
-#define L8051 "int z = (int)(kiln_rest - kiln_rest / args_z_count * args_z_count);\n"
-#define L8052 "#line 4 \"templates/kernels/reduce/groups/measure.cl\"\n"
-#define L8053 "const int piece = i / args_row_slices, s = i - piece * args_row_slices;\n"
-#define L8054 "const int first = piece * args_chunk, end = min(first + args_chunk, args_src_width);\n"
-#define L8055 "fold_piece p = piece_survey(PIECE_EMPTY, kiln_src_Read(KILN_ARGS, first, y, z, s, b));\n"
-#define L8056 "#pragma unroll 8\n"
-#define L8057 "for (int x = first; x < end; x++) p = piece_add(p, kiln_src_Read(KILN_ARGS, x, y, z, s, b));\n"
-#define L8058 "const fold_state a = piece_state(p, end - first);\n"
-#define P2298 L8050 L11 L1767 L2071 L3215 L111 L8051 L115 L116 L3218 L8052 L8053 L8054 L8055 L8056 \
-L8057 L8058 L9
-#define L8059 "const int part = ((b * args_z_count + z) * args_y_count + y) * args_pieces + piece;\n"
-#define L8060 "(*(__global float4 *)(args_partials + args_partials_offset + (2 * part * args_padded + s * 4)) = (float4)(a.mean));\n"
-#define L8061 "(*(__global float4 *)(args_partials + args_partials_offset + ((2 * part + 1) * args_padded + s * 4)) = (float4)(a.squares));\n"
-#define P2299 L8059 L8060 L8061 L20
-#define L8062 "#define args_groups kiln_i0.z\n"
-#define L8063 "#define args_group_size kiln_i0.w\n"
-#define L8064 "#define args_pictures kiln_i1.x\n"
-#define L8065 "#define args_padded kiln_i1.z\n"
-#define L8066 "#define args_chunk kiln_i1.w\n"
-#define L8067 "#define args_pieces kiln_i2.y\n"
-#define L8068 "#define args_scale_present kiln_i2.w\n"
-#define L8069 "#define args_scale_stride_x kiln_i3.x\n"
-#define L8070 "#define args_scale_stride_y kiln_i3.y\n"
-#define L8071 "#define args_scale_stride_z kiln_i3.z\n"
-#define L8072 "#define args_scale_stride_b kiln_i3.w\n"
-#define L8073 "#define args_scale_stride_c kiln_i4.x\n"
-#define L8074 "#define args_scale_offset kiln_i4.y\n"
-#define L8075 "#define args_bias_present kiln_i4.z\n"
-#define L8076 "#define args_bias_stride_x kiln_i4.w\n"
-#define L8077 "#define args_bias_stride_y kiln_i5.x\n"
-#define L8078 "#define args_bias_stride_z kiln_i5.y\n"
-#define L8079 "#define args_bias_stride_b kiln_i5.z\n"
-#define L8080 "#define args_bias_stride_c kiln_i5.w\n"
-#define L8081 "#define args_bias_offset kiln_i6.x\n"
-#define L8082 "#define args_lines_offset kiln_i6.y\n"
-#define L8083 "#define KILN_PARAMS __global const float *args_scale, __global const float *args_bias, __global const float *args_partials, __global float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define L8084 "#define KILN_ARGS args_scale, args_bias, args_partials, args_lines, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
-#define P2300 L7658 L7659 L8062 L8063 L8064 L8007 L8065 L8066 L3957 L8067 L7718 L8068 L8069 L8070 L8071 \
-L8072 L8073 L8074 L8075 L8076 L8077 L8078 L8079 L8080 L8081 L8082 L7596 L6 L8083 L8084 L9
-#define L8085 "KILN_INLINE float kiln_scale_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8086 "  return *(args_scale + args_scale_offset + (x * args_scale_stride_x + y * args_scale_stride_y + z * args_scale_stride_z + b * args_scale_stride_b + s * args_scale_stride_c));\n"
-#define P2301 L28 L8085 L11 L8086 L20 L9
-#define L8087 "KILN_INLINE float kiln_bias_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8088 "  return *(args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + s * args_bias_stride_c));\n"
-#define P2302 L8087 L11 L8088 L20 L9
-#define L8089 "__kernel void kiln_group_norm_merge(__global const float *args_scale, __global const float *args_bias, __global const float *args_partials, __global float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define L8090 "#line 5 \"templates/kernels/reduce/groups/merge.cl\"\n"
-#define L8091 "const int id = place_in_group(), member = id % args_team, line = (item / 128 * 128 + id) / args_team;\n"
-#define L8092 "const int picture = line / args_groups, first = line % args_groups * args_group_size;\n"
-#define L8093 "const bool active = picture < args_pictures;\n"
-#define P2303 L658 L8089 L11 L7121 L8090 L7266 L8091 L8092 L8093 L9
-#define L8094 "for (int entry = member; entry < (active ? args_parts * args_group_size : 0); entry += args_team) {\n"
-#define L8095 "  const int part = entry / args_group_size;\n"
-#define L8096 "  const int at = 2 * (picture * args_parts + part) * args_padded + first + entry - part * args_group_size;\n"
-#define L8097 "  const float count = min(args_chunk, args_src_width - part % args_pieces * args_chunk);\n"
-#define L8098 "  a = fold_merge(a, (fold_state){count, (*(args_partials + args_partials_offset + at)), (*(args_partials + args_partials_offset + (at + args_padded)))});\n"
-#define P2304 L7296 L444 L8094 L8095 L8096 L8097 L8098 L20 L7305 L9
-#define L8099 "for (int c = first + member; active && c < first + args_group_size; c += args_team) {\n"
-#define L8100 "  const float scale = args_scale_present ? kiln_scale_ReadPerChannel(KILN_ARGS, 0, 0, 0, c, 0) : 1.0f;\n"
-#define L8101 "  const float bias = args_bias_present ? kiln_bias_ReadPerChannel(KILN_ARGS, 0, 0, 0, c, 0) : 0.0f;\n"
-#define L8102 "  (*(args_lines + args_lines_offset + (3 * picture * args_padded + c)) = (float)(a.mean));\n"
-#define L8103 "  (*(args_lines + args_lines_offset + ((3 * picture + 1) * args_padded + c)) = (float)(fold_factor(KILN_ARGS, a) * scale));\n"
-#define L8104 "  (*(args_lines + args_lines_offset + ((3 * picture + 2) * args_padded + c)) = (float)bias);\n"
-#define P2305 L8099 L8100 L8101 L8102 L8103 L8104 L20 L20
-#define L8105 "#define args_up_count kiln_i0.y\n"
-#define L8106 "#define args_back_count kiln_i0.z\n"
-#define L8107 "#define args_last_count kiln_i0.w\n"
-#define L8108 "#define args_src_rank kiln_i1.x\n"
-#define L8109 "#define args_lines_offset kiln_i1.w\n"
-#define L8110 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L8111 "#define KILN_ARGS args_src, args_dst, args_lines, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P2306 L2029 L8105 L8106 L8107 L8108 L8044 L8065 L8109 L2957 L2958 L2959 L2960 L6549 L6550 L6551 \
-L3618 L6505 L6506 L6507 L6508 L6509 L6510 L6511 L6512 L6 L8110 L8111 L9
-#define L8112 "__kernel void kiln_group_norm_apply(__global const float *args_src, __global float *args_dst, __global const float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L8113 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_up_count) return;\n"
-#define L8114 "int up = (int)get_global_id(1);\n"
-#define L8115 "int back = (int)(kiln_rest - kiln_rest / args_back_count * args_back_count);\n"
-#define L8116 "kiln_rest /= args_back_count;\n"
-#define L8117 "if (kiln_rest >= (uint)args_last_count) return;\n"
-#define L8118 "int last = (int)kiln_rest;\n"
-#define L8119 "#line 5 \"templates/kernels/reduce/groups/apply.cl\"\n"
-#define L8120 "const int y = args_up_count - 1 - up, z = args_back_count - 1 - back, b = args_last_count - 1 - last;\n"
-#define L8121 "const int picture = args_src_rank == 3 ? y : args_src_rank == 4 ? z : b;\n"
-#define L8122 "const int at = 3 * picture * args_padded + s * 4;\n"
-#define L8123 "const float4 mean = (*(__global const float4 *)(args_lines + args_lines_offset + at)), factor = (*(__global const float4 *)(args_lines + args_lines_offset + (at + args_padded)));\n"
-#define L8124 "const float4 value = (kiln_src_Read(KILN_ARGS, x, y, z, s, b) - mean) * factor + (*(__global const float4 *)(args_lines + args_lines_offset + (at + 2 * args_padded)));\n"
-#define P2307 L8112 L11 L8113 L2071 L8114 L111 L8115 L8116 L8117 L8118 L1769 L1770 L8119 L8120 L8121 \
-L8122 L8123 L8124 L1805 L20
-#define P2308 L8089 L11 L7121 L8090 L7266 L8091 L8092 L8093 L9
-#define L8125 "#define args_bias_single kiln_i2.x\n"
-#define L8126 "#define args_mean_single kiln_i2.z\n"
-#define L8127 "#define args_mean_offset kiln_i2.w\n"
-#define L8128 "#define args_variance_single kiln_i3.x\n"
-#define L8129 "#define args_variance_offset kiln_i3.y\n"
-#define L8130 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
-#define L8131 "#define KILN_ARGS args_src, args_scale, args_bias, args_mean, args_variance, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
-#define P2309 L0 L1 L2 L128 L129 L130 L5210 L5211 L8125 L7827 L8126 L8127 L8128 L8129 L3070 \
-L7596 L6 L8130 L8131 L9
-#define L8132 "KILN_INLINE float4 kiln_bias_flat_float(KILN_PARAMS, int i)\n"
-#define L8133 "  if (args_bias_single) return (float4)(*(args_bias + args_bias_offset));\n"
-#define L8134 "  __global const float *p = args_bias + args_bias_offset + i;\n"
-#define P2310 L8132 L11 L8133 L8134 L13 L14 L15 L16 L17 L18 L19 L20 L9
-#define L8135 "KILN_INLINE float4 kiln_mean_flat_float(KILN_PARAMS, int i)\n"
-#define L8136 "  if (args_mean_single) return (float4)(*(args_mean + args_mean_offset));\n"
-#define L8137 "  __global const float *p = args_mean + args_mean_offset + i;\n"
-#define P2311 L8135 L11 L8136 L8137 L13 L14 L15 L16 L17 L18 L19 L20 L9
-#define L8138 "KILN_INLINE float4 kiln_variance_flat_float(KILN_PARAMS, int i)\n"
-#define L8139 "  if (args_variance_single) return (float4)(*(args_variance + args_variance_offset));\n"
-#define L8140 "  __global const float *p = args_variance + args_variance_offset + i;\n"
-#define P2312 L8138 L11 L8139 L8140 L13 L14 L15 L16 L17 L18 L19 L20 L9
-#define L8141 "  const float4 kiln_operand_bias = kiln_bias_flat_float(KILN_ARGS, i);\n"
-#define L8142 "  const float4 kiln_operand_mean = kiln_mean_flat_float(KILN_ARGS, i);\n"
-#define L8143 "  const float4 kiln_operand_variance = kiln_variance_flat_float(KILN_ARGS, i);\n"
-#define L8144 "#line 210 \"specs/normalize.yaml\"\n"
-#define L8145 "const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);\n"
-#define L8146 "in_out_value = convert_float4((convert_float4(in_out_value) - convert_float4(kiln_operand_mean)) * factor + convert_float4(kiln_operand_bias));\n"
-#define P2313 L21 L11 L22 L23 L24 L5222 L8141 L8142 L8143 L25 L23 L8144 L8145 L8146 L20 \
+#define L8058 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
+#define L8059 "const line_share mine = find_share(KILN_ARGS, item, 1, args_n);\n"
+#define P2307 L28 L871 L8058 L11 L7144 L7530 L7289 L8059 L9
+#define P2308 L28 L8058 L11 L7144 L7530 L7289 L8059 L9
+#define L8060 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0\n"
+#define L8061 "#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_f0\n"
+#define P2309 L6921 L6922 L6923 L7611 L6668 L7767 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6913 \
+L7768 L7769 L7770 L7771 L7772 L7773 L7774 L7775 L7776 L7777 L7778 L7779 L7780 L7781 L7782 L7783 \
+L7784 L5002 L7958 L7959 L7960 L7961 L7962 L7963 L7964 L7965 L5336 L5337 L5338 L5339 L2750 L2751 \
+L2752 L2753 L7619 L6 L8060 L8061 L9
+#define L8062 "__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0)\n"
+#define L8063 "          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, 0, 0, 0, at.s, 0);\n"
+#define L8064 "          if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, 0, 0, 0, at.s, 0);\n"
+#define P2310 L8062 L11 L7005 L7006 L7572 L7573 L7574 L7575 L7516 L7576 L7577 L7578 L7579 L7580 L7581 \
+L601 L8063 L3230 L8064 L1775 L7582 L707 L20
+#define L8065 "#define args_z_count kiln_i0.z\n"
+#define L8066 "#define args_n kiln_i1.x\n"
+#define L8067 "#define args_row_slices kiln_i1.y\n"
+#define L8068 "#define args_src_width kiln_i1.w\n"
+#define L8069 "#define args_pieces kiln_i4.x\n"
+#define L8070 "#define args_padded kiln_i4.y\n"
+#define L8071 "#define args_partials_offset kiln_i4.z\n"
+#define L8072 "#define KILN_PARAMS __global const float *args_src, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0\n"
+#define P2311 L2029 L3188 L8065 L3190 L8066 L8067 L7712 L8068 L2957 L2958 L2959 L2960 L6572 L6573 L6574 \
+L3618 L8069 L8070 L8071 L7619 L6 L8072 L7984 L9
+#define L8073 "__kernel void kiln_group_norm_measure(__global const float *args_src, __global float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
+#define L8074 "int z = (int)(kiln_rest - kiln_rest / args_z_count * args_z_count);\n"
+#define L8075 "#line 4 \"templates/kernels/reduce/groups/measure.cl\"\n"
+#define L8076 "const int piece = i / args_row_slices, s = i - piece * args_row_slices;\n"
+#define L8077 "const int first = piece * args_chunk, end = min(first + args_chunk, args_src_width);\n"
+#define L8078 "fold_piece p = piece_survey(PIECE_EMPTY, kiln_src_Read(KILN_ARGS, first, y, z, s, b));\n"
+#define L8079 "#pragma unroll 8\n"
+#define L8080 "for (int x = first; x < end; x++) p = piece_add(p, kiln_src_Read(KILN_ARGS, x, y, z, s, b));\n"
+#define L8081 "const fold_state a = piece_state(p, end - first);\n"
+#define P2312 L8073 L11 L1767 L2071 L3215 L111 L8074 L115 L116 L3218 L8075 L8076 L8077 L8078 L8079 \
+L8080 L8081 L9
+#define L8082 "const int part = ((b * args_z_count + z) * args_y_count + y) * args_pieces + piece;\n"
+#define L8083 "(*(__global float4 *)(args_partials + args_partials_offset + (2 * part * args_padded + s * 4)) = (float4)(a.mean));\n"
+#define L8084 "(*(__global float4 *)(args_partials + args_partials_offset + ((2 * part + 1) * args_padded + s * 4)) = (float4)(a.squares));\n"
+#define P2313 L8082 L8083 L8084 L20
+#define L8085 "#define args_groups kiln_i0.z\n"
+#define L8086 "#define args_group_size kiln_i0.w\n"
+#define L8087 "#define args_pictures kiln_i1.x\n"
+#define L8088 "#define args_padded kiln_i1.z\n"
+#define L8089 "#define args_chunk kiln_i1.w\n"
+#define L8090 "#define args_pieces kiln_i2.y\n"
+#define L8091 "#define args_scale_present kiln_i2.w\n"
+#define L8092 "#define args_scale_stride_x kiln_i3.x\n"
+#define L8093 "#define args_scale_stride_y kiln_i3.y\n"
+#define L8094 "#define args_scale_stride_z kiln_i3.z\n"
+#define L8095 "#define args_scale_stride_b kiln_i3.w\n"
+#define L8096 "#define args_scale_stride_c kiln_i4.x\n"
+#define L8097 "#define args_scale_offset kiln_i4.y\n"
+#define L8098 "#define args_bias_present kiln_i4.z\n"
+#define L8099 "#define args_bias_stride_x kiln_i4.w\n"
+#define L8100 "#define args_bias_stride_y kiln_i5.x\n"
+#define L8101 "#define args_bias_stride_z kiln_i5.y\n"
+#define L8102 "#define args_bias_stride_b kiln_i5.z\n"
+#define L8103 "#define args_bias_stride_c kiln_i5.w\n"
+#define L8104 "#define args_bias_offset kiln_i6.x\n"
+#define L8105 "#define args_lines_offset kiln_i6.y\n"
+#define L8106 "#define KILN_PARAMS __global const float *args_scale, __global const float *args_bias, __global const float *args_partials, __global float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define L8107 "#define KILN_ARGS args_scale, args_bias, args_partials, args_lines, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
+#define P2314 L7681 L7682 L8085 L8086 L8087 L8030 L8088 L8089 L3957 L8090 L7741 L8091 L8092 L8093 L8094 \
+L8095 L8096 L8097 L8098 L8099 L8100 L8101 L8102 L8103 L8104 L8105 L7619 L6 L8106 L8107 L9
+#define L8108 "KILN_INLINE float kiln_scale_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8109 "  return *(args_scale + args_scale_offset + (x * args_scale_stride_x + y * args_scale_stride_y + z * args_scale_stride_z + b * args_scale_stride_b + s * args_scale_stride_c));\n"
+#define P2315 L28 L8108 L11 L8109 L20 L9
+#define L8110 "KILN_INLINE float kiln_bias_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8111 "  return *(args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + s * args_bias_stride_c));\n"
+#define P2316 L8110 L11 L8111 L20 L9
+#define L8112 "__kernel void kiln_group_norm_merge(__global const float *args_scale, __global const float *args_bias, __global const float *args_partials, __global float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define L8113 "#line 5 \"templates/kernels/reduce/groups/merge.cl\"\n"
+#define L8114 "const int id = place_in_group(), member = id % args_team, line = (item / 128 * 128 + id) / args_team;\n"
+#define L8115 "const int picture = line / args_groups, first = line % args_groups * args_group_size;\n"
+#define L8116 "const bool active = picture < args_pictures;\n"
+#define P2317 L658 L8112 L11 L7144 L8113 L7289 L8114 L8115 L8116 L9
+#define L8117 "for (int entry = member; entry < (active ? args_parts * args_group_size : 0); entry += args_team) {\n"
+#define L8118 "  const int part = entry / args_group_size;\n"
+#define L8119 "  const int at = 2 * (picture * args_parts + part) * args_padded + first + entry - part * args_group_size;\n"
+#define L8120 "  const float count = min(args_chunk, args_src_width - part % args_pieces * args_chunk);\n"
+#define L8121 "  a = fold_merge(a, (fold_state){count, (*(args_partials + args_partials_offset + at)), (*(args_partials + args_partials_offset + (at + args_padded)))});\n"
+#define P2318 L7319 L444 L8117 L8118 L8119 L8120 L8121 L20 L7328 L9
+#define L8122 "for (int c = first + member; active && c < first + args_group_size; c += args_team) {\n"
+#define L8123 "  const float scale = args_scale_present ? kiln_scale_ReadPerChannel(KILN_ARGS, 0, 0, 0, c, 0) : 1.0f;\n"
+#define L8124 "  const float bias = args_bias_present ? kiln_bias_ReadPerChannel(KILN_ARGS, 0, 0, 0, c, 0) : 0.0f;\n"
+#define L8125 "  (*(args_lines + args_lines_offset + (3 * picture * args_padded + c)) = (float)(a.mean));\n"
+#define L8126 "  (*(args_lines + args_lines_offset + ((3 * picture + 1) * args_padded + c)) = (float)(fold_factor(KILN_ARGS, a) * scale));\n"
+#define L8127 "  (*(args_lines + args_lines_offset + ((3 * picture + 2) * args_padded + c)) = (float)bias);\n"
+#define P2319 L8122 L8123 L8124 L8125 L8126 L8127 L20 L20
+#define L8128 "#define args_up_count kiln_i0.y\n"
+#define L8129 "#define args_back_count kiln_i0.z\n"
+#define L8130 "#define args_last_count kiln_i0.w\n"
+#define L8131 "#define args_src_rank kiln_i1.x\n"
+#define L8132 "#define args_lines_offset kiln_i1.w\n"
+#define L8133 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L8134 "#define KILN_ARGS args_src, args_dst, args_lines, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P2320 L2029 L8128 L8129 L8130 L8131 L8067 L8088 L8132 L2957 L2958 L2959 L2960 L6572 L6573 L6574 \
+L3618 L6528 L6529 L6530 L6531 L6532 L6533 L6534 L6535 L6 L8133 L8134 L9
+#define L8135 "__kernel void kiln_group_norm_apply(__global const float *args_src, __global float *args_dst, __global const float *args_lines, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L8136 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_up_count) return;\n"
+#define L8137 "int up = (int)get_global_id(1);\n"
+#define L8138 "int back = (int)(kiln_rest - kiln_rest / args_back_count * args_back_count);\n"
+#define L8139 "kiln_rest /= args_back_count;\n"
+#define L8140 "if (kiln_rest >= (uint)args_last_count) return;\n"
+#define L8141 "int last = (int)kiln_rest;\n"
+#define L8142 "#line 5 \"templates/kernels/reduce/groups/apply.cl\"\n"
+#define L8143 "const int y = args_up_count - 1 - up, z = args_back_count - 1 - back, b = args_last_count - 1 - last;\n"
+#define L8144 "const int picture = args_src_rank == 3 ? y : args_src_rank == 4 ? z : b;\n"
+#define L8145 "const int at = 3 * picture * args_padded + s * 4;\n"
+#define L8146 "const float4 mean = (*(__global const float4 *)(args_lines + args_lines_offset + at)), factor = (*(__global const float4 *)(args_lines + args_lines_offset + (at + args_padded)));\n"
+#define L8147 "const float4 value = (kiln_src_Read(KILN_ARGS, x, y, z, s, b) - mean) * factor + (*(__global const float4 *)(args_lines + args_lines_offset + (at + 2 * args_padded)));\n"
+#define P2321 L8135 L11 L8136 L2071 L8137 L111 L8138 L8139 L8140 L8141 L1769 L1770 L8142 L8143 L8144 \
+L8145 L8146 L8147 L1805 L20
+#define P2322 L8112 L11 L7144 L8113 L7289 L8114 L8115 L8116 L9
+#define L8148 "#define args_bias_single kiln_i2.x\n"
+#define L8149 "#define args_mean_single kiln_i2.z\n"
+#define L8150 "#define args_mean_offset kiln_i2.w\n"
+#define L8151 "#define args_variance_single kiln_i3.x\n"
+#define L8152 "#define args_variance_offset kiln_i3.y\n"
+#define L8153 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0\n"
+#define L8154 "#define KILN_ARGS args_src, args_scale, args_bias, args_mean, args_variance, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0\n"
+#define P2323 L0 L1 L2 L128 L129 L130 L5210 L5211 L8148 L7850 L8149 L8150 L8151 L8152 L3070 \
+L7619 L6 L8153 L8154 L9
+#define L8155 "KILN_INLINE float4 kiln_bias_flat_float(KILN_PARAMS, int i)\n"
+#define L8156 "  if (args_bias_single) return (float4)(*(args_bias + args_bias_offset));\n"
+#define L8157 "  __global const float *p = args_bias + args_bias_offset + i;\n"
+#define P2324 L8155 L11 L8156 L8157 L13 L14 L15 L16 L17 L18 L19 L20 L9
+#define L8158 "KILN_INLINE float4 kiln_mean_flat_float(KILN_PARAMS, int i)\n"
+#define L8159 "  if (args_mean_single) return (float4)(*(args_mean + args_mean_offset));\n"
+#define L8160 "  __global const float *p = args_mean + args_mean_offset + i;\n"
+#define P2325 L8158 L11 L8159 L8160 L13 L14 L15 L16 L17 L18 L19 L20 L9
+#define L8161 "KILN_INLINE float4 kiln_variance_flat_float(KILN_PARAMS, int i)\n"
+#define L8162 "  if (args_variance_single) return (float4)(*(args_variance + args_variance_offset));\n"
+#define L8163 "  __global const float *p = args_variance + args_variance_offset + i;\n"
+#define P2326 L8161 L11 L8162 L8163 L13 L14 L15 L16 L17 L18 L19 L20 L9
+#define L8164 "  const float4 kiln_operand_bias = kiln_bias_flat_float(KILN_ARGS, i);\n"
+#define L8165 "  const float4 kiln_operand_mean = kiln_mean_flat_float(KILN_ARGS, i);\n"
+#define L8166 "  const float4 kiln_operand_variance = kiln_variance_flat_float(KILN_ARGS, i);\n"
+#define L8167 "#line 210 \"specs/normalize.yaml\"\n"
+#define L8168 "const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);\n"
+#define L8169 "in_out_value = convert_float4((convert_float4(in_out_value) - convert_float4(kiln_operand_mean)) * factor + convert_float4(kiln_operand_bias));\n"
+#define P2327 L21 L11 L22 L23 L24 L5222 L8164 L8165 L8166 L25 L23 L8167 L8168 L8169 L20 \
 L28 L29 L30 L31 L20 L9
-#define L8147 "__kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
-#define P2314 L8147 L11 L40 L41 L42 L43 L20
-#define L8148 "  union { float4 all; float each[4]; } part = {(float4)(0)};\n"
-#define P2315 L10 L11 L136 L12 L13 L14 L8148 L48 L49 L20 L9
-#define P2316 L5216 L11 L5217 L5218 L13 L14 L8148 L48 L49 L20 L9
-#define P2317 L8132 L11 L8133 L8134 L13 L14 L8148 L48 L49 L20 L9
-#define P2318 L8135 L11 L8136 L8137 L13 L14 L8148 L48 L49 L20 L9
-#define P2319 L8138 L11 L8139 L8140 L13 L14 L8148 L48 L49 L20 L9
-#define L8149 "  union { float4 all; float each[4]; } part = {value};\n"
-#define P2320 L32 L11 L33 L13 L34 L8149 L58 L20 L9
-#define L8150 "#define args_bias_channels kiln_i7.w\n"
-#define L8151 "#define args_bias_stride_x kiln_i8.x\n"
-#define L8152 "#define args_bias_stride_y kiln_i8.y\n"
-#define L8153 "#define args_bias_stride_z kiln_i8.z\n"
-#define L8154 "#define args_bias_stride_b kiln_i8.w\n"
-#define L8155 "#define args_bias_stride_c kiln_i9.x\n"
-#define L8156 "#define args_bias_offset kiln_i9.y\n"
-#define L8157 "#define args_bias_aligned kiln_i9.z\n"
-#define L8158 "#define args_mean_channels kiln_i9.w\n"
-#define L8159 "#define args_mean_stride_x kiln_i10.x\n"
-#define L8160 "#define args_mean_stride_y kiln_i10.y\n"
-#define L8161 "#define args_mean_stride_z kiln_i10.z\n"
-#define L8162 "#define args_mean_stride_b kiln_i10.w\n"
-#define L8163 "#define args_mean_stride_c kiln_i11.x\n"
-#define L8164 "#define args_mean_offset kiln_i11.y\n"
-#define L8165 "#define args_mean_aligned kiln_i11.z\n"
-#define L8166 "#define args_variance_channels kiln_i11.w\n"
-#define L8167 "#define args_variance_stride_x kiln_i12.x\n"
-#define L8168 "#define args_variance_stride_y kiln_i12.y\n"
-#define L8169 "#define args_variance_stride_z kiln_i12.z\n"
-#define L8170 "#define args_variance_stride_b kiln_i12.w\n"
-#define L8171 "#define args_variance_stride_c kiln_i13.x\n"
-#define L8172 "#define args_variance_offset kiln_i13.y\n"
-#define L8173 "#define args_variance_aligned kiln_i13.z\n"
-#define L8174 "#define args_dst_stride_x kiln_i13.w\n"
-#define L8175 "#define args_dst_stride_y kiln_i14.x\n"
-#define L8176 "#define args_dst_stride_z kiln_i14.y\n"
-#define L8177 "#define args_dst_stride_b kiln_i14.z\n"
-#define L8178 "#define args_dst_stride_c kiln_i14.w\n"
-#define L8179 "#define args_dst_offset kiln_i15.x\n"
-#define L8180 "#define args_dst_channels kiln_i15.y\n"
-#define L8181 "#define args_dst_aligned kiln_i15.z\n"
-#define L8182 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0\n"
-#define L8183 "#define KILN_ARGS args_src, args_scale, args_bias, args_mean, args_variance, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_f0\n"
-#define P2321 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+#define L8170 "__kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)\n"
+#define P2328 L8170 L11 L40 L41 L42 L43 L20
+#define L8171 "  union { float4 all; float each[4]; } part = {(float4)(0)};\n"
+#define P2329 L10 L11 L136 L12 L13 L14 L8171 L48 L49 L20 L9
+#define P2330 L5216 L11 L5217 L5218 L13 L14 L8171 L48 L49 L20 L9
+#define P2331 L8155 L11 L8156 L8157 L13 L14 L8171 L48 L49 L20 L9
+#define P2332 L8158 L11 L8159 L8160 L13 L14 L8171 L48 L49 L20 L9
+#define P2333 L8161 L11 L8162 L8163 L13 L14 L8171 L48 L49 L20 L9
+#define L8172 "  union { float4 all; float each[4]; } part = {value};\n"
+#define P2334 L32 L11 L33 L13 L34 L8172 L58 L20 L9
+#define L8173 "#define args_bias_channels kiln_i7.w\n"
+#define L8174 "#define args_bias_stride_x kiln_i8.x\n"
+#define L8175 "#define args_bias_stride_y kiln_i8.y\n"
+#define L8176 "#define args_bias_stride_z kiln_i8.z\n"
+#define L8177 "#define args_bias_stride_b kiln_i8.w\n"
+#define L8178 "#define args_bias_stride_c kiln_i9.x\n"
+#define L8179 "#define args_bias_offset kiln_i9.y\n"
+#define L8180 "#define args_bias_aligned kiln_i9.z\n"
+#define L8181 "#define args_mean_channels kiln_i9.w\n"
+#define L8182 "#define args_mean_stride_x kiln_i10.x\n"
+#define L8183 "#define args_mean_stride_y kiln_i10.y\n"
+#define L8184 "#define args_mean_stride_z kiln_i10.z\n"
+#define L8185 "#define args_mean_stride_b kiln_i10.w\n"
+#define L8186 "#define args_mean_stride_c kiln_i11.x\n"
+#define L8187 "#define args_mean_offset kiln_i11.y\n"
+#define L8188 "#define args_mean_aligned kiln_i11.z\n"
+#define L8189 "#define args_variance_channels kiln_i11.w\n"
+#define L8190 "#define args_variance_stride_x kiln_i12.x\n"
+#define L8191 "#define args_variance_stride_y kiln_i12.y\n"
+#define L8192 "#define args_variance_stride_z kiln_i12.z\n"
+#define L8193 "#define args_variance_stride_b kiln_i12.w\n"
+#define L8194 "#define args_variance_stride_c kiln_i13.x\n"
+#define L8195 "#define args_variance_offset kiln_i13.y\n"
+#define L8196 "#define args_variance_aligned kiln_i13.z\n"
+#define L8197 "#define args_dst_stride_x kiln_i13.w\n"
+#define L8198 "#define args_dst_stride_y kiln_i14.x\n"
+#define L8199 "#define args_dst_stride_z kiln_i14.y\n"
+#define L8200 "#define args_dst_stride_b kiln_i14.z\n"
+#define L8201 "#define args_dst_stride_c kiln_i14.w\n"
+#define L8202 "#define args_dst_offset kiln_i15.x\n"
+#define L8203 "#define args_dst_channels kiln_i15.y\n"
+#define L8204 "#define args_dst_aligned kiln_i15.z\n"
+#define L8205 "#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0\n"
+#define L8206 "#define KILN_ARGS args_src, args_scale, args_bias, args_mean, args_variance, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_f0\n"
+#define P2335 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
 L74 L75 L76 L77 L78 L79 L80 L81 L5240 L5241 L5242 L5243 L5244 L5245 L5246 L5247 \
-L8150 L8151 L8152 L8153 L8154 L8155 L8156 L8157 L8158 L8159 L8160 L8161 L8162 L8163 L8164 L8165 \
-L8166 L8167 L8168 L8169 L8170 L8171 L8172 L8173 L8174 L8175 L8176 L8177 L8178 L8179 L8180 L8181 \
-L7596 L6 L8182 L8183 L9
-#define L8184 "KILN_INLINE float4 kiln_bias_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8185 "  const int left = args_bias_channels == 1 ? 4 : args_bias_channels - 4 * s;\n"
-#define P2322 L8184 L11 L7946 L7947 L8185 L7949 L20 L9
-#define L8186 "KILN_INLINE float4 kiln_mean_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8187 "  __global const float *p = args_mean + args_mean_offset + (x * args_mean_stride_x + y * args_mean_stride_y + z * args_mean_stride_z + b * args_mean_stride_b + 4 * s * args_mean_stride_c);\n"
-#define L8188 "  if (args_mean_aligned) return *(__global const float4 *)(p);\n"
-#define L8189 "  const int left = args_mean_channels == 1 ? 4 : args_mean_channels - 4 * s;\n"
-#define L8190 "  return (float4)(*(p), left > 1 ? *(p + args_mean_stride_c) : 0, left > 2 ? *(p + 2 * args_mean_stride_c) : 0, left > 3 ? *(p + 3 * args_mean_stride_c) : 0);\n"
-#define P2323 L8186 L11 L8187 L8188 L8189 L8190 L20 L9
-#define L8191 "KILN_INLINE float4 kiln_variance_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8192 "  __global const float *p = args_variance + args_variance_offset + (x * args_variance_stride_x + y * args_variance_stride_y + z * args_variance_stride_z + b * args_variance_stride_b + 4 * s * args_variance_stride_c);\n"
-#define L8193 "  if (args_variance_aligned) return *(__global const float4 *)(p);\n"
-#define L8194 "  const int left = args_variance_channels == 1 ? 4 : args_variance_channels - 4 * s;\n"
-#define L8195 "  return (float4)(*(p), left > 1 ? *(p + args_variance_stride_c) : 0, left > 2 ? *(p + 2 * args_variance_stride_c) : 0, left > 3 ? *(p + 3 * args_variance_stride_c) : 0);\n"
-#define P2324 L8191 L11 L8192 L8193 L8194 L8195 L20 L9
-#define L8196 "  const float4 kiln_operand_bias = kiln_bias_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
-#define L8197 "  const float4 kiln_operand_mean = kiln_mean_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
-#define L8198 "  const float4 kiln_operand_variance = kiln_variance_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
-#define P2325 L97 L11 L22 L23 L98 L5268 L8196 L8197 L8198 L25 L23 L8144 L8145 L8146 L20 \
+L8173 L8174 L8175 L8176 L8177 L8178 L8179 L8180 L8181 L8182 L8183 L8184 L8185 L8186 L8187 L8188 \
+L8189 L8190 L8191 L8192 L8193 L8194 L8195 L8196 L8197 L8198 L8199 L8200 L8201 L8202 L8203 L8204 \
+L7619 L6 L8205 L8206 L9
+#define L8207 "KILN_INLINE float4 kiln_bias_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8208 "  const int left = args_bias_channels == 1 ? 4 : args_bias_channels - 4 * s;\n"
+#define P2336 L8207 L11 L7969 L7970 L8208 L7972 L20 L9
+#define L8209 "KILN_INLINE float4 kiln_mean_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8210 "  __global const float *p = args_mean + args_mean_offset + (x * args_mean_stride_x + y * args_mean_stride_y + z * args_mean_stride_z + b * args_mean_stride_b + 4 * s * args_mean_stride_c);\n"
+#define L8211 "  if (args_mean_aligned) return *(__global const float4 *)(p);\n"
+#define L8212 "  const int left = args_mean_channels == 1 ? 4 : args_mean_channels - 4 * s;\n"
+#define L8213 "  return (float4)(*(p), left > 1 ? *(p + args_mean_stride_c) : 0, left > 2 ? *(p + 2 * args_mean_stride_c) : 0, left > 3 ? *(p + 3 * args_mean_stride_c) : 0);\n"
+#define P2337 L8209 L11 L8210 L8211 L8212 L8213 L20 L9
+#define L8214 "KILN_INLINE float4 kiln_variance_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8215 "  __global const float *p = args_variance + args_variance_offset + (x * args_variance_stride_x + y * args_variance_stride_y + z * args_variance_stride_z + b * args_variance_stride_b + 4 * s * args_variance_stride_c);\n"
+#define L8216 "  if (args_variance_aligned) return *(__global const float4 *)(p);\n"
+#define L8217 "  const int left = args_variance_channels == 1 ? 4 : args_variance_channels - 4 * s;\n"
+#define L8218 "  return (float4)(*(p), left > 1 ? *(p + args_variance_stride_c) : 0, left > 2 ? *(p + 2 * args_variance_stride_c) : 0, left > 3 ? *(p + 3 * args_variance_stride_c) : 0);\n"
+#define P2338 L8214 L11 L8215 L8216 L8217 L8218 L20 L9
+#define L8219 "  const float4 kiln_operand_bias = kiln_bias_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
+#define L8220 "  const float4 kiln_operand_mean = kiln_mean_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
+#define L8221 "  const float4 kiln_operand_variance = kiln_variance_broadcast_float(KILN_ARGS, x, y, z, s, b);\n"
+#define P2339 L97 L11 L22 L23 L98 L5268 L8219 L8220 L8221 L25 L23 L8167 L8168 L8169 L20 \
 L28 L29 L30 L31 L20 L9
-#define L8199 "__kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0)\n"
-#define P2326 L8199 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8200 "#define args_column_start kiln_i0.x\n"
-#define L8201 "#define args_column_count kiln_i0.y\n"
-#define L8202 "#define args_column_step kiln_i0.z\n"
-#define L8203 "#define args_n_start kiln_i2.y\n"
-#define L8204 "#define args_n_count kiln_i2.z\n"
-#define L8205 "#define args_n_step kiln_i2.w\n"
-#define L8206 "#define args_src_depth kiln_i6.z\n"
-#define L8207 "#define args_row_slices kiln_i6.w\n"
-#define L8208 "#define args_src_channels kiln_i7.x\n"
-#define L8209 "#define args_src_stride_c kiln_i8.y\n"
-#define L8210 "#define args_src_aligned kiln_i8.w\n"
-#define L8211 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
-#define L8212 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
-#define P2327 L8200 L8201 L8202 L1594 L1595 L1596 L1597 L1598 L1599 L8203 L8204 L8205 L6553 L6554 L6555 \
-L6556 L6557 L5378 L5379 L5380 L5685 L5658 L5659 L5484 L2297 L2298 L8206 L8207 L8208 L4524 L4525 \
-L4526 L4527 L8209 L6444 L8210 L4505 L4506 L4507 L4508 L4081 L4082 L4083 L4084 L6 L8211 L8212 \
+#define L8222 "__kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0)\n"
+#define P2340 L8222 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8223 "#define args_column_start kiln_i0.x\n"
+#define L8224 "#define args_column_count kiln_i0.y\n"
+#define L8225 "#define args_column_step kiln_i0.z\n"
+#define L8226 "#define args_n_start kiln_i2.y\n"
+#define L8227 "#define args_n_count kiln_i2.z\n"
+#define L8228 "#define args_n_step kiln_i2.w\n"
+#define L8229 "#define args_src_depth kiln_i6.z\n"
+#define L8230 "#define args_row_slices kiln_i6.w\n"
+#define L8231 "#define args_src_channels kiln_i7.x\n"
+#define L8232 "#define args_src_stride_c kiln_i8.y\n"
+#define L8233 "#define args_src_aligned kiln_i8.w\n"
+#define L8234 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
+#define L8235 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
+#define P2341 L8223 L8224 L8225 L1594 L1595 L1596 L1597 L1598 L1599 L8226 L8227 L8228 L6576 L6577 L6578 \
+L6579 L6580 L5378 L5379 L5380 L5709 L5658 L5659 L5484 L2297 L2298 L8229 L8230 L8231 L4524 L4525 \
+L4526 L4527 L8232 L6468 L8233 L4505 L4506 L4507 L4508 L4081 L4082 L4083 L4084 L6 L8234 L8235 \
 L9
-#define L8213 "__kernel void kiln_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
-#define L8214 "if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_y_count) return;\n"
-#define L8215 "int column = args_column_start + (int)get_global_id(0) * args_column_step;\n"
-#define L8216 "if (kiln_rest >= (uint)args_n_count) return;\n"
-#define L8217 "int n = args_n_start + (int)kiln_rest * args_n_step;\n"
-#define L8218 "#line 12 \"templates/kernels/reduce/window.cl\"\n"
-#define L8219 "const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (int3)(args_value_4, args_value_5, args_value_6);\n"
-#define L8220 "const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);\n"
-#define L8221 "const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);\n"
-#define P2328 L8213 L11 L8214 L8215 L1768 L111 L114 L115 L8216 L8217 L8218 L8219 L8220 L8221 L9
-#define L8222 "const int s = column % args_row_slices, x = column / args_row_slices;\n"
-#define L8223 "#line 6 \"templates/kernels/reduce/max_pool.cl\"\n"
-#define L8224 "float4 best = (float4)((-INFINITY));\n"
-#define L8225 "for (int kz = 0; kz < window.z; kz++) {\n"
-#define L8226 "  const int z0 = z * stride.z + kz * dilation.z - pad_before.z;\n"
-#define L8227 "  for (int ky = 0; ky < window.y; ky++) {\n"
-#define L8228 "    const int y0 = y * stride.y + ky * dilation.y - pad_before.y;\n"
-#define L8229 "    for (int kx = 0; kx < window.x; kx++) {\n"
-#define L8230 "      const int x0 = x * stride.x + kx * dilation.x - pad_before.x;\n"
-#define L8231 "      float4 value = (float4)((-INFINITY));\n"
-#define L8232 "      if ((uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z)\n"
-#define L8233 "        value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);\n"
-#define L8234 "      best = value > best || isnan(value) ? value : best;\n"
-#define L8235 "kiln_dst_Write(KILN_ARGS, best, x, y, z, s, n);\n"
-#define P2329 L1026 L8222 L8223 L8224 L8225 L8226 L8227 L8228 L624 L698 L1974 L8229 L8230 L8231 L8232 \
-L8233 L1031 L8234 L437 L30 L20 L2400 L8235 L20
-#define P2330 L1026 L8222 L8223 L8224 L8225 L8226 L8227 L8228 L1974 L8229 L8230 L8231 L8232 L8233 L1031 \
-L8234 L437 L30 L20 L2400 L8235 L20
-#define L8236 "#define args_src_depth kiln_i7.y\n"
-#define L8237 "#define args_pooled_axes kiln_i9.w\n"
-#define L8238 "#define args_among_planes kiln_i10.x\n"
-#define L8239 "#define args_plane_size kiln_i10.y\n"
-#define L8240 "#define args_dst_stride_b kiln_i11.y\n"
-#define L8241 "#define args_dst_stride_c kiln_i11.z\n"
-#define L8242 "#define args_dst_offset kiln_i11.w\n"
-#define L8243 "#define args_dst_channels kiln_i12.x\n"
-#define L8244 "#define args_dst_aligned kiln_i12.y\n"
-#define L8245 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12\n"
-#define L8246 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12\n"
-#define P2331 L8200 L8201 L8202 L1594 L1595 L1596 L1597 L1598 L1599 L8203 L8204 L8205 L6553 L6554 L6555 \
-L6556 L6557 L5378 L5379 L5380 L5685 L5658 L5659 L5484 L5485 L5466 L5467 L4522 L4523 L8236 L5300 \
-L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L8237 L8238 L8239 L2747 L2748 L2749 L8240 L8241 \
-L8242 L8243 L8244 L6 L8245 L8246 L9
-#define P2332 L6138 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
-#define L8247 "__kernel void kiln_max_pool_indices(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12)\n"
-#define P2333 L8247 L11 L8214 L8215 L1768 L111 L114 L115 L8216 L8217 L8218 L8219 L8220 L8221 L9
-#define L8248 "#line 8 \"templates/kernels/reduce/max_pool_indices.cl\"\n"
-#define L8249 "float4 best = 0;\n"
-#define L8250 "int4 found = -1;\n"
-#define L8251 "      const int3 at = (int3)(x, y, z) * stride + (int3)(kx, ky, kz) * dilation - pad_before;\n"
-#define L8252 "      if (any(at < 0 || at >= size)) continue;\n"
-#define L8253 "      const float4 value = kiln_src_Read(KILN_ARGS, at.x, at.y, at.z, s, n);\n"
-#define L8254 "      const int4 better = found < 0 || value > best || (isnan(value) && !isnan(best));\n"
-#define L8255 "      best = select(best, value, better);\n"
-#define L8256 "      found = select(found, (int4)(at.x * args_value_13 + at.y * args_value_14 + at.z * args_value_15), better);\n"
-#define L8257 "const int picture = args_pooled_axes == 1 ? y : args_pooled_axes == 2 ? z : n;\n"
-#define L8258 "const int4 plane = picture * args_src_channels + min(4 * s + (int4)(0, 1, 2, 3), args_src_channels - 1);\n"
-#define L8259 "if (args_among_planes) found = select(found + plane * args_plane_size, found, found < 0);\n"
-#define L8260 "kiln_dst_Write(KILN_ARGS, found, x, y, z, s, n);\n"
-#define P2334 L1026 L8222 L8248 L8249 L8250 L8225 L8227 L8229 L8251 L8252 L8253 L8254 L8255 L8256 L437 \
-L30 L20 L8257 L8258 L8259 L8260 L20
-#define L8261 "#define args_count_include_pad kiln_i9.w\n"
-#define L8262 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11\n"
-#define L8263 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11\n"
-#define P2335 L8200 L8201 L8202 L1594 L1595 L1596 L1597 L1598 L1599 L8203 L8204 L8205 L6553 L6554 L6555 \
-L6556 L6557 L5378 L5379 L5380 L5685 L5658 L5659 L5484 L5485 L5466 L5467 L4522 L4523 L8236 L5300 \
-L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L8261 L2796 L2797 L2798 L4539 L4540 L4541 L4542 \
-L4543 L6 L8262 L8263 L9
-#define L8264 "__kernel void kiln_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)\n"
-#define P2336 L8264 L11 L8214 L8215 L1768 L111 L114 L115 L8216 L8217 L8218 L8219 L8220 L8221 L9
-#define L8265 "#line 3 \"templates/kernels/reduce/average_pool.cl\"\n"
-#define L8266 "const int3 padded_end = size + (int3)(args_value_13, args_value_14, args_value_15);\n"
-#define L8267 "float4 sum = 0.0f;\n"
-#define L8268 "int taps = 0;\n"
-#define L8269 "      const bool inside = (uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z;\n"
-#define L8270 "      float4 value = 0.0f;\n"
-#define L8271 "      if (inside) value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);\n"
-#define L8272 "      sum += value;\n"
-#define L8273 "      taps += args_count_include_pad ? x0 < padded_end.x && y0 < padded_end.y && z0 < padded_end.z : inside;\n"
-#define L8274 "kiln_dst_Write(KILN_ARGS, sum / (float)taps, x, y, z, s, n);\n"
-#define P2337 L1026 L8222 L8265 L8266 L8267 L8268 L8225 L8226 L8227 L8228 L8229 L8230 L8269 L8270 L8271 \
-L8272 L601 L8273 L437 L30 L20 L8274 L20
-#define L8275 "#define args_dst_offset kiln_i0.w\n"
-#define L8276 "#define args_ahead kiln_i1.y\n"
-#define L8277 "#define args_task kiln_i2.y\n"
-#define L8278 "#define args_tasks kiln_i2.z\n"
-#define L8279 "#define args_outer kiln_i2.w\n"
-#define P2338 L6898 L6899 L6900 L8275 L129 L8276 L7501 L7502 L7985 L8277 L8278 L8279 L6 L7005 L7006 \
+#define L8236 "__kernel void kiln_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
+#define L8237 "if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_y_count) return;\n"
+#define L8238 "int column = args_column_start + (int)get_global_id(0) * args_column_step;\n"
+#define L8239 "if (kiln_rest >= (uint)args_n_count) return;\n"
+#define L8240 "int n = args_n_start + (int)kiln_rest * args_n_step;\n"
+#define L8241 "#line 12 \"templates/kernels/reduce/window.cl\"\n"
+#define L8242 "const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (int3)(args_value_4, args_value_5, args_value_6);\n"
+#define L8243 "const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);\n"
+#define L8244 "const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);\n"
+#define P2342 L8236 L11 L8237 L8238 L1768 L111 L114 L115 L8239 L8240 L8241 L8242 L8243 L8244 L9
+#define L8245 "const int s = column % args_row_slices, x = column / args_row_slices;\n"
+#define L8246 "#line 6 \"templates/kernels/reduce/max_pool.cl\"\n"
+#define L8247 "float4 best = (float4)((-INFINITY));\n"
+#define L8248 "for (int kz = 0; kz < window.z; kz++) {\n"
+#define L8249 "  const int z0 = z * stride.z + kz * dilation.z - pad_before.z;\n"
+#define L8250 "  for (int ky = 0; ky < window.y; ky++) {\n"
+#define L8251 "    const int y0 = y * stride.y + ky * dilation.y - pad_before.y;\n"
+#define L8252 "    for (int kx = 0; kx < window.x; kx++) {\n"
+#define L8253 "      const int x0 = x * stride.x + kx * dilation.x - pad_before.x;\n"
+#define L8254 "      float4 value = (float4)((-INFINITY));\n"
+#define L8255 "      if ((uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z)\n"
+#define L8256 "        value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);\n"
+#define L8257 "      best = value > best || isnan(value) ? value : best;\n"
+#define L8258 "kiln_dst_Write(KILN_ARGS, best, x, y, z, s, n);\n"
+#define P2343 L1026 L8245 L8246 L8247 L8248 L8249 L8250 L8251 L624 L698 L1974 L8252 L8253 L8254 L8255 \
+L8256 L1031 L8257 L437 L30 L20 L2400 L8258 L20
+#define P2344 L1026 L8245 L8246 L8247 L8248 L8249 L8250 L8251 L1974 L8252 L8253 L8254 L8255 L8256 L1031 \
+L8257 L437 L30 L20 L2400 L8258 L20
+#define L8259 "#define args_src_depth kiln_i7.y\n"
+#define L8260 "#define args_pooled_axes kiln_i9.w\n"
+#define L8261 "#define args_among_planes kiln_i10.x\n"
+#define L8262 "#define args_plane_size kiln_i10.y\n"
+#define L8263 "#define args_dst_stride_b kiln_i11.y\n"
+#define L8264 "#define args_dst_stride_c kiln_i11.z\n"
+#define L8265 "#define args_dst_offset kiln_i11.w\n"
+#define L8266 "#define args_dst_channels kiln_i12.x\n"
+#define L8267 "#define args_dst_aligned kiln_i12.y\n"
+#define L8268 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12\n"
+#define L8269 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12\n"
+#define P2345 L8223 L8224 L8225 L1594 L1595 L1596 L1597 L1598 L1599 L8226 L8227 L8228 L6576 L6577 L6578 \
+L6579 L6580 L5378 L5379 L5380 L5709 L5658 L5659 L5484 L5485 L5466 L5467 L4522 L4523 L8259 L5300 \
+L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L8260 L8261 L8262 L2747 L2748 L2749 L8263 L8264 \
+L8265 L8266 L8267 L6 L8268 L8269 L9
+#define P2346 L6162 L11 L1435 L1436 L102 L103 L104 L105 L106 L20 L9
+#define L8270 "__kernel void kiln_max_pool_indices(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12)\n"
+#define P2347 L8270 L11 L8237 L8238 L1768 L111 L114 L115 L8239 L8240 L8241 L8242 L8243 L8244 L9
+#define L8271 "#line 8 \"templates/kernels/reduce/max_pool_indices.cl\"\n"
+#define L8272 "float4 best = 0;\n"
+#define L8273 "int4 found = -1;\n"
+#define L8274 "      const int3 at = (int3)(x, y, z) * stride + (int3)(kx, ky, kz) * dilation - pad_before;\n"
+#define L8275 "      if (any(at < 0 || at >= size)) continue;\n"
+#define L8276 "      const float4 value = kiln_src_Read(KILN_ARGS, at.x, at.y, at.z, s, n);\n"
+#define L8277 "      const int4 better = found < 0 || value > best || (isnan(value) && !isnan(best));\n"
+#define L8278 "      best = select(best, value, better);\n"
+#define L8279 "      found = select(found, (int4)(at.x * args_value_13 + at.y * args_value_14 + at.z * args_value_15), better);\n"
+#define L8280 "const int picture = args_pooled_axes == 1 ? y : args_pooled_axes == 2 ? z : n;\n"
+#define L8281 "const int4 plane = picture * args_src_channels + min(4 * s + (int4)(0, 1, 2, 3), args_src_channels - 1);\n"
+#define L8282 "if (args_among_planes) found = select(found + plane * args_plane_size, found, found < 0);\n"
+#define L8283 "kiln_dst_Write(KILN_ARGS, found, x, y, z, s, n);\n"
+#define P2348 L1026 L8245 L8271 L8272 L8273 L8248 L8250 L8252 L8274 L8275 L8276 L8277 L8278 L8279 L437 \
+L30 L20 L8280 L8281 L8282 L8283 L20
+#define L8284 "#define args_count_include_pad kiln_i9.w\n"
+#define L8285 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11\n"
+#define L8286 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11\n"
+#define P2349 L8223 L8224 L8225 L1594 L1595 L1596 L1597 L1598 L1599 L8226 L8227 L8228 L6576 L6577 L6578 \
+L6579 L6580 L5378 L5379 L5380 L5709 L5658 L5659 L5484 L5485 L5466 L5467 L4522 L4523 L8259 L5300 \
+L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L8284 L2796 L2797 L2798 L4539 L4540 L4541 L4542 \
+L4543 L6 L8285 L8286 L9
+#define L8287 "__kernel void kiln_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)\n"
+#define P2350 L8287 L11 L8237 L8238 L1768 L111 L114 L115 L8239 L8240 L8241 L8242 L8243 L8244 L9
+#define L8288 "#line 3 \"templates/kernels/reduce/average_pool.cl\"\n"
+#define L8289 "const int3 padded_end = size + (int3)(args_value_13, args_value_14, args_value_15);\n"
+#define L8290 "float4 sum = 0.0f;\n"
+#define L8291 "int taps = 0;\n"
+#define L8292 "      const bool inside = (uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z;\n"
+#define L8293 "      float4 value = 0.0f;\n"
+#define L8294 "      if (inside) value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);\n"
+#define L8295 "      sum += value;\n"
+#define L8296 "      taps += args_count_include_pad ? x0 < padded_end.x && y0 < padded_end.y && z0 < padded_end.z : inside;\n"
+#define L8297 "kiln_dst_Write(KILN_ARGS, sum / (float)taps, x, y, z, s, n);\n"
+#define P2351 L1026 L8245 L8288 L8289 L8290 L8291 L8248 L8249 L8250 L8251 L8252 L8253 L8292 L8293 L8294 \
+L8295 L601 L8296 L437 L30 L20 L8297 L20
+#define L8298 "#define args_dst_offset kiln_i0.w\n"
+#define L8299 "#define args_ahead kiln_i1.y\n"
+#define L8300 "#define args_task kiln_i2.y\n"
+#define L8301 "#define args_tasks kiln_i2.z\n"
+#define L8302 "#define args_outer kiln_i2.w\n"
+#define P2352 L6921 L6922 L6923 L8298 L129 L8299 L7524 L7525 L8008 L8300 L8301 L8302 L6 L7028 L7029 \
 L9
-#define L8280 "#line 2 \"templates/kernels/reduce/folds/sum.cl\"\n"
-#define L8281 "#define FOLD_SINGLE(x) (fold_state){x}\n"
-#define P2339 L6914 L6915 L6916 L8280 L7600 L7601 L8281 L9
-#define L8282 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {\n"
-#define L8283 "  return a.sum;\n"
-#define P2340 L6922 L7603 L6926 L20 L9 L1026 L8282 L3230 L8283 L20 L6934 L6935 L6936 L1073 L6938 \
-L1074 L6939 L1073 L6941 L1074 L6939 L1073 L6943 L1074 L6939 L1073 L6945 L1074 L6939 L688 L6926 \
+#define L8303 "#line 2 \"templates/kernels/reduce/folds/sum.cl\"\n"
+#define L8304 "#define FOLD_SINGLE(x) (fold_state){x}\n"
+#define P2353 L6937 L6938 L6939 L8303 L7623 L7624 L8304 L9
+#define L8305 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {\n"
+#define L8306 "  return a.sum;\n"
+#define P2354 L6945 L7626 L6949 L20 L9 L1026 L8305 L3230 L8306 L20 L6957 L6958 L6959 L1073 L6961 \
+L1074 L6962 L1073 L6964 L1074 L6962 L1073 L6966 L1074 L6962 L1073 L6968 L1074 L6962 L688 L6949 \
 L20 L9
-#define L8284 "#line 18 \"templates/kernels/reduce/cpu/fold_held.cl\"\n"
-#define L8285 "  for (int j = 0; j < count; j++) a = fold_merge(a, FOLD_AT(x[j * stride], j));\n"
-#define P2341 L8284 L6957 L6958 L6959 L1079 L8285 L2637 L6926 L20 L9
-#define L8286 "      for (int k = 0; k < 64; k += 16) FETCH((args_src + args_src_offset) + at + args_ahead + 8 * j + k);\n"
-#define P2342 L7013 L7014 L7015 L2991 L442 L8286 L415 L6756 L442 L7016 L6759 L442 L7017 L437 L20 \
+#define L8307 "#line 18 \"templates/kernels/reduce/cpu/fold_held.cl\"\n"
+#define L8308 "  for (int j = 0; j < count; j++) a = fold_merge(a, FOLD_AT(x[j * stride], j));\n"
+#define P2355 L8307 L6980 L6981 L6982 L1079 L8308 L2637 L6949 L20 L9
+#define L8309 "      for (int k = 0; k < 64; k += 16) FETCH((args_src + args_src_offset) + at + args_ahead + 8 * j + k);\n"
+#define P2356 L7036 L7037 L7038 L2991 L442 L8309 L415 L6779 L442 L7039 L6782 L442 L7040 L437 L20 \
 L9
-#define L8287 "#line 59\n"
-#define L8288 "      tile->all[matrix * args_inner + c] = as_float16(fold_result(KILN_ARGS, a));\n"
-#define P2343 L1058 L7022 L7023 L7024 L7025 L7026 L8287 L8288 L437 L20 L9
-#define L8289 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define L8290 "  store_tile(KILN_ARGS, &tile, matrix * args_inner, 8 * args_inner);\n"
-#define P2344 L28 L8289 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define P2345 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L7103 L30 L953 L6926 L20 L9
-#define L8291 "__kernel void kiln_sum_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2346 L28 L8291 L11 L6982 L7121 L7122 L7123 L7124 L7125 L7126 L7127 L20
-#define L8292 "#define args_partials_offset kiln_i2.x\n"
-#define L8293 "#define args_parts kiln_i2.y\n"
-#define L8294 "#define args_inner kiln_i2.z\n"
-#define L8295 "#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
-#define L8296 "#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2\n"
-#define P2347 L7039 L7040 L7041 L7042 L7043 L7044 L7045 L7715 L8292 L8293 L8294 L6 L8295 L8296 L9
-#define L8297 "__kernel void kiln_sum_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define L8298 "for (int part = 0, first = item / 1 * args_parts; part < args_parts; part++)\n"
-#define L8299 "for (int c = 0, count = min(mine.columns, args_inner); c < count; c += 16) {\n"
-#define L8300 "  float16 value = convert_float16(fold_result(KILN_ARGS, get_state(&states, c)));\n"
-#define L8301 "  store_dst(KILN_ARGS, value, mine.matrix * args_inner + mine.left + c, count - c);\n"
-#define P2348 L28 L8297 L11 L6982 L7121 L7140 L7193 L7142 L7124 L7143 L8298 L7145 L7146 L7147 L7148 \
-L7149 L7150 L7151 L7152 L1974 L8299 L8300 L3230 L8301 L20 L20
-#define P2349 L6898 L6899 L6900 L7176 L7177 L7178 L7179 L7000 L7180 L7181 L7182 L7183 L7184 L7185 L7131 \
-L7186 L7187 L7188 L6 L6654 L6655 L9
-#define L8302 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2350 L28 L8302 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define P2351 L6914 L7200 L7201 L8280 L7600 L7601 L8281 L9
-#define P2352 L6922 L7603 L6926 L20 L9 L1026 L8282 L3230 L8283 L20 L9
-#define P2353 L9 L7668 L6927 L6928 L7669 L6931 L601 L7230 L3300 L7670 L20 L9
-#define P2354 L9 L7234 L2441 L7235 L7236 L7237 L7238 L7311 L9
-#define L8303 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2355 L9 L28 L871 L8303 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define L8304 "if (member == 0 && mine.active) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), row);\n"
-#define P2356 L6213 L8304 L20
-#define L8305 "  a.sum = sub_group_reduce_add(a.sum);\n"
-#define P2357 L6922 L7603 L6926 L20 L9 L410 L7276 L8305 L6926 L20 L1026 L8282 L3230 L8283 L20 \
+#define L8310 "#line 59\n"
+#define L8311 "      tile->all[matrix * args_inner + c] = as_float16(fold_result(KILN_ARGS, a));\n"
+#define P2357 L1058 L7045 L7046 L7047 L7048 L7049 L8310 L8311 L437 L20 L9
+#define L8312 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define L8313 "  store_tile(KILN_ARGS, &tile, matrix * args_inner, 8 * args_inner);\n"
+#define P2358 L28 L8312 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define P2359 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L7126 L30 L953 L6949 L20 L9
+#define L8314 "__kernel void kiln_sum_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2360 L28 L8314 L11 L7005 L7144 L7145 L7146 L7147 L7148 L7149 L7150 L20
+#define L8315 "#define args_partials_offset kiln_i2.x\n"
+#define L8316 "#define args_parts kiln_i2.y\n"
+#define L8317 "#define args_inner kiln_i2.z\n"
+#define L8318 "#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
+#define L8319 "#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2\n"
+#define P2361 L7062 L7063 L7064 L7065 L7066 L7067 L7068 L7738 L8315 L8316 L8317 L6 L8318 L8319 L9
+#define L8320 "__kernel void kiln_sum_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define L8321 "for (int part = 0, first = item / 1 * args_parts; part < args_parts; part++)\n"
+#define L8322 "for (int c = 0, count = min(mine.columns, args_inner); c < count; c += 16) {\n"
+#define L8323 "  float16 value = convert_float16(fold_result(KILN_ARGS, get_state(&states, c)));\n"
+#define L8324 "  store_dst(KILN_ARGS, value, mine.matrix * args_inner + mine.left + c, count - c);\n"
+#define P2362 L28 L8320 L11 L7005 L7144 L7163 L7216 L7165 L7147 L7166 L8321 L7168 L7169 L7170 L7171 \
+L7172 L7173 L7174 L7175 L1974 L8322 L8323 L3230 L8324 L20 L20
+#define P2363 L6921 L6922 L6923 L7199 L7200 L7201 L7202 L7023 L7203 L7204 L7205 L7206 L7207 L7208 L7154 \
+L7209 L7210 L7211 L6 L6677 L6678 L9
+#define L8325 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2364 L28 L8325 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define P2365 L6937 L7223 L7224 L8303 L7623 L7624 L8304 L9
+#define P2366 L6945 L7626 L6949 L20 L9 L1026 L8305 L3230 L8306 L20 L9
+#define P2367 L9 L7691 L6950 L6951 L7692 L6954 L601 L7253 L3300 L7693 L20 L9
+#define P2368 L9 L7257 L2441 L7258 L7259 L7260 L7261 L7334 L9
+#define L8326 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2369 L9 L28 L871 L8326 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define L8327 "if (member == 0 && mine.active) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), row);\n"
+#define P2370 L6237 L8327 L20
+#define L8328 "  a.sum = sub_group_reduce_add(a.sum);\n"
+#define P2371 L6945 L7626 L6949 L20 L9 L410 L7299 L8328 L6949 L20 L1026 L8305 L3230 L8306 L20 \
 L9
-#define P2358 L7206 L2441 L1450 L7208 L1018 L7209 L9 L410 L7280 L7281 L7282 L20 L1039 L7213 L6936 \
-L7214 L1056 L7283 L7284 L7285 L30 L1061 L7219 L4343 L7221 L2027 L689 L2430 L7223 L1073 L689 \
-L7218 L30 L6926 L20 L9
-#define P2359 L9 L28 L658 L8303 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define L8306 "  if (member == 0 && row < rows) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), top + row);\n"
-#define P2360 L7354 L7355 L7356 L7357 L7093 L2400 L7359 L7340 L2087 L8306 L20 L9
-#define P2361 L20
-#define P2362 L6914 L7377 L7378 L8280 L7600 L7601 L8281 L9
-#define P2363 L6922 L7603 L6926 L20 L9 L1026 L8282 L3230 L8283 L20 L7379 L7380 L1980 L7381 L2087 \
-L7382 L2021 L7383 L953 L7385 L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7388 L1074 L6939 \
-L1073 L7390 L1074 L6939 L688 L6926 L20 L9
-#define P2364 L7432 L1787 L442 L7439 L7440 L6926 L20 L9
-#define L8307 "__kernel void kiln_sum_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2365 L9 L28 L871 L8307 L11 L7121 L7460 L7266 L7461 L9
-#define L8308 "#define args_partials_offset kiln_i3.y\n"
-#define L8309 "#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define L8310 "#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
-#define P2366 L7362 L7363 L7364 L7365 L7366 L7367 L7368 L7369 L7370 L7371 L5924 L7963 L7372 L8308 L6 \
-L8309 L8310 L9
-#define P2367 L9 L7224 L7225 L410 L7226 L20 L9
-#define L8311 "#line 4 \"templates/kernels/reduce/lines/result.cl\"\n"
-#define L8312 "KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {\n"
-#define L8313 "  if (mine.member == 0 && mine.active)\n"
-#define L8314 "    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);\n"
-#define P2368 L8311 L8312 L8313 L8314 L20 L9
-#define L8315 "__kernel void kiln_sum_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2369 L28 L871 L8315 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2372 L7229 L2441 L1450 L7231 L1018 L7232 L9 L410 L7303 L7304 L7305 L20 L1039 L7236 L6959 \
+L7237 L1056 L7306 L7307 L7308 L30 L1061 L7242 L4343 L7244 L2027 L689 L2430 L7246 L1073 L689 \
+L7241 L30 L6949 L20 L9
+#define P2373 L9 L28 L658 L8326 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define L8329 "  if (member == 0 && row < rows) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), top + row);\n"
+#define P2374 L7377 L7378 L7379 L7380 L7116 L2400 L7382 L7363 L2087 L8329 L20 L9
+#define P2375 L20
+#define P2376 L6937 L7400 L7401 L8303 L7623 L7624 L8304 L9
+#define P2377 L6945 L7626 L6949 L20 L9 L1026 L8305 L3230 L8306 L20 L7402 L7403 L1980 L7404 L2087 \
+L7405 L2021 L7406 L953 L7408 L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7411 L1074 L6962 \
+L1073 L7413 L1074 L6962 L688 L6949 L20 L9
+#define P2378 L7455 L1787 L442 L7462 L7463 L6949 L20 L9
+#define L8330 "__kernel void kiln_sum_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2379 L9 L28 L871 L8330 L11 L7144 L7483 L7289 L7484 L9
+#define L8331 "#define args_partials_offset kiln_i3.y\n"
+#define L8332 "#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define L8333 "#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3\n"
+#define P2380 L7385 L7386 L7387 L7388 L7389 L7390 L7391 L7392 L7393 L7394 L5948 L7986 L7395 L8331 L6 \
+L8332 L8333 L9
+#define P2381 L9 L7247 L7248 L410 L7249 L20 L9
+#define L8334 "#line 4 \"templates/kernels/reduce/lines/result.cl\"\n"
+#define L8335 "KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {\n"
+#define L8336 "  if (mine.member == 0 && mine.active)\n"
+#define L8337 "    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);\n"
+#define P2382 L8334 L8335 L8336 L8337 L20 L9
+#define L8338 "__kernel void kiln_sum_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2383 L28 L871 L8338 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define L8316 "store_result(KILN_ARGS, mine, a);\n"
-#define P2370 L1787 L8316 L20
-#define P2371 L7432 L1787 L442 L7439 L7497 L6926 L20 L9
-#define P2372 L9 L28 L8307 L11 L7121 L7460 L7266 L7461 L9
-#define P2373 L28 L8315 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define L8317 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2374 L28 L871 L8317 L11 L7121 L7507 L7266 L7508 L9
-#define P2375 L1282 L8316 L20
-#define P2376 L28 L8317 L11 L7121 L7507 L7266 L7508 L9
-#define L8318 "#define args_breadth kiln_i5.z\n"
-#define L8319 "#define args_dst_width kiln_i5.w\n"
-#define L8320 "#define args_dst_height kiln_i6.x\n"
-#define L8321 "#define args_dst_depth kiln_i6.y\n"
-#define P2377 L6898 L6899 L6900 L1992 L3031 L3032 L3033 L7509 L7510 L4482 L4483 L7511 L7512 L7513 L7514 \
-L7515 L7516 L7517 L7518 L2179 L7519 L7520 L8318 L8319 L8320 L8321 L2255 L2256 L2257 L5385 L2059 \
-L2060 L3965 L6 L6831 L6832 L9
-#define L8322 "  const int left = args_breadth - 4 * s;\n"
-#define P2378 L28 L383 L11 L100 L101 L8322 L103 L104 L105 L106 L20 L9
-#define L8323 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L8324 "#line 5 \"templates/kernels/reduce/any_reduce.cl\"\n"
-#define L8325 "const bool along = args_bit_reduced_0;\n"
-#define L8326 "const int slices = (args_breadth + 3) / 4, s = item % slices, line = item / slices;\n"
-#define L8327 "float results[4] = {0};\n"
-#define L8328 "for (int lane = 0; lane < (along ? min(4, args_breadth - s * 4) : 1); lane++) {\n"
-#define L8329 "  const line_place start = line_start(KILN_ARGS, line * args_breadth + s * 4 + lane);\n"
-#define L8330 "  const float4 result = convert_float4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));\n"
-#define L8331 "  if (along) results[lane] = result.s0;\n"
-#define L8332 "  else vstore4(result, 0, results);\n"
-#define L8333 "const int y = line / args_dst_width, z = y / args_dst_height;\n"
-#define L8334 "kiln_dst_Write(KILN_ARGS, vload4(0, results), line % args_dst_width, y % args_dst_height, z % args_dst_depth, s, z / args_dst_depth);\n"
-#define P2379 L8323 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8335 "#define args_ahead kiln_i1.z\n"
-#define P2380 L6898 L6899 L6900 L7588 L6901 L7663 L8335 L7369 L7985 L8277 L8278 L8279 L6 L7005 L7006 \
+#define L8339 "store_result(KILN_ARGS, mine, a);\n"
+#define P2384 L1787 L8339 L20
+#define P2385 L7455 L1787 L442 L7462 L7520 L6949 L20 L9
+#define P2386 L9 L28 L8330 L11 L7144 L7483 L7289 L7484 L9
+#define P2387 L28 L8338 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define L8340 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2388 L28 L871 L8340 L11 L7144 L7530 L7289 L7531 L9
+#define P2389 L1282 L8339 L20
+#define P2390 L28 L8340 L11 L7144 L7530 L7289 L7531 L9
+#define L8341 "#define args_breadth kiln_i5.z\n"
+#define L8342 "#define args_dst_width kiln_i5.w\n"
+#define L8343 "#define args_dst_height kiln_i6.x\n"
+#define L8344 "#define args_dst_depth kiln_i6.y\n"
+#define P2391 L6921 L6922 L6923 L1992 L3031 L3032 L3033 L7532 L7533 L4482 L4483 L7534 L7535 L7536 L7537 \
+L7538 L7539 L7540 L7541 L2179 L7542 L7543 L8341 L8342 L8343 L8344 L2255 L2256 L2257 L5385 L2059 \
+L2060 L3965 L6 L6854 L6855 L9
+#define L8345 "  const int left = args_breadth - 4 * s;\n"
+#define P2392 L28 L383 L11 L100 L101 L8345 L103 L104 L105 L106 L20 L9
+#define L8346 "__kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L8347 "#line 5 \"templates/kernels/reduce/any_reduce.cl\"\n"
+#define L8348 "const bool along = args_bit_reduced_0;\n"
+#define L8349 "const int slices = (args_breadth + 3) / 4, s = item % slices, line = item / slices;\n"
+#define L8350 "float results[4] = {0};\n"
+#define L8351 "for (int lane = 0; lane < (along ? min(4, args_breadth - s * 4) : 1); lane++) {\n"
+#define L8352 "  const line_place start = line_start(KILN_ARGS, line * args_breadth + s * 4 + lane);\n"
+#define L8353 "  const float4 result = convert_float4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));\n"
+#define L8354 "  if (along) results[lane] = result.s0;\n"
+#define L8355 "  else vstore4(result, 0, results);\n"
+#define L8356 "const int y = line / args_dst_width, z = y / args_dst_height;\n"
+#define L8357 "kiln_dst_Write(KILN_ARGS, vload4(0, results), line % args_dst_width, y % args_dst_height, z % args_dst_depth, s, z / args_dst_depth);\n"
+#define P2393 L8346 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8358 "#define args_ahead kiln_i1.z\n"
+#define P2394 L6921 L6922 L6923 L7611 L6924 L7686 L8358 L7392 L8008 L8300 L8301 L8302 L6 L7028 L7029 \
 L9
-#define L8336 "  return a.sum / (float)args_n;\n"
-#define P2381 L6922 L7603 L6926 L20 L9 L1026 L8282 L1775 L8336 L20 L6934 L6935 L6936 L1073 L6938 \
-L1074 L6939 L1073 L6941 L1074 L6939 L1073 L6943 L1074 L6939 L1073 L6945 L1074 L6939 L688 L6926 \
+#define L8359 "  return a.sum / (float)args_n;\n"
+#define P2395 L6945 L7626 L6949 L20 L9 L1026 L8305 L1775 L8359 L20 L6957 L6958 L6959 L1073 L6961 \
+L1074 L6962 L1073 L6964 L1074 L6962 L1073 L6966 L1074 L6962 L1073 L6968 L1074 L6962 L688 L6949 \
 L20 L9
-#define L8337 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2382 L28 L8337 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define P2383 L7039 L7952 L7953 L7954 L7955 L7956 L7957 L7000 L7180 L7181 L7182 L7183 L7184 L7185 L7131 \
-L7186 L7958 L7959 L6 L7055 L7056 L9
-#define L8338 "__kernel void kiln_mean_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2384 L28 L8338 L11 L6982 L7121 L7122 L7123 L7124 L7125 L7126 L7127 L20
-#define L8339 "#define args_partials_offset kiln_i2.y\n"
-#define L8340 "#define args_parts kiln_i2.z\n"
-#define P2385 L7039 L7952 L7953 L7954 L7955 L7956 L7957 L7000 L133 L8339 L8340 L6907 L6 L8295 L8296 \
+#define L8360 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2396 L28 L8360 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define P2397 L7062 L7975 L7976 L7977 L7978 L7979 L7980 L7023 L7203 L7204 L7205 L7206 L7207 L7208 L7154 \
+L7209 L7981 L7982 L6 L7078 L7079 L9
+#define L8361 "__kernel void kiln_mean_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2398 L28 L8361 L11 L7005 L7144 L7145 L7146 L7147 L7148 L7149 L7150 L20
+#define L8362 "#define args_partials_offset kiln_i2.y\n"
+#define L8363 "#define args_parts kiln_i2.z\n"
+#define P2399 L7062 L7975 L7976 L7977 L7978 L7979 L7980 L7023 L133 L8362 L8363 L6930 L6 L8318 L8319 \
 L9
-#define L8341 "__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2386 L28 L8341 L11 L6982 L7121 L7140 L7193 L7142 L7124 L7143 L8298 L7145 L7146 L7147 L7148 \
-L7149 L7150 L7151 L7152 L1974 L8299 L8300 L3230 L8301 L20 L20
-#define L8342 "#define args_inner kiln_i4.z\n"
-#define P2387 L6898 L6899 L6900 L7588 L7634 L7635 L7636 L7637 L7985 L7986 L7987 L3241 L7988 L7830 L7989 \
-L7990 L7991 L342 L8342 L6 L6654 L6655 L9
-#define L8343 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2388 L28 L8343 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define L8344 "#define args_log2_team kiln_i1.x\n"
-#define P2389 L7658 L7659 L7660 L3 L8344 L7500 L6 L7 L8 L9
-#define P2390 L6922 L7603 L6926 L20 L9 L1026 L8282 L1775 L8336 L20 L9
-#define L8345 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2391 L9 L28 L871 L8345 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2392 L7273 L7274 L6713 L7658 L7659 L7660 L3 L8344 L7500 L6 L7 L8 L9
-#define P2393 L6922 L7603 L6926 L20 L9 L410 L7276 L8305 L6926 L20 L1026 L8282 L1775 L8336 L20 \
+#define L8364 "__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2400 L28 L8364 L11 L7005 L7144 L7163 L7216 L7165 L7147 L7166 L8321 L7168 L7169 L7170 L7171 \
+L7172 L7173 L7174 L7175 L1974 L8322 L8323 L3230 L8324 L20 L20
+#define L8365 "#define args_inner kiln_i4.z\n"
+#define P2401 L6921 L6922 L6923 L7611 L7657 L7658 L7659 L7660 L8008 L8009 L8010 L3241 L8011 L7853 L8012 \
+L8013 L8014 L342 L8365 L6 L6677 L6678 L9
+#define L8366 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2402 L28 L8366 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define L8367 "#define args_log2_team kiln_i1.x\n"
+#define P2403 L7681 L7682 L7683 L3 L8367 L7523 L6 L7 L8 L9
+#define P2404 L6945 L7626 L6949 L20 L9 L1026 L8305 L1775 L8359 L20 L9
+#define L8368 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2405 L9 L28 L871 L8368 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2406 L7296 L7297 L6736 L7681 L7682 L7683 L3 L8367 L7523 L6 L7 L8 L9
+#define P2407 L6945 L7626 L6949 L20 L9 L410 L7299 L8328 L6949 L20 L1026 L8305 L1775 L8359 L20 \
 L9
-#define L8346 "#define args_group_rows kiln_i1.x\n"
-#define P2394 L7658 L7659 L7660 L7197 L8346 L7500 L7348 L7349 L6 L7 L8 L9
-#define P2395 L9 L28 L658 L8345 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2396 L7658 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L7371 L5924 L3241 L7372 L7373 L7374 \
-L6 L7375 L7376 L9
-#define P2397 L6922 L7603 L6926 L20 L9 L1026 L8282 L1775 L8336 L20 L7379 L7380 L1980 L7381 L2087 \
-L7382 L2021 L7383 L953 L7385 L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L7388 L1074 L6939 \
-L1073 L7390 L1074 L6939 L688 L6926 L20 L9
-#define L8347 "__kernel void kiln_mean_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2398 L9 L28 L871 L8347 L11 L7121 L7460 L7266 L7461 L9
-#define P2399 L7658 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L7371 L5924 L7963 L7372 L8308 L6 \
-L8309 L8310 L9
-#define L8348 "__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2400 L28 L871 L8348 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define L8369 "#define args_group_rows kiln_i1.x\n"
+#define P2408 L7681 L7682 L7683 L7220 L8369 L7523 L7371 L7372 L6 L7 L8 L9
+#define P2409 L9 L28 L658 L8368 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2410 L7681 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L7394 L5948 L3241 L7395 L7396 L7397 \
+L6 L7398 L7399 L9
+#define P2411 L6945 L7626 L6949 L20 L9 L1026 L8305 L1775 L8359 L20 L7402 L7403 L1980 L7404 L2087 \
+L7405 L2021 L7406 L953 L7408 L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L7411 L1074 L6962 \
+L1073 L7413 L1074 L6962 L688 L6949 L20 L9
+#define L8370 "__kernel void kiln_mean_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2412 L9 L28 L871 L8370 L11 L7144 L7483 L7289 L7484 L9
+#define P2413 L7681 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L7394 L5948 L7986 L7395 L8331 L6 \
+L8332 L8333 L9
+#define L8371 "__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2414 L28 L871 L8371 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2401 L9 L28 L8347 L11 L7121 L7460 L7266 L7461 L9
-#define P2402 L28 L8348 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define P2403 L7658 L7736 L8004 L8005 L8006 L7367 L7368 L7369 L7503 L7504 L7182 L7505 L521 L6 L6912 \
-L6913 L9
-#define L8349 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2404 L28 L871 L8349 L11 L7121 L7507 L7266 L7508 L9
-#define P2405 L28 L8349 L11 L7121 L7507 L7266 L7508 L9
-#define L8350 "#define args_breadth kiln_i5.w\n"
-#define L8351 "#define args_dst_width kiln_i6.x\n"
-#define L8352 "#define args_dst_height kiln_i6.y\n"
-#define L8353 "#define args_dst_depth kiln_i6.z\n"
-#define P2406 L6898 L6899 L6900 L7588 L6645 L7744 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6890 \
-L7745 L7746 L7747 L7748 L7749 L7750 L7751 L7752 L8350 L8351 L8352 L8353 L2056 L2057 L2058 L5664 \
-L3731 L2322 L2062 L6 L6831 L6832 L9
-#define L8354 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2407 L8354 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8355 "#line 1 \"templates/kernels/reduce/folds/product.cl\"\n"
-#define L8356 "typedef struct { fold_vector product; } fold_state;\n"
-#define L8357 "#define FOLD_EMPTY (fold_state){(fold_vector)(1)}\n"
-#define P2408 L6914 L6915 L6916 L8355 L8356 L8357 L8281 L9
-#define L8358 "  a.product *= b.product;\n"
-#define L8359 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.product; }\n"
-#define L8360 "  b.product = a.product.s1032547698badcfe;\n"
-#define L8361 "  b.product = a.product.s23016745ab89efcd;\n"
-#define L8362 "  b.product = a.product.s45670123cdef89ab;\n"
-#define L8363 "  b.product = a.product.s89abcdef01234567;\n"
-#define P2409 L6922 L8358 L6926 L20 L9 L8359 L6934 L6935 L6936 L1073 L8360 L1074 L6939 L1073 L8361 \
-L1074 L6939 L1073 L8362 L1074 L6939 L1073 L8363 L1074 L6939 L688 L6926 L20 L9
-#define L8364 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2410 L28 L8364 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8365 "  float product[4112] __attribute__((aligned(64)));\n"
-#define L8366 "  a.product = vload16(0, states->product + c);\n"
-#define P2411 L1039 L2441 L3013 L8365 L1787 L7075 L9 L7076 L7077 L6213 L8366 L1056 L6926 L20 L9
-#define L8367 "  vstore16(a.product, 0, states->product + c);\n"
-#define P2412 L7080 L1061 L8367 L20 L9
-#define L8368 "    a.product = LANE_NUMBERS < count ? a.product : FOLD_EMPTY.product;\n"
-#define P2413 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L8368 L30 L953 L6926 L20 L9
-#define L8369 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2414 L28 L8369 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define P2415 L6914 L7377 L7378 L8355 L8356 L8357 L8281 L9
-#define L8370 "    b.product = lane < count ? b.product : FOLD_EMPTY.product;\n"
-#define L8371 "  b.product = a.product.s1032;\n"
-#define L8372 "  b.product = a.product.s2301;\n"
-#define P2416 L6922 L8358 L6926 L20 L9 L8359 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 \
-L8370 L30 L1058 L7386 L20 L683 L6935 L6936 L1073 L8371 L1074 L6939 L1073 L8372 L1074 L6939 \
-L688 L6926 L20 L9
-#define L8373 "  fold_vector product[256];\n"
-#define P2417 L7441 L2441 L1450 L8373 L1018 L7209 L9
-#define L8374 "  shared->product[i] = a.product;\n"
-#define P2418 L7444 L637 L8374 L20 L9
-#define L8375 "  return (fold_state){shared->product[i]};\n"
-#define P2419 L1974 L7447 L8375 L20 L9
-#define L8376 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2420 L28 L871 L8376 L11 L7121 L7507 L7266 L7508 L9
-#define P2421 L28 L8376 L11 L7121 L7507 L7266 L7508 L9
-#define L8377 "            if (false && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;\n"
-#define L8378 "  if (false) a = fold_merge(earlier, a);\n"
-#define P2422 L1282 L7533 L7534 L7535 L7536 L7537 L7538 L7539 L7540 L7541 L7542 L7543 L6213 L8377 L7545 \
-L8378 L7547 L6926 L20 L9
-#define L8379 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2423 L8379 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8380 "#line 4 \"templates/kernels/reduce/folds/extreme.cl\"\n"
-#define L8381 "typedef struct { fold_vector best; } fold_state;\n"
-#define L8382 "#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}\n"
-#define P2424 L6914 L6915 L6916 L8380 L8381 L8382 L8281 L9
-#define L8383 "  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;\n"
-#define P2425 L6922 L596 L8383 L412 L6926 L20 L9
-#define L8384 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }\n"
-#define L8385 "  b.best = a.best.s1032547698badcfe;\n"
-#define L8386 "  b.best = a.best.s23016745ab89efcd;\n"
-#define L8387 "  b.best = a.best.s45670123cdef89ab;\n"
-#define L8388 "  b.best = a.best.s89abcdef01234567;\n"
-#define P2426 L8384 L6934 L6935 L6936 L1073 L8385 L1074 L6939 L1073 L8386 L1074 L6939 L1073 L8387 L1074 \
-L6939 L1073 L8388 L1074 L6939 L688 L6926 L20 L9
-#define L8389 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2427 L28 L8389 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8390 "  float best[4112] __attribute__((aligned(64)));\n"
-#define L8391 "  a.best = vload16(0, states->best + c);\n"
-#define P2428 L1039 L2441 L3013 L8390 L1787 L7075 L9 L7076 L7077 L6213 L8391 L1056 L6926 L20 L9
-#define L8392 "  vstore16(a.best, 0, states->best + c);\n"
-#define P2429 L7080 L1061 L8392 L20 L9
-#define L8393 "    a.best = LANE_NUMBERS < count ? a.best : FOLD_EMPTY.best;\n"
-#define P2430 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L8393 L30 L953 L6926 L20 L9
-#define L8394 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2431 L28 L8394 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define P2432 L6914 L7200 L7201 L8380 L8381 L8382 L8281 L9
-#define L8395 "  float best[256];\n"
-#define P2433 L8384 L9 L7206 L2441 L1450 L8395 L1018 L7209 L9
-#define L8396 "    b.best = as_float(exchange(as_int(a.best), distance));\n"
-#define L8397 "    shared->best[id] = a.best;\n"
-#define L8398 "    b.best = shared->best[id ^ distance];\n"
-#define P2434 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 L7213 L6936 L7214 L1787 L7215 L2087 L8396 \
-L2021 L7218 L30 L1061 L7219 L4343 L8397 L2027 L689 L2430 L8398 L1073 L689 L7218 L30 L6926 \
+#define P2415 L9 L28 L8370 L11 L7144 L7483 L7289 L7484 L9
+#define P2416 L28 L8371 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define P2417 L7681 L7759 L8027 L8028 L8029 L7390 L7391 L7392 L7526 L7527 L7205 L7528 L521 L6 L6935 \
+L6936 L9
+#define L8372 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2418 L28 L871 L8372 L11 L7144 L7530 L7289 L7531 L9
+#define P2419 L28 L8372 L11 L7144 L7530 L7289 L7531 L9
+#define L8373 "#define args_breadth kiln_i5.w\n"
+#define L8374 "#define args_dst_width kiln_i6.x\n"
+#define L8375 "#define args_dst_height kiln_i6.y\n"
+#define L8376 "#define args_dst_depth kiln_i6.z\n"
+#define P2420 L6921 L6922 L6923 L7611 L6668 L7767 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6913 \
+L7768 L7769 L7770 L7771 L7772 L7773 L7774 L7775 L8373 L8374 L8375 L8376 L2056 L2057 L2058 L5664 \
+L3731 L2322 L2062 L6 L6854 L6855 L9
+#define L8377 "__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2421 L8377 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8378 "#line 1 \"templates/kernels/reduce/folds/product.cl\"\n"
+#define L8379 "typedef struct { fold_vector product; } fold_state;\n"
+#define L8380 "#define FOLD_EMPTY (fold_state){(fold_vector)(1)}\n"
+#define P2422 L6937 L6938 L6939 L8378 L8379 L8380 L8304 L9
+#define L8381 "  a.product *= b.product;\n"
+#define L8382 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.product; }\n"
+#define L8383 "  b.product = a.product.s1032547698badcfe;\n"
+#define L8384 "  b.product = a.product.s23016745ab89efcd;\n"
+#define L8385 "  b.product = a.product.s45670123cdef89ab;\n"
+#define L8386 "  b.product = a.product.s89abcdef01234567;\n"
+#define P2423 L6945 L8381 L6949 L20 L9 L8382 L6957 L6958 L6959 L1073 L8383 L1074 L6962 L1073 L8384 \
+L1074 L6962 L1073 L8385 L1074 L6962 L1073 L8386 L1074 L6962 L688 L6949 L20 L9
+#define L8387 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2424 L28 L8387 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8388 "  float product[4112] __attribute__((aligned(64)));\n"
+#define L8389 "  a.product = vload16(0, states->product + c);\n"
+#define P2425 L1039 L2441 L3013 L8388 L1787 L7098 L9 L7099 L7100 L6237 L8389 L1056 L6949 L20 L9
+#define L8390 "  vstore16(a.product, 0, states->product + c);\n"
+#define P2426 L7103 L1061 L8390 L20 L9
+#define L8391 "    a.product = LANE_NUMBERS < count ? a.product : FOLD_EMPTY.product;\n"
+#define P2427 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L8391 L30 L953 L6949 L20 L9
+#define L8392 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2428 L28 L8392 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define P2429 L6937 L7400 L7401 L8378 L8379 L8380 L8304 L9
+#define L8393 "    b.product = lane < count ? b.product : FOLD_EMPTY.product;\n"
+#define L8394 "  b.product = a.product.s1032;\n"
+#define L8395 "  b.product = a.product.s2301;\n"
+#define P2430 L6945 L8381 L6949 L20 L9 L8382 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 \
+L8393 L30 L1058 L7409 L20 L683 L6958 L6959 L1073 L8394 L1074 L6962 L1073 L8395 L1074 L6962 \
+L688 L6949 L20 L9
+#define L8396 "  fold_vector product[256];\n"
+#define P2431 L7464 L2441 L1450 L8396 L1018 L7232 L9
+#define L8397 "  shared->product[i] = a.product;\n"
+#define P2432 L7467 L637 L8397 L20 L9
+#define L8398 "  return (fold_state){shared->product[i]};\n"
+#define P2433 L1974 L7470 L8398 L20 L9
+#define L8399 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2434 L28 L871 L8399 L11 L7144 L7530 L7289 L7531 L9
+#define P2435 L28 L8399 L11 L7144 L7530 L7289 L7531 L9
+#define L8400 "            if (false && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;\n"
+#define L8401 "  if (false) a = fold_merge(earlier, a);\n"
+#define P2436 L1282 L7556 L7557 L7558 L7559 L7560 L7561 L7562 L7563 L7564 L7565 L7566 L6237 L8400 L7568 \
+L8401 L7570 L6949 L20 L9
+#define L8402 "__kernel void kiln_product(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2437 L8402 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8403 "#line 4 \"templates/kernels/reduce/folds/extreme.cl\"\n"
+#define L8404 "typedef struct { fold_vector best; } fold_state;\n"
+#define L8405 "#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}\n"
+#define P2438 L6937 L6938 L6939 L8403 L8404 L8405 L8304 L9
+#define L8406 "  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;\n"
+#define P2439 L6945 L596 L8406 L412 L6949 L20 L9
+#define L8407 "KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }\n"
+#define L8408 "  b.best = a.best.s1032547698badcfe;\n"
+#define L8409 "  b.best = a.best.s23016745ab89efcd;\n"
+#define L8410 "  b.best = a.best.s45670123cdef89ab;\n"
+#define L8411 "  b.best = a.best.s89abcdef01234567;\n"
+#define P2440 L8407 L6957 L6958 L6959 L1073 L8408 L1074 L6962 L1073 L8409 L1074 L6962 L1073 L8410 L1074 \
+L6962 L1073 L8411 L1074 L6962 L688 L6949 L20 L9
+#define L8412 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2441 L28 L8412 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8413 "  float best[4112] __attribute__((aligned(64)));\n"
+#define L8414 "  a.best = vload16(0, states->best + c);\n"
+#define P2442 L1039 L2441 L3013 L8413 L1787 L7098 L9 L7099 L7100 L6237 L8414 L1056 L6949 L20 L9
+#define L8415 "  vstore16(a.best, 0, states->best + c);\n"
+#define P2443 L7103 L1061 L8415 L20 L9
+#define L8416 "    a.best = LANE_NUMBERS < count ? a.best : FOLD_EMPTY.best;\n"
+#define P2444 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L8416 L30 L953 L6949 L20 L9
+#define L8417 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2445 L28 L8417 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define P2446 L6937 L7223 L7224 L8403 L8404 L8405 L8304 L9
+#define L8418 "  float best[256];\n"
+#define P2447 L8407 L9 L7229 L2441 L1450 L8418 L1018 L7232 L9
+#define L8419 "    b.best = as_float(exchange(as_int(a.best), distance));\n"
+#define L8420 "    shared->best[id] = a.best;\n"
+#define L8421 "    b.best = shared->best[id ^ distance];\n"
+#define P2448 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 L7236 L6959 L7237 L1787 L7238 L2087 L8419 \
+L2021 L7241 L30 L1061 L7242 L4343 L8420 L2027 L689 L2430 L8421 L1073 L689 L7241 L30 L6949 \
 L20 L9
-#define L8399 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2435 L9 L28 L871 L8399 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2436 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 L4343 L8397 L2027 L689 L2430 L8398 L1073 \
-L689 L7218 L30 L6926 L20 L9
-#define L8400 "  float best[128];\n"
-#define P2437 L8384 L9 L7206 L2441 L1450 L8400 L1018 L7209 L9
-#define P2438 L9 L28 L658 L8399 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2439 L6914 L7377 L7378 L8380 L8381 L8382 L8281 L9
-#define L8401 "    b.best = lane < count ? b.best : FOLD_EMPTY.best;\n"
-#define L8402 "  b.best = a.best.s1032;\n"
-#define L8403 "  b.best = a.best.s2301;\n"
-#define P2440 L8384 L7379 L7380 L1980 L7381 L2087 L7382 L2021 L7383 L953 L8401 L30 L1058 L7386 L20 \
-L683 L6935 L6936 L1073 L8402 L1074 L6939 L1073 L8403 L1074 L6939 L688 L6926 L20 L9
-#define L8404 "  fold_vector best[256];\n"
-#define P2441 L7441 L2441 L1450 L8404 L1018 L7209 L9
-#define L8405 "  shared->best[i] = a.best;\n"
-#define L8406 "  return (fold_state){shared->best[i]};\n"
-#define P2442 L7444 L637 L8405 L20 L9 L1974 L7447 L8406 L20 L9
-#define L8407 "__kernel void kiln_reduce_max_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2443 L9 L28 L871 L8407 L11 L7121 L7460 L7266 L7461 L9
-#define L8408 "__kernel void kiln_reduce_max_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2444 L28 L871 L8408 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define L8422 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2449 L9 L28 L871 L8422 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2450 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 L4343 L8420 L2027 L689 L2430 L8421 L1073 \
+L689 L7241 L30 L6949 L20 L9
+#define L8423 "  float best[128];\n"
+#define P2451 L8407 L9 L7229 L2441 L1450 L8423 L1018 L7232 L9
+#define P2452 L9 L28 L658 L8422 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2453 L6937 L7400 L7401 L8403 L8404 L8405 L8304 L9
+#define L8424 "    b.best = lane < count ? b.best : FOLD_EMPTY.best;\n"
+#define L8425 "  b.best = a.best.s1032;\n"
+#define L8426 "  b.best = a.best.s2301;\n"
+#define P2454 L8407 L7402 L7403 L1980 L7404 L2087 L7405 L2021 L7406 L953 L8424 L30 L1058 L7409 L20 \
+L683 L6958 L6959 L1073 L8425 L1074 L6962 L1073 L8426 L1074 L6962 L688 L6949 L20 L9
+#define L8427 "  fold_vector best[256];\n"
+#define P2455 L7464 L2441 L1450 L8427 L1018 L7232 L9
+#define L8428 "  shared->best[i] = a.best;\n"
+#define L8429 "  return (fold_state){shared->best[i]};\n"
+#define P2456 L7467 L637 L8428 L20 L9 L1974 L7470 L8429 L20 L9
+#define L8430 "__kernel void kiln_reduce_max_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2457 L9 L28 L871 L8430 L11 L7144 L7483 L7289 L7484 L9
+#define L8431 "__kernel void kiln_reduce_max_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2458 L28 L871 L8431 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2445 L9 L28 L8407 L11 L7121 L7460 L7266 L7461 L9
-#define P2446 L28 L8408 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define L8409 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2447 L28 L871 L8409 L11 L7121 L7507 L7266 L7508 L9
-#define P2448 L28 L8409 L11 L7121 L7507 L7266 L7508 L9
-#define L8410 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2449 L8410 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8411 "#define FOLD_EMPTY (fold_state){(fold_vector)(INFINITY)}\n"
-#define P2450 L6914 L6915 L6916 L8380 L8381 L8411 L8281 L9
-#define L8412 "  a.best = b.best < a.best || isnan(b.best) ? b.best : a.best;\n"
-#define P2451 L6922 L596 L8412 L412 L6926 L20 L9
-#define L8413 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2452 L28 L8413 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8414 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2453 L28 L8414 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define P2454 L6914 L7200 L7201 L8380 L8381 L8411 L8281 L9
-#define L8415 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2455 L9 L28 L871 L8415 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2456 L9 L28 L658 L8415 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2457 L6914 L7377 L7378 L8380 L8381 L8411 L8281 L9
-#define L8416 "__kernel void kiln_reduce_min_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2458 L9 L28 L871 L8416 L11 L7121 L7460 L7266 L7461 L9
-#define L8417 "__kernel void kiln_reduce_min_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2459 L28 L871 L8417 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2459 L9 L28 L8430 L11 L7144 L7483 L7289 L7484 L9
+#define P2460 L28 L8431 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define L8432 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2461 L28 L871 L8432 L11 L7144 L7530 L7289 L7531 L9
+#define P2462 L28 L8432 L11 L7144 L7530 L7289 L7531 L9
+#define L8433 "__kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2463 L8433 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8434 "#define FOLD_EMPTY (fold_state){(fold_vector)(INFINITY)}\n"
+#define P2464 L6937 L6938 L6939 L8403 L8404 L8434 L8304 L9
+#define L8435 "  a.best = b.best < a.best || isnan(b.best) ? b.best : a.best;\n"
+#define P2465 L6945 L596 L8435 L412 L6949 L20 L9
+#define L8436 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2466 L28 L8436 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8437 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2467 L28 L8437 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define P2468 L6937 L7223 L7224 L8403 L8404 L8434 L8304 L9
+#define L8438 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2469 L9 L28 L871 L8438 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2470 L9 L28 L658 L8438 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2471 L6937 L7400 L7401 L8403 L8404 L8434 L8304 L9
+#define L8439 "__kernel void kiln_reduce_min_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2472 L9 L28 L871 L8439 L11 L7144 L7483 L7289 L7484 L9
+#define L8440 "__kernel void kiln_reduce_min_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2473 L28 L871 L8440 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2460 L9 L28 L8416 L11 L7121 L7460 L7266 L7461 L9
-#define P2461 L28 L8417 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define L8418 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2462 L28 L871 L8418 L11 L7121 L7507 L7266 L7508 L9
-#define P2463 L28 L8418 L11 L7121 L7507 L7266 L7508 L9
-#define L8419 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2464 L8419 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8420 "#define args_last_index kiln_i0.w\n"
-#define L8421 "#define args_size kiln_i2.y\n"
-#define L8422 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define P2465 L6898 L6899 L6900 L8420 L6901 L7663 L8335 L7369 L7370 L8421 L7828 L7829 L7050 L6 L8422 \
-L6913 L9
-#define L8423 "#line 5 \"templates/kernels/reduce/folds/position.cl\"\n"
-#define L8424 "typedef struct { fold_vector best; fold_index at; } fold_state;\n"
-#define L8425 "#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY)), (fold_index)(INT_MAX)}\n"
-#define L8426 "#define FOLD_SINGLE(x, position) (fold_state){x, position}\n"
-#define P2466 L6914 L6915 L6916 L8423 L8424 L8425 L8426 L9
-#define L8427 "KILN_INLINE fold_state fold_merge(fold_state a, fold_state b) {\n"
-#define L8428 "  const fold_index earlier = b.at < a.at;\n"
-#define L8429 "  fold_index take = b.best > a.best || (b.best == a.best && earlier);\n"
-#define L8430 "  take = take || (isnan(b.best) && (a.best == a.best || earlier));\n"
-#define L8431 "  a.best = take ? b.best : a.best;\n"
-#define L8432 "  a.at = take ? b.at : a.at;\n"
-#define P2467 L637 L8427 L8428 L8429 L1974 L8430 L601 L8431 L8432 L6926 L20 L9
-#define L8433 "KILN_INLINE uint16 fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
-#define L8434 "  b.at = a.at.s1032547698badcfe;\n"
-#define L8435 "  b.at = a.at.s23016745ab89efcd;\n"
-#define L8436 "  b.at = a.at.s45670123cdef89ab;\n"
-#define L8437 "  b.at = a.at.s89abcdef01234567;\n"
-#define P2468 L8433 L6934 L6935 L6936 L1073 L8385 L1073 L8434 L1074 L6939 L1073 L8386 L1073 L8435 L1074 \
-L6939 L1073 L8387 L1073 L8436 L1074 L6939 L1073 L8388 L1073 L8437 L1074 L6939 L688 L6926 L20 \
+#define P2474 L9 L28 L8439 L11 L7144 L7483 L7289 L7484 L9
+#define P2475 L28 L8440 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define L8441 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2476 L28 L871 L8441 L11 L7144 L7530 L7289 L7531 L9
+#define P2477 L28 L8441 L11 L7144 L7530 L7289 L7531 L9
+#define L8442 "__kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2478 L8442 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8443 "#define args_last_index kiln_i0.w\n"
+#define L8444 "#define args_size kiln_i2.y\n"
+#define L8445 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define P2479 L6921 L6922 L6923 L8443 L6924 L7686 L8358 L7392 L7393 L8444 L7851 L7852 L7073 L6 L8445 \
+L6936 L9
+#define L8446 "#line 5 \"templates/kernels/reduce/folds/position.cl\"\n"
+#define L8447 "typedef struct { fold_vector best; fold_index at; } fold_state;\n"
+#define L8448 "#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY)), (fold_index)(INT_MAX)}\n"
+#define L8449 "#define FOLD_SINGLE(x, position) (fold_state){x, position}\n"
+#define P2480 L6937 L6938 L6939 L8446 L8447 L8448 L8449 L9
+#define L8450 "KILN_INLINE fold_state fold_merge(fold_state a, fold_state b) {\n"
+#define L8451 "  const fold_index earlier = b.at < a.at;\n"
+#define L8452 "  fold_index take = b.best > a.best || (b.best == a.best && earlier);\n"
+#define L8453 "  take = take || (isnan(b.best) && (a.best == a.best || earlier));\n"
+#define L8454 "  a.best = take ? b.best : a.best;\n"
+#define L8455 "  a.at = take ? b.at : a.at;\n"
+#define P2481 L637 L8450 L8451 L8452 L1974 L8453 L601 L8454 L8455 L6949 L20 L9
+#define L8456 "KILN_INLINE uint16 fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
+#define L8457 "  b.at = a.at.s1032547698badcfe;\n"
+#define L8458 "  b.at = a.at.s23016745ab89efcd;\n"
+#define L8459 "  b.at = a.at.s45670123cdef89ab;\n"
+#define L8460 "  b.at = a.at.s89abcdef01234567;\n"
+#define P2482 L8456 L6957 L6958 L6959 L1073 L8408 L1073 L8457 L1074 L6962 L1073 L8409 L1073 L8458 L1074 \
+L6962 L1073 L8410 L1073 L8459 L1074 L6962 L1073 L8411 L1073 L8460 L1074 L6962 L688 L6949 L20 \
 L9
-#define L8438 "#define FOLD_AT(x, at) FOLD_SINGLE(x, (fold_index)(at) * (args_last_index ? -1 : 1))\n"
-#define P2469 L6946 L6947 L2921 L8438 L9
-#define L8439 "  for (int j = 0; j < end; j += stride) {\n"
-#define L8440 "    a.best = x[j] > a.best ? x[j] : a.best;\n"
-#define L8441 "    a.best = isnan(x[j]) ? x[j] : a.best;\n"
-#define L8442 "  for (int k = 0; k < count; k++) {\n"
-#define L8443 "    const int j = args_last_index ? k : count - 1 - k;\n"
-#define L8444 "    a.at = x[j * stride] == a.best ? j : a.at;\n"
-#define L8445 "    a.at = isnan(x[j * stride]) ? j : a.at;\n"
-#define P2470 L8284 L6957 L6958 L6959 L1804 L8439 L8440 L8441 L30 L8442 L8443 L8444 L8445 L30 L2637 \
-L6926 L20 L9
-#define L8446 "typedef struct __attribute__((packed)) { int8 v; } kiln_unaligned_int8;\n"
-#define L8447 "KILN_INLINE void store_lanes(KILN_PARAMS, int8 rest8, int i, int count) {\n"
-#define L8448 "    (((__global kiln_unaligned_int8 *)(args_dst + args_dst_offset + i))->v = (int8)rest8);\n"
-#define L8449 "  if (count & 4) (vstore4((int4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));\n"
-#define L8450 "  const int4 rest4 = count & 4 ? rest8.hi : rest8.lo;\n"
-#define L8451 "  if (count & 2) (vstore2((int2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));\n"
-#define L8452 "  const int2 rest2 = count & 2 ? rest4.hi : rest4.lo;\n"
-#define L8453 "  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (int)(rest2.lo));\n"
-#define P2471 L28 L8446 L9 L6726 L8447 L7008 L8448 L3643 L30 L1026 L8449 L8450 L1026 L8451 L8452 \
-L1031 L8453 L20 L9
-#define L8454 "KILN_INLINE void store_dst(KILN_PARAMS, int8 value, int i, int count) {\n"
-#define P2472 L8454 L953 L6738 L6739 L20 L9
-#define P2473 L28 L3150 L9 L7011 L7012 L9
-#define L8455 "        store_dst(KILN_ARGS, convert_int8(as_int8(square[k])), at + k * length + j, 8);\n"
-#define P2474 L7018 L7014 L7015 L6756 L442 L7019 L6759 L442 L7020 L8455 L437 L20 L9
-#define L8456 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2475 L28 L8456 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8457 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
-#define P2476 L6898 L6899 L6900 L8420 L7634 L7635 L7636 L7637 L7985 L7986 L7987 L3241 L7988 L7830 L7989 \
-L7990 L7991 L342 L8342 L6 L8457 L6655 L9
-#define L8458 "  int at[4112] __attribute__((aligned(64)));\n"
-#define P2477 L1039 L2441 L3013 L8390 L3013 L8458 L1787 L7075 L9
-#define L8459 "  a.at = vload16(0, states->at + c);\n"
-#define P2478 L7076 L7077 L6213 L8391 L6213 L8459 L1056 L6926 L20 L9
-#define L8460 "  vstore16(a.at, 0, states->at + c);\n"
-#define P2479 L7080 L1061 L8392 L1061 L8460 L20 L9
-#define L8461 "    a.at = LANE_NUMBERS < count ? a.at : FOLD_EMPTY.at;\n"
-#define P2480 L1980 L7097 L7098 L7099 L7100 L7101 L3426 L8393 L3426 L8461 L30 L953 L6926 L20 L9
-#define P2481 L28 L1323 L9 L8446 L9
-#define L8462 "KILN_INLINE void store_lanes(KILN_PARAMS, int16 rest16, int i, int count) {\n"
-#define L8463 "    (((__global kiln_unaligned_int16 *)(args_dst + args_dst_offset + i))->v = (int16)rest16);\n"
-#define L8464 "  if (count & 8) (((__global kiln_unaligned_int8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (int8)(rest16.lo));\n"
-#define L8465 "  const int8 rest8 = count & 8 ? rest16.hi : rest16.lo;\n"
-#define P2482 L6726 L8462 L6728 L8463 L3643 L30 L1026 L8464 L8465 L1026 L8449 L8450 L1026 L8451 L8452 \
-L1031 L8453 L20 L9
-#define L8466 "KILN_INLINE void store_dst(KILN_PARAMS, int16 value, int i, int count) {\n"
-#define P2483 L8466 L953 L6738 L6739 L20 L9
-#define L8467 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L8468 "  int16 value = convert_int16(fold_result(KILN_ARGS, get_state(&states, c)));\n"
-#define L8469 "  if (args_stack > 1 && args_inner > 1) value /= args_inner;\n"
-#define P2484 L28 L8467 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8468 L1026 L8469 L3230 L8301 L20 L20
-#define L8470 "#define args_last_index kiln_i0.z\n"
-#define L8471 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
-#define P2485 L7194 L7195 L8470 L3 L8344 L7500 L6999 L6 L8471 L8 L9
-#define P2486 L6914 L7200 L7201 L8423 L8424 L8425 L8426 L9
-#define L8472 "KILN_INLINE uint fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
-#define L8473 "  int at[256];\n"
-#define P2487 L8472 L9 L7206 L2441 L1450 L8395 L1450 L8473 L1018 L7209 L9
-#define L8474 "    b.at = as_int(exchange(as_int(a.at), distance));\n"
-#define L8475 "    shared->at[id] = a.at;\n"
-#define L8476 "    b.at = shared->at[id ^ distance];\n"
-#define P2488 L601 L7210 L1775 L7211 L7212 L6192 L20 L1039 L7213 L6936 L7214 L1787 L7215 L2087 L8396 \
-L2087 L8474 L2021 L7218 L30 L1061 L7219 L4343 L8397 L4343 L8475 L2027 L689 L2430 L8398 L2430 \
-L8476 L1073 L689 L7218 L30 L6926 L20 L9
-#define L8477 "KILN_INLINE void store_element(KILN_PARAMS, int value, int i) {\n"
-#define L8478 "  (*(args_dst + args_dst_offset + i) = (int)value);\n"
-#define P2489 L7224 L8477 L410 L8478 L20 L9
-#define L8479 "  return fold_merge(p, FOLD_SINGLE(x, args_last_index ? -at : at));\n"
-#define P2490 L9 L7668 L6927 L6928 L7669 L6931 L601 L7230 L1031 L8479 L20 L9
-#define L8480 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2491 L9 L28 L871 L8480 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2492 L601 L7210 L1039 L7213 L6936 L7214 L1061 L7219 L4343 L8397 L4343 L8475 L2027 L689 L2430 \
-L8398 L2430 L8476 L1073 L689 L7218 L30 L6926 L20 L9
-#define L8481 "#define args_turns kiln_i2.x\n"
-#define L8482 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
-#define P2493 L7194 L7195 L8470 L7197 L8346 L7500 L6999 L6614 L8481 L6 L8482 L7006 L9
-#define L8483 "  int at[128];\n"
-#define P2494 L8472 L9 L7206 L2441 L1450 L8400 L1450 L8483 L1018 L7209 L9
-#define L8484 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2495 L9 L28 L658 L8484 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define L8485 "#define args_last_index kiln_i0.x\n"
-#define L8486 "#define args_n kiln_i2.y\n"
-#define L8487 "#define args_steps kiln_i2.z\n"
-#define L8488 "#define args_aligned kiln_i3.y\n"
-#define P2496 L8485 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L8486 L8487 L5992 L3615 L8488 L7469 \
-L7470 L6 L7375 L7376 L9
-#define P2497 L6914 L7377 L7378 L8423 L8424 L8425 L8426 L9
-#define L8489 "KILN_INLINE uint4 fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
-#define L8490 "  const fold_index at = (along ? lane + step * 4 : (fold_index)(step)) * (args_last_index ? -1 : 1);\n"
-#define L8491 "  fold_state b = FOLD_SINGLE(x, at);\n"
-#define L8492 "    b.at = lane < count ? b.at : FOLD_EMPTY.at;\n"
-#define L8493 "  b.at = a.at.s1032;\n"
-#define L8494 "  b.at = a.at.s2301;\n"
-#define P2498 L8489 L7379 L7380 L1980 L7381 L1042 L8490 L8491 L2021 L7383 L953 L8401 L953 L8492 L30 \
-L1058 L7386 L20 L683 L6935 L6936 L1073 L8402 L1073 L8493 L1074 L6939 L1073 L8403 L1073 L8494 \
-L1074 L6939 L688 L6926 L20 L9
-#define L8495 "  fold_index at[256];\n"
-#define P2499 L7441 L2441 L1450 L8404 L1450 L8495 L1018 L7209 L9
-#define L8496 "  shared->at[i] = a.at;\n"
-#define P2500 L7444 L637 L8405 L637 L8496 L20 L9
-#define L8497 "  return (fold_state){shared->best[i], shared->at[i]};\n"
-#define P2501 L1974 L7447 L8497 L20 L9
-#define L8498 "__kernel void kiln_argmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2502 L9 L28 L871 L8498 L11 L7121 L7460 L7266 L7461 L9
-#define L8499 "#define KILN_PARAMS __global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
-#define P2503 L8485 L7736 L8004 L8005 L8006 L8007 L8008 L7665 L8009 L8486 L8487 L5992 L521 L8488 L7374 \
-L6 L8499 L8310 L9
-#define P2504 L9 L7224 L8477 L410 L8478 L20 L9
-#define L8500 "KILN_INLINE void store_vector(KILN_PARAMS, int4 value, int i) {\n"
-#define L8501 "  (*(__global int4 *)(args_dst + args_dst_offset + i) = (int4)value);\n"
-#define P2505 L2991 L8500 L1037 L8501 L20 L9
-#define L8502 "KILN_INLINE void store_dst(KILN_PARAMS, int4 value, int i, int count) {\n"
-#define P2506 L7471 L8502 L7473 L7474 L3643 L30 L596 L7475 L596 L7476 L596 L7477 L596 L7478 L20 \
+#define L8461 "#define FOLD_AT(x, at) FOLD_SINGLE(x, (fold_index)(at) * (args_last_index ? -1 : 1))\n"
+#define P2483 L6969 L6970 L2921 L8461 L9
+#define L8462 "  for (int j = 0; j < end; j += stride) {\n"
+#define L8463 "    a.best = x[j] > a.best ? x[j] : a.best;\n"
+#define L8464 "    a.best = isnan(x[j]) ? x[j] : a.best;\n"
+#define L8465 "  for (int k = 0; k < count; k++) {\n"
+#define L8466 "    const int j = args_last_index ? k : count - 1 - k;\n"
+#define L8467 "    a.at = x[j * stride] == a.best ? j : a.at;\n"
+#define L8468 "    a.at = isnan(x[j * stride]) ? j : a.at;\n"
+#define P2484 L8307 L6980 L6981 L6982 L1804 L8462 L8463 L8464 L30 L8465 L8466 L8467 L8468 L30 L2637 \
+L6949 L20 L9
+#define L8469 "typedef struct __attribute__((packed)) { int8 v; } kiln_unaligned_int8;\n"
+#define L8470 "KILN_INLINE void store_lanes(KILN_PARAMS, int8 rest8, int i, int count) {\n"
+#define L8471 "    (((__global kiln_unaligned_int8 *)(args_dst + args_dst_offset + i))->v = (int8)rest8);\n"
+#define L8472 "  if (count & 4) (vstore4((int4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));\n"
+#define L8473 "  const int4 rest4 = count & 4 ? rest8.hi : rest8.lo;\n"
+#define L8474 "  if (count & 2) (vstore2((int2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));\n"
+#define L8475 "  const int2 rest2 = count & 2 ? rest4.hi : rest4.lo;\n"
+#define L8476 "  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (int)(rest2.lo));\n"
+#define P2485 L28 L8469 L9 L6749 L8470 L7031 L8471 L3643 L30 L1026 L8472 L8473 L1026 L8474 L8475 \
+L1031 L8476 L20 L9
+#define L8477 "KILN_INLINE void store_dst(KILN_PARAMS, int8 value, int i, int count) {\n"
+#define P2486 L8477 L953 L6761 L6762 L20 L9
+#define P2487 L28 L3150 L9 L7034 L7035 L9
+#define L8478 "        store_dst(KILN_ARGS, convert_int8(as_int8(square[k])), at + k * length + j, 8);\n"
+#define P2488 L7041 L7037 L7038 L6779 L442 L7042 L6782 L442 L7043 L8478 L437 L20 L9
+#define L8479 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2489 L28 L8479 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8480 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4\n"
+#define P2490 L6921 L6922 L6923 L8443 L7657 L7658 L7659 L7660 L8008 L8009 L8010 L3241 L8011 L7853 L8012 \
+L8013 L8014 L342 L8365 L6 L8480 L6678 L9
+#define L8481 "  int at[4112] __attribute__((aligned(64)));\n"
+#define P2491 L1039 L2441 L3013 L8413 L3013 L8481 L1787 L7098 L9
+#define L8482 "  a.at = vload16(0, states->at + c);\n"
+#define P2492 L7099 L7100 L6237 L8414 L6237 L8482 L1056 L6949 L20 L9
+#define L8483 "  vstore16(a.at, 0, states->at + c);\n"
+#define P2493 L7103 L1061 L8415 L1061 L8483 L20 L9
+#define L8484 "    a.at = LANE_NUMBERS < count ? a.at : FOLD_EMPTY.at;\n"
+#define P2494 L1980 L7120 L7121 L7122 L7123 L7124 L3426 L8416 L3426 L8484 L30 L953 L6949 L20 L9
+#define P2495 L28 L1323 L9 L8469 L9
+#define L8485 "KILN_INLINE void store_lanes(KILN_PARAMS, int16 rest16, int i, int count) {\n"
+#define L8486 "    (((__global kiln_unaligned_int16 *)(args_dst + args_dst_offset + i))->v = (int16)rest16);\n"
+#define L8487 "  if (count & 8) (((__global kiln_unaligned_int8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (int8)(rest16.lo));\n"
+#define L8488 "  const int8 rest8 = count & 8 ? rest16.hi : rest16.lo;\n"
+#define P2496 L6749 L8485 L6751 L8486 L3643 L30 L1026 L8487 L8488 L1026 L8472 L8473 L1026 L8474 L8475 \
+L1031 L8476 L20 L9
+#define L8489 "KILN_INLINE void store_dst(KILN_PARAMS, int16 value, int i, int count) {\n"
+#define P2497 L8489 L953 L6761 L6762 L20 L9
+#define L8490 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L8491 "  int16 value = convert_int16(fold_result(KILN_ARGS, get_state(&states, c)));\n"
+#define L8492 "  if (args_stack > 1 && args_inner > 1) value /= args_inner;\n"
+#define P2498 L28 L8490 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8491 L1026 L8492 L3230 L8324 L20 L20
+#define L8493 "#define args_last_index kiln_i0.z\n"
+#define L8494 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
+#define P2499 L7217 L7218 L8493 L3 L8367 L7523 L7022 L6 L8494 L8 L9
+#define P2500 L6937 L7223 L7224 L8446 L8447 L8448 L8449 L9
+#define L8495 "KILN_INLINE uint fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
+#define L8496 "  int at[256];\n"
+#define P2501 L8495 L9 L7229 L2441 L1450 L8418 L1450 L8496 L1018 L7232 L9
+#define L8497 "    b.at = as_int(exchange(as_int(a.at), distance));\n"
+#define L8498 "    shared->at[id] = a.at;\n"
+#define L8499 "    b.at = shared->at[id ^ distance];\n"
+#define P2502 L601 L7233 L1775 L7234 L7235 L6216 L20 L1039 L7236 L6959 L7237 L1787 L7238 L2087 L8419 \
+L2087 L8497 L2021 L7241 L30 L1061 L7242 L4343 L8420 L4343 L8498 L2027 L689 L2430 L8421 L2430 \
+L8499 L1073 L689 L7241 L30 L6949 L20 L9
+#define L8500 "KILN_INLINE void store_element(KILN_PARAMS, int value, int i) {\n"
+#define L8501 "  (*(args_dst + args_dst_offset + i) = (int)value);\n"
+#define P2503 L7247 L8500 L410 L8501 L20 L9
+#define L8502 "  return fold_merge(p, FOLD_SINGLE(x, args_last_index ? -at : at));\n"
+#define P2504 L9 L7691 L6950 L6951 L7692 L6954 L601 L7253 L1031 L8502 L20 L9
+#define L8503 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2505 L9 L28 L871 L8503 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2506 L601 L7233 L1039 L7236 L6959 L7237 L1061 L7242 L4343 L8420 L4343 L8498 L2027 L689 L2430 \
+L8421 L2430 L8499 L1073 L689 L7241 L30 L6949 L20 L9
+#define L8504 "#define args_turns kiln_i2.x\n"
+#define L8505 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2\n"
+#define P2507 L7217 L7218 L8493 L7220 L8369 L7523 L7022 L6637 L8504 L6 L8505 L7029 L9
+#define L8506 "  int at[128];\n"
+#define P2508 L8495 L9 L7229 L2441 L1450 L8423 L1450 L8506 L1018 L7232 L9
+#define L8507 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2509 L9 L28 L658 L8507 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define L8508 "#define args_last_index kiln_i0.x\n"
+#define L8509 "#define args_n kiln_i2.y\n"
+#define L8510 "#define args_steps kiln_i2.z\n"
+#define L8511 "#define args_aligned kiln_i3.y\n"
+#define P2510 L8508 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L8509 L8510 L6016 L3615 L8511 L7492 \
+L7493 L6 L7398 L7399 L9
+#define P2511 L6937 L7400 L7401 L8446 L8447 L8448 L8449 L9
+#define L8512 "KILN_INLINE uint4 fold_result(KILN_PARAMS, fold_state a) { return abs(a.at); }\n"
+#define L8513 "  const fold_index at = (along ? lane + step * 4 : (fold_index)(step)) * (args_last_index ? -1 : 1);\n"
+#define L8514 "  fold_state b = FOLD_SINGLE(x, at);\n"
+#define L8515 "    b.at = lane < count ? b.at : FOLD_EMPTY.at;\n"
+#define L8516 "  b.at = a.at.s1032;\n"
+#define L8517 "  b.at = a.at.s2301;\n"
+#define P2512 L8512 L7402 L7403 L1980 L7404 L1042 L8513 L8514 L2021 L7406 L953 L8424 L953 L8515 L30 \
+L1058 L7409 L20 L683 L6958 L6959 L1073 L8425 L1073 L8516 L1074 L6962 L1073 L8426 L1073 L8517 \
+L1074 L6962 L688 L6949 L20 L9
+#define L8518 "  fold_index at[256];\n"
+#define P2513 L7464 L2441 L1450 L8427 L1450 L8518 L1018 L7232 L9
+#define L8519 "  shared->at[i] = a.at;\n"
+#define P2514 L7467 L637 L8428 L637 L8519 L20 L9
+#define L8520 "  return (fold_state){shared->best[i], shared->at[i]};\n"
+#define P2515 L1974 L7470 L8520 L20 L9
+#define L8521 "__kernel void kiln_argmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2516 L9 L28 L871 L8521 L11 L7144 L7483 L7289 L7484 L9
+#define L8522 "#define KILN_PARAMS __global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3\n"
+#define P2517 L8508 L7759 L8027 L8028 L8029 L8030 L8031 L7688 L8032 L8509 L8510 L6016 L521 L8511 L7397 \
+L6 L8522 L8333 L9
+#define P2518 L9 L7247 L8500 L410 L8501 L20 L9
+#define L8523 "KILN_INLINE void store_vector(KILN_PARAMS, int4 value, int i) {\n"
+#define L8524 "  (*(__global int4 *)(args_dst + args_dst_offset + i) = (int4)value);\n"
+#define P2519 L2991 L8523 L1037 L8524 L20 L9
+#define L8525 "KILN_INLINE void store_dst(KILN_PARAMS, int4 value, int i, int count) {\n"
+#define P2520 L7494 L8525 L7496 L7497 L3643 L30 L596 L7498 L596 L7499 L596 L7500 L596 L7501 L20 \
 L9
-#define L8503 "    store_dst(KILN_ARGS, convert_int4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);\n"
-#define P2507 L8311 L8312 L8313 L8503 L20 L9
-#define L8504 "__kernel void kiln_argmax_finish(__global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2508 L28 L871 L8504 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define L8526 "    store_dst(KILN_ARGS, convert_int4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);\n"
+#define P2521 L8334 L8335 L8336 L8526 L20 L9
+#define L8527 "__kernel void kiln_argmax_finish(__global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2522 L28 L871 L8527 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2509 L9 L28 L8498 L11 L7121 L7460 L7266 L7461 L9
-#define P2510 L28 L8504 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define P2511 L8485 L7736 L8004 L8005 L8006 L7367 L7368 L7369 L7370 L7371 L5924 L3241 L7372 L6651 L6 \
-L8422 L6913 L9
-#define P2512 L28 L871 L8456 L11 L7121 L7507 L7266 L7508 L9
-#define P2513 L28 L8456 L11 L7121 L7507 L7266 L7508 L9
-#define L8505 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define P2514 L6898 L6899 L6900 L8420 L6645 L7744 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6890 \
-L7745 L7746 L7747 L7748 L7749 L7750 L7751 L7752 L8350 L8351 L8352 L8353 L2056 L2057 L2058 L5664 \
-L3731 L2322 L2062 L6 L8505 L6832 L9
-#define P2515 L28 L6138 L11 L1435 L1436 L8322 L103 L104 L105 L106 L20 L9
-#define L8506 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L8507 "int results[4] = {0};\n"
-#define L8508 "  const int4 result = convert_int4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));\n"
-#define P2516 L8506 L11 L6982 L6983 L8324 L8325 L8326 L8507 L8328 L8329 L8508 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8509 "#define FOLD_EMPTY (fold_state){(fold_vector)(INFINITY), (fold_index)(INT_MAX)}\n"
-#define P2517 L6914 L6915 L6916 L8423 L8424 L8509 L8426 L9
-#define L8510 "  fold_index take = b.best < a.best || (b.best == a.best && earlier);\n"
-#define P2518 L637 L8427 L8428 L8510 L1974 L8430 L601 L8431 L8432 L6926 L20 L9
-#define L8511 "    a.best = x[j] < a.best ? x[j] : a.best;\n"
-#define P2519 L8284 L6957 L6958 L6959 L1804 L8439 L8511 L8441 L30 L8442 L8443 L8444 L8445 L30 L2637 \
-L6926 L20 L9
-#define L8512 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2520 L28 L8512 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8513 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2521 L28 L8513 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8468 L1026 L8469 L3230 L8301 L20 L20
-#define P2522 L6914 L7200 L7201 L8423 L8424 L8509 L8426 L9
-#define L8514 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2523 L9 L28 L871 L8514 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define L8515 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2524 L9 L28 L658 L8515 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define P2525 L6914 L7377 L7378 L8423 L8424 L8509 L8426 L9
-#define L8516 "__kernel void kiln_argmin_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2526 L9 L28 L871 L8516 L11 L7121 L7460 L7266 L7461 L9
-#define L8517 "__kernel void kiln_argmin_finish(__global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2527 L28 L871 L8517 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2523 L9 L28 L8521 L11 L7144 L7483 L7289 L7484 L9
+#define P2524 L28 L8527 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define P2525 L8508 L7759 L8027 L8028 L8029 L7390 L7391 L7392 L7393 L7394 L5948 L3241 L7395 L6674 L6 \
+L8445 L6936 L9
+#define P2526 L28 L871 L8479 L11 L7144 L7530 L7289 L7531 L9
+#define P2527 L28 L8479 L11 L7144 L7530 L7289 L7531 L9
+#define L8528 "#define KILN_PARAMS __global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define P2528 L6921 L6922 L6923 L8443 L6668 L7767 L4219 L4220 L4221 L4222 L1157 L1158 L1159 L4562 L6913 \
+L7768 L7769 L7770 L7771 L7772 L7773 L7774 L7775 L8373 L8374 L8375 L8376 L2056 L2057 L2058 L5664 \
+L3731 L2322 L2062 L6 L8528 L6855 L9
+#define P2529 L28 L6162 L11 L1435 L1436 L8345 L103 L104 L105 L106 L20 L9
+#define L8529 "__kernel void kiln_argmax(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L8530 "int results[4] = {0};\n"
+#define L8531 "  const int4 result = convert_int4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));\n"
+#define P2530 L8529 L11 L7005 L7006 L8347 L8348 L8349 L8530 L8351 L8352 L8531 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8532 "#define FOLD_EMPTY (fold_state){(fold_vector)(INFINITY), (fold_index)(INT_MAX)}\n"
+#define P2531 L6937 L6938 L6939 L8446 L8447 L8532 L8449 L9
+#define L8533 "  fold_index take = b.best < a.best || (b.best == a.best && earlier);\n"
+#define P2532 L637 L8450 L8451 L8533 L1974 L8453 L601 L8454 L8455 L6949 L20 L9
+#define L8534 "    a.best = x[j] < a.best ? x[j] : a.best;\n"
+#define P2533 L8307 L6980 L6981 L6982 L1804 L8462 L8534 L8464 L30 L8465 L8466 L8467 L8468 L30 L2637 \
+L6949 L20 L9
+#define L8535 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2534 L28 L8535 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8536 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2535 L28 L8536 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8491 L1026 L8492 L3230 L8324 L20 L20
+#define P2536 L6937 L7223 L7224 L8446 L8447 L8532 L8449 L9
+#define L8537 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2537 L9 L28 L871 L8537 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define L8538 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2538 L9 L28 L658 L8538 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define P2539 L6937 L7400 L7401 L8446 L8447 L8532 L8449 L9
+#define L8539 "__kernel void kiln_argmin_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2540 L9 L28 L871 L8539 L11 L7144 L7483 L7289 L7484 L9
+#define L8540 "__kernel void kiln_argmin_finish(__global int *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2541 L28 L871 L8540 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2528 L9 L28 L8516 L11 L7121 L7460 L7266 L7461 L9
-#define P2529 L28 L8517 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define P2530 L28 L871 L8512 L11 L7121 L7507 L7266 L7508 L9
-#define P2531 L28 L8512 L11 L7121 L7507 L7266 L7508 L9
-#define L8518 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2532 L8518 L11 L6982 L6983 L8324 L8325 L8326 L8507 L8328 L8329 L8508 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8519 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2533 L28 L8519 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8520 "__kernel void kiln_global_average_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2534 L28 L8520 L11 L6982 L7121 L7122 L7123 L7124 L7125 L7126 L7127 L20
-#define L8521 "__kernel void kiln_global_average_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2535 L28 L8521 L11 L6982 L7121 L7140 L7193 L7142 L7124 L7143 L8298 L7145 L7146 L7147 L7148 \
-L7149 L7150 L7151 L7152 L1974 L8299 L8300 L3230 L8301 L20 L20
-#define L8522 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2536 L28 L8522 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define L8523 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2537 L9 L28 L871 L8523 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2538 L9 L28 L658 L8523 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define L8524 "__kernel void kiln_global_average_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2539 L9 L28 L871 L8524 L11 L7121 L7460 L7266 L7461 L9
-#define L8525 "__kernel void kiln_global_average_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2540 L28 L871 L8525 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2542 L9 L28 L8539 L11 L7144 L7483 L7289 L7484 L9
+#define P2543 L28 L8540 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define P2544 L28 L871 L8535 L11 L7144 L7530 L7289 L7531 L9
+#define P2545 L28 L8535 L11 L7144 L7530 L7289 L7531 L9
+#define L8541 "__kernel void kiln_argmin(__global const float *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2546 L8541 L11 L7005 L7006 L8347 L8348 L8349 L8530 L8351 L8352 L8531 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8542 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2547 L28 L8542 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8543 "__kernel void kiln_global_average_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2548 L28 L8543 L11 L7005 L7144 L7145 L7146 L7147 L7148 L7149 L7150 L20
+#define L8544 "__kernel void kiln_global_average_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2549 L28 L8544 L11 L7005 L7144 L7163 L7216 L7165 L7147 L7166 L8321 L7168 L7169 L7170 L7171 \
+L7172 L7173 L7174 L7175 L1974 L8322 L8323 L3230 L8324 L20 L20
+#define L8545 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2550 L28 L8545 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define L8546 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2551 L9 L28 L871 L8546 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2552 L9 L28 L658 L8546 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define L8547 "__kernel void kiln_global_average_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2553 L9 L28 L871 L8547 L11 L7144 L7483 L7289 L7484 L9
+#define L8548 "__kernel void kiln_global_average_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2554 L28 L871 L8548 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2541 L9 L28 L8524 L11 L7121 L7460 L7266 L7461 L9
-#define P2542 L28 L8525 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define L8526 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2543 L28 L871 L8526 L11 L7121 L7507 L7266 L7508 L9
-#define P2544 L28 L8526 L11 L7121 L7507 L7266 L7508 L9
-#define L8527 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2545 L8527 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8528 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
-#define P2546 L28 L8528 L11 L6982 L6983 L7031 L7032 L7033 L7034 L7035 L7036 L7037 L8290 L20 L20
-#define L8529 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2547 L28 L8529 L11 L6982 L6983 L7192 L7193 L7124 L7125 L7147 L7148 L7149 L7150 L7151 L7152 \
-L1974 L8299 L8300 L3230 L8301 L20 L20
-#define L8530 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2548 L9 L28 L871 L8530 L11 L7121 L7289 L7266 L7267 L7291 L622 L7292 L7293 L7315 L9
-#define P2549 L9 L28 L658 L8530 L11 L7121 L7324 L7266 L7325 L7326 L7350 L7351 L7352 L9
-#define L8531 "__kernel void kiln_global_max_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2550 L9 L28 L871 L8531 L11 L7121 L7460 L7266 L7461 L9
-#define L8532 "__kernel void kiln_global_max_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2551 L28 L871 L8532 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 \
+#define P2555 L9 L28 L8547 L11 L7144 L7483 L7289 L7484 L9
+#define P2556 L28 L8548 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define L8549 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2557 L28 L871 L8549 L11 L7144 L7530 L7289 L7531 L9
+#define P2558 L28 L8549 L11 L7144 L7530 L7289 L7531 L9
+#define L8550 "__kernel void kiln_global_average_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2559 L8550 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8551 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)\n"
+#define P2560 L28 L8551 L11 L7005 L7006 L7054 L7055 L7056 L7057 L7058 L7059 L7060 L8313 L20 L20
+#define L8552 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2561 L28 L8552 L11 L7005 L7006 L7215 L7216 L7147 L7148 L7170 L7171 L7172 L7173 L7174 L7175 \
+L1974 L8322 L8323 L3230 L8324 L20 L20
+#define L8553 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2562 L9 L28 L871 L8553 L11 L7144 L7312 L7289 L7290 L7314 L622 L7315 L7316 L7338 L9
+#define P2563 L9 L28 L658 L8553 L11 L7144 L7347 L7289 L7348 L7349 L7373 L7374 L7375 L9
+#define L8554 "__kernel void kiln_global_max_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2564 L9 L28 L871 L8554 L11 L7144 L7483 L7289 L7484 L9
+#define L8555 "__kernel void kiln_global_max_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2565 L28 L871 L8555 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 \
 L9
-#define P2552 L9 L28 L8531 L11 L7121 L7460 L7266 L7461 L9
-#define P2553 L28 L8532 L11 L7121 L7485 L7266 L637 L7508 L412 L7488 L7296 L7489 L7490 L7491 L9
-#define L8533 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2554 L28 L871 L8533 L11 L7121 L7507 L7266 L7508 L9
-#define P2555 L28 L8533 L11 L7121 L7507 L7266 L7508 L9
-#define L8534 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2556 L8534 L11 L6982 L6983 L8324 L8325 L8326 L8327 L8328 L8329 L8330 L8331 L8332 L20 L8333 \
-L8334 L20
-#define L8535 "#define args_dst_width kiln_i0.x\n"
-#define L8536 "#define args_n kiln_i0.z\n"
-#define L8537 "#define args_reverse kiln_i0.w\n"
-#define L8538 "#define args_exclusive kiln_i1.y\n"
-#define P2557 L8535 L5917 L8536 L8537 L129 L8538 L5083 L516 L517 L518 L519 L520 L521 L6 L6912 \
-L6913 L9
-#define L8539 "KILN_INLINE void kiln_dst_WritePerChannel(KILN_PARAMS, float value, int x, int y, int z, int s, int b)\n"
-#define L8540 "  *(args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + s * args_dst_stride_c)) = value;\n"
-#define P2558 L8539 L11 L8540 L20 L9
-#define L8541 "__kernel void kiln_cumsum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L8542 "#line 3 \"templates/kernels/reduce/scan.cl\"\n"
-#define L8543 "__local float sums[128];\n"
-#define L8544 "const int id = item % 128, row = item / 128;\n"
-#define L8545 "const int y = row / args_dst_width, z = y / args_dst_height;\n"
-#define L8546 "float carry = 0;\n"
-#define L8547 "for (int done = 0; done < args_n; done += 512) {\n"
-#define L8548 "  const int first = done + id * 4;\n"
-#define L8549 "  float x[4], sum = 0;\n"
-#define L8550 "    const int c = args_reverse ? args_n - 1 - first - k : first + k;\n"
-#define L8551 "    sum += x[k] = first + k < args_n ? (*(args_src + args_src_offset + (row * args_n + c))) : 0;\n"
-#define L8552 "  sums[id] = sum;\n"
-#define L8553 "  for (int distance = 1; distance < 128; distance *= 2) {\n"
-#define L8554 "    sum += id >= distance ? sums[id - distance] : 0;\n"
-#define L8555 "    sums[id] = sum;\n"
-#define L8556 "  sum = carry + (id ? sums[id - 1] : 0);\n"
-#define L8557 "  carry += sums[127];\n"
-#define L8558 "  for (int k = 0; k < 4; k++) if (first + k < args_n) {\n"
-#define L8559 "    kiln_dst_WritePerChannel(KILN_ARGS, args_exclusive ? sum : sum + x[k], row % args_dst_width, y % args_dst_height, z % args_dst_depth, c, z / args_dst_depth);\n"
-#define L8560 "    sum += x[k];\n"
-#define P2559 L658 L8541 L11 L7121 L8542 L8543 L8544 L8545 L8546 L8547 L8548 L8549 L7429 L8550 L8551 \
-L30 L8552 L721 L8553 L8554 L689 L8555 L689 L30 L8556 L8557 L8558 L8550 L8559 L2400 L8560 \
+#define P2566 L9 L28 L8554 L11 L7144 L7483 L7289 L7484 L9
+#define P2567 L28 L8555 L11 L7144 L7508 L7289 L637 L7531 L412 L7511 L7319 L7512 L7513 L7514 L9
+#define L8556 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2568 L28 L871 L8556 L11 L7144 L7530 L7289 L7531 L9
+#define P2569 L28 L8556 L11 L7144 L7530 L7289 L7531 L9
+#define L8557 "__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P2570 L8557 L11 L7005 L7006 L8347 L8348 L8349 L8350 L8351 L8352 L8353 L8354 L8355 L20 L8356 \
+L8357 L20
+#define L8558 "#define args_dst_width kiln_i0.x\n"
+#define L8559 "#define args_n kiln_i0.z\n"
+#define L8560 "#define args_reverse kiln_i0.w\n"
+#define L8561 "#define args_exclusive kiln_i1.y\n"
+#define P2571 L8558 L5941 L8559 L8560 L129 L8561 L5083 L516 L517 L518 L519 L520 L521 L6 L6935 \
+L6936 L9
+#define L8562 "KILN_INLINE void kiln_dst_WritePerChannel(KILN_PARAMS, float value, int x, int y, int z, int s, int b)\n"
+#define L8563 "  *(args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + s * args_dst_stride_c)) = value;\n"
+#define P2572 L8562 L11 L8563 L20 L9
+#define L8564 "__kernel void kiln_cumsum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L8565 "#line 3 \"templates/kernels/reduce/scan.cl\"\n"
+#define L8566 "__local float sums[128];\n"
+#define L8567 "const int id = item % 128, row = item / 128;\n"
+#define L8568 "const int y = row / args_dst_width, z = y / args_dst_height;\n"
+#define L8569 "float carry = 0;\n"
+#define L8570 "for (int done = 0; done < args_n; done += 512) {\n"
+#define L8571 "  const int first = done + id * 4;\n"
+#define L8572 "  float x[4], sum = 0;\n"
+#define L8573 "    const int c = args_reverse ? args_n - 1 - first - k : first + k;\n"
+#define L8574 "    sum += x[k] = first + k < args_n ? (*(args_src + args_src_offset + (row * args_n + c))) : 0;\n"
+#define L8575 "  sums[id] = sum;\n"
+#define L8576 "  for (int distance = 1; distance < 128; distance *= 2) {\n"
+#define L8577 "    sum += id >= distance ? sums[id - distance] : 0;\n"
+#define L8578 "    sums[id] = sum;\n"
+#define L8579 "  sum = carry + (id ? sums[id - 1] : 0);\n"
+#define L8580 "  carry += sums[127];\n"
+#define L8581 "  for (int k = 0; k < 4; k++) if (first + k < args_n) {\n"
+#define L8582 "    kiln_dst_WritePerChannel(KILN_ARGS, args_exclusive ? sum : sum + x[k], row % args_dst_width, y % args_dst_height, z % args_dst_depth, c, z / args_dst_depth);\n"
+#define L8583 "    sum += x[k];\n"
+#define P2573 L658 L8564 L11 L7144 L8565 L8566 L8567 L8568 L8569 L8570 L8571 L8572 L7452 L8573 L8574 \
+L30 L8575 L721 L8576 L8577 L689 L8578 L689 L30 L8579 L8580 L8581 L8573 L8582 L2400 L8583 \
 L30 L721 L20 L20
-#define P2560 L8541 L11 L7121 L8542 L8543 L8544 L8545 L8546 L8547 L8548 L8549 L7429 L8550 L8551 L30 \
-L8552 L721 L8553 L8554 L689 L8555 L689 L30 L8556 L8557 L8558 L8550 L8559 L2400 L8560 L30 \
+#define P2574 L8564 L11 L7144 L8565 L8566 L8567 L8568 L8569 L8570 L8571 L8572 L7452 L8573 L8574 L30 \
+L8575 L721 L8576 L8577 L689 L8578 L689 L30 L8579 L8580 L8581 L8573 L8582 L2400 L8583 L30 \
 L721 L20 L20
-#define L8561 "#define args_walked kiln_i3.w\n"
-#define L8562 "#define args_n kiln_i4.x\n"
-#define L8563 "#define args_reverse kiln_i4.z\n"
-#define L8564 "#define args_exclusive kiln_i6.w\n"
-#define P2561 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
-L8561 L8562 L4185 L8563 L3204 L2133 L2134 L2135 L6829 L3909 L3910 L3911 L8564 L3728 L3729 L3730 \
-L5353 L3891 L3892 L3893 L3894 L6 L6831 L6832 L9
-#define L8565 "__kernel void kiln_cumsum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L8566 "#line 3 \"templates/kernels/reduce/cumsum.cl\"\n"
-#define L8567 "const int steps = args_walked ? args_n : args_src_slices;\n"
-#define L8568 "float4 total = 0;\n"
-#define L8569 "for (int i = 0; i < steps; i++) {\n"
-#define L8570 "  const int j = args_reverse ? steps - 1 - i : i;\n"
-#define L8571 "  const int x0 = args_walked == 1 ? j : x, y0 = args_walked == 2 ? j : y, z0 = args_walked == 3 ? j : z;\n"
-#define L8572 "  const int s0 = args_walked == 0 ? j : s, b0 = args_walked == 4 ? j : b;\n"
-#define L8573 "  float4 v = kiln_src_Read(KILN_ARGS, x0, y0, z0, s0, b0), before = total;\n"
-#define L8574 "  if (args_walked) {\n"
-#define L8575 "    total = v += before;\n"
-#define L8576 "    if (args_reverse) v = v.wzyx;\n"
-#define L8577 "    v.x += total.x, v.y += v.x, v.z += v.y, v.w += v.z;\n"
-#define L8578 "    before = (float4)(total.x, v.xyz), total = v.w;\n"
-#define L8579 "    if (args_reverse) v = v.wzyx, before = before.wzyx;\n"
-#define L8580 "  kiln_dst_Write(KILN_ARGS, args_exclusive ? before : v, x0, y0, z0, s0, b0);\n"
-#define P2562 L8565 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L8566 L8567 L8568 \
-L8569 L8570 L8571 L8572 L8573 L8574 L8575 L610 L8576 L8577 L8578 L8579 L30 L8580 L20 L20
-#define L8581 "#define args_b_start kiln_i1.z\n"
-#define L8582 "#define args_b_count kiln_i1.w\n"
-#define L8583 "#define args_b_step kiln_i2.x\n"
-#define L8584 "#define args_row_slices kiln_i2.y\n"
-#define L8585 "#define args_mode kiln_i2.z\n"
-#define L8586 "#define args_rounding kiln_i2.w\n"
-#define L8587 "#define args_pixel_step_x kiln_f0.x\n"
-#define L8588 "#define args_first_pixel_x kiln_f0.y\n"
-#define L8589 "#define args_pixel_step_y kiln_f0.z\n"
-#define L8590 "#define args_first_pixel_y kiln_f0.w\n"
-#define L8591 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define L8592 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
-#define P2563 L0 L1 L2 L1594 L1595 L1596 L8581 L8582 L8583 L8584 L8585 L8586 L3830 L3831 L6890 \
-L7745 L7746 L7747 L7518 L2179 L7519 L2226 L2227 L2228 L5938 L1172 L5939 L5940 L8587 L8588 L8589 \
-L8590 L6 L8591 L8592 L9
-#define L8593 "/* The slack keeps an exact tie from falling either way by rounding error. */\n"
-#define L8594 "#line 56 \"specs/resize.yaml\"\n"
-#define L8595 "int nearest_pixel(float p, int rounding, int size)\n"
-#define L8596 "  const float slack = (p + 1.0f) * 0x1p-22f, shift = rounding < 2 ? 0.5f : 0.0f;\n"
-#define L8597 "  p = rounding == 1 || rounding == 2 ? floor(p + shift + slack) : ceil(p - shift - slack);\n"
-#define L8598 "  return clamp(convert_int_sat(p), 0, size - 1);\n"
-#define P2564 L8593 L8594 L8595 L11 L8596 L8597 L8598 L20 L9
-#define L8599 "KILN_INLINE float4 kiln_src_ReadBilinear(KILN_PARAMS, float x, float y, int s, int b)\n"
-#define L8600 "  const int x0 = clamp(convert_int_sat(floor(x)), 0, args_src_width - 1), x1 = clamp(convert_int_sat(floor(x) + 1), 0, args_src_width - 1);\n"
-#define L8601 "  const int y0 = clamp(convert_int_sat(floor(y)), 0, args_src_height - 1), y1 = clamp(convert_int_sat(floor(y) + 1), 0, args_src_height - 1);\n"
-#define L8602 "  return mix(mix(kiln_src_Read(KILN_ARGS, x0, y0, s, b), kiln_src_Read(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read(KILN_ARGS, x0, y1, s, b), kiln_src_Read(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
-#define P2565 L8599 L11 L8600 L8601 L8602 L20 L9
-#define L8603 "__kernel void kiln_resize(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define L8604 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
-#define L8605 "int b = args_b_start + (int)get_global_id(2) * args_b_step;\n"
-#define L8606 "#line 64 \"specs/resize.yaml\"\n"
-#define L8607 "const float from_x = x * args_pixel_step_x + args_first_pixel_x;\n"
-#define L8608 "const float from_y = y * args_pixel_step_y + args_first_pixel_y;\n"
-#define L8609 "float4 value;\n"
-#define L8610 "if (args_mode == 0) {\n"
-#define L8611 "  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);\n"
-#define L8612 "  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);\n"
-#define L8613 "  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);\n"
-#define L8614 "#line 82\n"
-#define L8615 "  value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);\n"
-#define L8616 "kiln_dst_Write(KILN_ARGS, value, x, y, s, b);\n"
-#define P2566 L8603 L11 L8604 L41 L1768 L8605 L1769 L1770 L8606 L8607 L8608 L6771 L8609 L8610 L8611 \
-L8612 L8613 L1977 L8614 L8615 L20 L711 L8616 L20
-#define L8617 "#define args_mode kiln_i3.x\n"
-#define L8618 "#define args_rounding kiln_i3.y\n"
-#define L8619 "#define args_given kiln_i3.z\n"
-#define L8620 "#define args_exclude_outside kiln_i3.w\n"
-#define L8621 "#define args_along kiln_i4.x\n"
-#define L8622 "#define args_row_slices kiln_i6.y\n"
-#define L8623 "#define args_gain kiln_f0.x\n"
-#define L8624 "#define args_lead kiln_f0.y\n"
-#define L8625 "#define args_divisor kiln_f0.z\n"
-#define L8626 "#define args_shift kiln_f0.w\n"
-#define L8627 "#define args_reach kiln_f1.x\n"
-#define L8628 "#define args_narrowing kiln_f1.y\n"
-#define L8629 "#define args_cubic_a kiln_f1.z\n"
-#define L8630 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1\n"
-#define L8631 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0, kiln_f1\n"
-#define P2567 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L8617 L8618 L8619 \
-L8620 L8621 L4147 L4148 L4149 L6891 L4173 L4174 L2149 L4191 L8622 L5939 L2056 L2057 L2058 L5664 \
-L3731 L2322 L2062 L8623 L8624 L8625 L8626 L8627 L8628 L8629 L6 L8630 L8631 L9
-#define L8632 "/* Keys's cubic, at a distance that is not negative. */\n"
-#define L8633 "#line 3 \"templates/kernels/sample/cubic.cl\"\n"
-#define L8634 "KILN_INLINE float cubic_weight(float d, float a) {\n"
-#define L8635 "  return d <= 1 ? ((a + 2) * d - a - 3) * d * d + 1 : d < 2 ? (((d - 5) * d + 8) * d - 4) * a : 0;\n"
-#define P2568 L8632 L8633 L8634 L8635 L20 L9
-#define L8636 "#line 4 \"templates/kernels/sample/resample.cl\"\n"
-#define L8637 "KILN_INLINE float4 filtered(KILN_PARAMS, int to, int x, int y, int z, int s, int b) {\n"
-#define L8638 "  const float dividend = to * args_gain + args_lead;\n"
-#define L8639 "float quotient = dividend / args_divisor;\n"
-#define L8640 "#line 7 \"templates/kernels/sample/resample.cl\"\n"
-#define L8641 "  const float at = quotient + args_shift;\n"
-#define L8642 "  int first = (int)floor(at - args_reach) + 1, last = (int)ceil(at + args_reach) - 1;\n"
-#define L8643 "  if (args_mode == 0) {\n"
-#define L8644 "    const float slack = args_rounding < 2 ? 0.5f : 0.0f;\n"
-#define L8645 "    first = last = clamp((int)(args_rounding == 1 || args_rounding == 2 ? floor(at + slack) : ceil(at - slack)), 0, args_given - 1);\n"
-#define L8646 "  float4 sum = 0;\n"
-#define L8647 "  float total = 0;\n"
-#define L8648 "  for (int tap = first; tap <= last; tap++) {\n"
-#define L8649 "    const int from = clamp(tap, 0, args_given - 1);\n"
-#define L8650 "    const float distance = fabs(tap - at) * args_narrowing;\n"
-#define L8651 "    float weight = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, args_cubic_a);\n"
-#define L8652 "    if (args_exclude_outside && from != tap) weight = 0;\n"
-#define L8653 "    total += weight;\n"
-#define L8654 "    if (args_along == -1)\n"
-#define L8655 "      sum.x += weight * kiln_src_ReadPerChannel(KILN_ARGS, x, y, z, from, b);\n"
-#define L8656 "      sum += weight * kiln_src_Read(KILN_ARGS, args_along == -2 ? from : x, args_along == -3 ? from : y, args_along == -4 ? from : z, s, args_along == -5 ? from : b);\n"
-#define L8657 "  return total != 0 ? sum / total : sum;\n"
-#define P2569 L8636 L8637 L8638 L1444 L8639 L8640 L8641 L8642 L8643 L8644 L8645 L30 L8646 L8647 L8648 \
-L8649 L8650 L8651 L8652 L8653 L8654 L8655 L5808 L8656 L30 L1037 L8657 L20 L9
-#define L8658 "__kernel void kiln_resample(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1)\n"
-#define L8659 "#line 31 \"templates/kernels/sample/resample.cl\"\n"
-#define L8660 "for (int lane = 0; lane < (args_along == -1 ? 4 : 1); lane++) {\n"
-#define L8661 "  const int c = min(4 * s + lane, args_dst_channels - 1);\n"
-#define L8662 "  const int to = args_along == -1 ? c : args_along == -2 ? x : args_along == -3 ? y : args_along == -4 ? z : b;\n"
-#define L8663 "  const float4 found = filtered(KILN_ARGS, to, x, y, z, s, b);\n"
-#define L8664 "  value = args_along == -1 ? (float4)(value.yzw, found.x) : found;\n"
-#define P2570 L8658 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L8659 L1773 L8660 \
-L8661 L8662 L8663 L8664 L20 L1805 L20
-#define L8665 "const float mended = quotient + fma(-quotient, args_divisor, dividend) / args_divisor;\n"
-#define P2571 L8636 L8637 L8638 L1444 L8639 L1450 L8665 L1452 L8640 L8641 L8642 L8643 L8644 L8645 L30 \
-L8646 L8647 L8648 L8649 L8650 L8651 L8652 L8653 L8654 L8655 L5808 L8656 L30 L1037 L8657 L20 \
+#define L8584 "#define args_walked kiln_i3.w\n"
+#define L8585 "#define args_n kiln_i4.x\n"
+#define L8586 "#define args_reverse kiln_i4.z\n"
+#define L8587 "#define args_exclusive kiln_i6.w\n"
+#define P2575 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+L8584 L8585 L4185 L8586 L3204 L2133 L2134 L2135 L6852 L3909 L3910 L3911 L8587 L3728 L3729 L3730 \
+L5353 L3891 L3892 L3893 L3894 L6 L6854 L6855 L9
+#define L8588 "__kernel void kiln_cumsum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L8589 "#line 3 \"templates/kernels/reduce/cumsum.cl\"\n"
+#define L8590 "const int steps = args_walked ? args_n : args_src_slices;\n"
+#define L8591 "float4 total = 0;\n"
+#define L8592 "for (int i = 0; i < steps; i++) {\n"
+#define L8593 "  const int j = args_reverse ? steps - 1 - i : i;\n"
+#define L8594 "  const int x0 = args_walked == 1 ? j : x, y0 = args_walked == 2 ? j : y, z0 = args_walked == 3 ? j : z;\n"
+#define L8595 "  const int s0 = args_walked == 0 ? j : s, b0 = args_walked == 4 ? j : b;\n"
+#define L8596 "  float4 v = kiln_src_Read(KILN_ARGS, x0, y0, z0, s0, b0), before = total;\n"
+#define L8597 "  if (args_walked) {\n"
+#define L8598 "    total = v += before;\n"
+#define L8599 "    if (args_reverse) v = v.wzyx;\n"
+#define L8600 "    v.x += total.x, v.y += v.x, v.z += v.y, v.w += v.z;\n"
+#define L8601 "    before = (float4)(total.x, v.xyz), total = v.w;\n"
+#define L8602 "    if (args_reverse) v = v.wzyx, before = before.wzyx;\n"
+#define L8603 "  kiln_dst_Write(KILN_ARGS, args_exclusive ? before : v, x0, y0, z0, s0, b0);\n"
+#define P2576 L8588 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L8589 L8590 L8591 \
+L8592 L8593 L8594 L8595 L8596 L8597 L8598 L610 L8599 L8600 L8601 L8602 L30 L8603 L20 L20
+#define L8604 "#define args_b_start kiln_i1.z\n"
+#define L8605 "#define args_b_count kiln_i1.w\n"
+#define L8606 "#define args_b_step kiln_i2.x\n"
+#define L8607 "#define args_row_slices kiln_i2.y\n"
+#define L8608 "#define args_mode kiln_i2.z\n"
+#define L8609 "#define args_rounding kiln_i2.w\n"
+#define L8610 "#define args_pixel_step_x kiln_f0.x\n"
+#define L8611 "#define args_first_pixel_x kiln_f0.y\n"
+#define L8612 "#define args_pixel_step_y kiln_f0.z\n"
+#define L8613 "#define args_first_pixel_y kiln_f0.w\n"
+#define L8614 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define L8615 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
+#define P2577 L0 L1 L2 L1594 L1595 L1596 L8604 L8605 L8606 L8607 L8608 L8609 L3830 L3831 L6913 \
+L7768 L7769 L7770 L7541 L2179 L7542 L2226 L2227 L2228 L5962 L1172 L5963 L5964 L8610 L8611 L8612 \
+L8613 L6 L8614 L8615 L9
+#define L8616 "/* The slack keeps an exact tie from falling either way by rounding error. */\n"
+#define L8617 "#line 56 \"specs/resize.yaml\"\n"
+#define L8618 "int nearest_pixel(float p, int rounding, int size)\n"
+#define L8619 "  const float slack = (p + 1.0f) * 0x1p-22f, shift = rounding < 2 ? 0.5f : 0.0f;\n"
+#define L8620 "  p = rounding == 1 || rounding == 2 ? floor(p + shift + slack) : ceil(p - shift - slack);\n"
+#define L8621 "  return clamp(convert_int_sat(p), 0, size - 1);\n"
+#define P2578 L8616 L8617 L8618 L11 L8619 L8620 L8621 L20 L9
+#define L8622 "KILN_INLINE float4 kiln_src_ReadBilinear(KILN_PARAMS, float x, float y, int s, int b)\n"
+#define L8623 "  const int x0 = clamp(convert_int_sat(floor(x)), 0, args_src_width - 1), x1 = clamp(convert_int_sat(floor(x) + 1), 0, args_src_width - 1);\n"
+#define L8624 "  const int y0 = clamp(convert_int_sat(floor(y)), 0, args_src_height - 1), y1 = clamp(convert_int_sat(floor(y) + 1), 0, args_src_height - 1);\n"
+#define L8625 "  return mix(mix(kiln_src_Read(KILN_ARGS, x0, y0, s, b), kiln_src_Read(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read(KILN_ARGS, x0, y1, s, b), kiln_src_Read(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
+#define P2579 L8622 L11 L8623 L8624 L8625 L20 L9
+#define L8626 "__kernel void kiln_resize(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define L8627 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
+#define L8628 "int b = args_b_start + (int)get_global_id(2) * args_b_step;\n"
+#define L8629 "#line 64 \"specs/resize.yaml\"\n"
+#define L8630 "const float from_x = x * args_pixel_step_x + args_first_pixel_x;\n"
+#define L8631 "const float from_y = y * args_pixel_step_y + args_first_pixel_y;\n"
+#define L8632 "float4 value;\n"
+#define L8633 "if (args_mode == 0) {\n"
+#define L8634 "  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);\n"
+#define L8635 "  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);\n"
+#define L8636 "  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);\n"
+#define L8637 "#line 82\n"
+#define L8638 "  value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);\n"
+#define L8639 "kiln_dst_Write(KILN_ARGS, value, x, y, s, b);\n"
+#define P2580 L8626 L11 L8627 L41 L1768 L8628 L1769 L1770 L8629 L8630 L8631 L6794 L8632 L8633 L8634 \
+L8635 L8636 L1977 L8637 L8638 L20 L711 L8639 L20
+#define L8640 "#define args_mode kiln_i3.x\n"
+#define L8641 "#define args_rounding kiln_i3.y\n"
+#define L8642 "#define args_given kiln_i3.z\n"
+#define L8643 "#define args_exclude_outside kiln_i3.w\n"
+#define L8644 "#define args_along kiln_i4.x\n"
+#define L8645 "#define args_row_slices kiln_i6.y\n"
+#define L8646 "#define args_gain kiln_f0.x\n"
+#define L8647 "#define args_lead kiln_f0.y\n"
+#define L8648 "#define args_divisor kiln_f0.z\n"
+#define L8649 "#define args_shift kiln_f0.w\n"
+#define L8650 "#define args_reach kiln_f1.x\n"
+#define L8651 "#define args_narrowing kiln_f1.y\n"
+#define L8652 "#define args_cubic_a kiln_f1.z\n"
+#define L8653 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1\n"
+#define L8654 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0, kiln_f1\n"
+#define P2581 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L8640 L8641 L8642 \
+L8643 L8644 L4147 L4148 L4149 L6914 L4173 L4174 L2149 L4191 L8645 L5963 L2056 L2057 L2058 L5664 \
+L3731 L2322 L2062 L8646 L8647 L8648 L8649 L8650 L8651 L8652 L6 L8653 L8654 L9
+#define L8655 "/* Keys's cubic, at a distance that is not negative. */\n"
+#define L8656 "#line 3 \"templates/kernels/sample/cubic.cl\"\n"
+#define L8657 "KILN_INLINE float cubic_weight(float d, float a) {\n"
+#define L8658 "  return d <= 1 ? ((a + 2) * d - a - 3) * d * d + 1 : d < 2 ? (((d - 5) * d + 8) * d - 4) * a : 0;\n"
+#define P2582 L8655 L8656 L8657 L8658 L20 L9
+#define L8659 "#line 4 \"templates/kernels/sample/resample.cl\"\n"
+#define L8660 "KILN_INLINE float4 filtered(KILN_PARAMS, int to, int x, int y, int z, int s, int b) {\n"
+#define L8661 "  const float dividend = to * args_gain + args_lead;\n"
+#define L8662 "float quotient = dividend / args_divisor;\n"
+#define L8663 "#line 7 \"templates/kernels/sample/resample.cl\"\n"
+#define L8664 "  const float at = quotient + args_shift;\n"
+#define L8665 "  int first = (int)floor(at - args_reach) + 1, last = (int)ceil(at + args_reach) - 1;\n"
+#define L8666 "  if (args_mode == 0) {\n"
+#define L8667 "    const float slack = args_rounding < 2 ? 0.5f : 0.0f;\n"
+#define L8668 "    first = last = clamp((int)(args_rounding == 1 || args_rounding == 2 ? floor(at + slack) : ceil(at - slack)), 0, args_given - 1);\n"
+#define L8669 "  float4 sum = 0;\n"
+#define L8670 "  float total = 0;\n"
+#define L8671 "  for (int tap = first; tap <= last; tap++) {\n"
+#define L8672 "    const int from = clamp(tap, 0, args_given - 1);\n"
+#define L8673 "    const float distance = fabs(tap - at) * args_narrowing;\n"
+#define L8674 "    float weight = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, args_cubic_a);\n"
+#define L8675 "    if (args_exclude_outside && from != tap) weight = 0;\n"
+#define L8676 "    total += weight;\n"
+#define L8677 "    if (args_along == -1)\n"
+#define L8678 "      sum.x += weight * kiln_src_ReadPerChannel(KILN_ARGS, x, y, z, from, b);\n"
+#define L8679 "      sum += weight * kiln_src_Read(KILN_ARGS, args_along == -2 ? from : x, args_along == -3 ? from : y, args_along == -4 ? from : z, s, args_along == -5 ? from : b);\n"
+#define L8680 "  return total != 0 ? sum / total : sum;\n"
+#define P2583 L8659 L8660 L8661 L1444 L8662 L8663 L8664 L8665 L8666 L8667 L8668 L30 L8669 L8670 L8671 \
+L8672 L8673 L8674 L8675 L8676 L8677 L8678 L5832 L8679 L30 L1037 L8680 L20 L9
+#define L8681 "__kernel void kiln_resample(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1)\n"
+#define L8682 "#line 31 \"templates/kernels/sample/resample.cl\"\n"
+#define L8683 "for (int lane = 0; lane < (args_along == -1 ? 4 : 1); lane++) {\n"
+#define L8684 "  const int c = min(4 * s + lane, args_dst_channels - 1);\n"
+#define L8685 "  const int to = args_along == -1 ? c : args_along == -2 ? x : args_along == -3 ? y : args_along == -4 ? z : b;\n"
+#define L8686 "  const float4 found = filtered(KILN_ARGS, to, x, y, z, s, b);\n"
+#define L8687 "  value = args_along == -1 ? (float4)(value.yzw, found.x) : found;\n"
+#define P2584 L8681 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L1769 L1770 L8682 L1773 L8683 \
+L8684 L8685 L8686 L8687 L20 L1805 L20
+#define L8688 "const float mended = quotient + fma(-quotient, args_divisor, dividend) / args_divisor;\n"
+#define P2585 L8659 L8660 L8661 L1444 L8662 L1450 L8688 L1452 L8663 L8664 L8665 L8666 L8667 L8668 L30 \
+L8669 L8670 L8671 L8672 L8673 L8674 L8675 L8676 L8677 L8678 L5832 L8679 L30 L1037 L8680 L20 \
 L9
-#define L8666 "#define args_padding kiln_i2.y\n"
-#define L8667 "#define args_align_corners kiln_i2.z\n"
-#define L8668 "#define args_mode kiln_i2.w\n"
-#define L8669 "#define args_tap_count kiln_i3.x\n"
-#define L8670 "#define args_sharers kiln_i3.y\n"
-#define L8671 "#define args_grid_stride_x kiln_i3.z\n"
-#define L8672 "#define args_grid_stride_y kiln_i3.w\n"
-#define L8673 "#define args_grid_stride_z kiln_i4.x\n"
-#define L8674 "#define args_grid_stride_c kiln_i4.y\n"
-#define L8675 "#define args_grid_offset kiln_i4.z\n"
-#define L8676 "#define args_dst_slices kiln_i5.y\n"
-#define L8677 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define L8678 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
-#define P2572 L0 L1 L2 L1594 L1595 L1596 L8581 L8582 L8583 L8666 L8667 L8668 L8669 L8670 L8671 \
-L8672 L8673 L8674 L8675 L2248 L2249 L8676 L3934 L2052 L2053 L2054 L3935 L3936 L3937 L2319 L2320 \
-L2321 L3891 L3892 L3893 L3894 L6 L8677 L8678 L9
-#define L8679 "#line 4 \"templates/kernels/sample/grid.cl\"\n"
-#define L8680 "typedef struct { int pixel[4]; float weight[4]; } taps;\n"
-#define L8681 "/* The pixel that stands for a position outside an axis, or -1 for zero. */\n"
-#define L8682 "KILN_INLINE int padded(KILN_PARAMS, int at, int size) {\n"
-#define L8683 "  if ((uint)at < (uint)size) return at;\n"
-#define L8684 "  if (args_padding < 2) return args_padding == 0 ? -1 : clamp(at, 0, size - 1);\n"
-#define L8685 "  const int skipped = args_align_corners ? 0 : 1, period = max(2 * (size - 1 + skipped), 1);\n"
-#define L8686 "  at = (at < 0 ? -at - skipped : at) % period;\n"
-#define L8687 "  return min(at, period - skipped - at);\n"
-#define P2573 L8679 L8680 L9 L8681 L8682 L8683 L8684 L8685 L8686 L8687 L20 L9
-#define L8688 "KILN_INLINE taps find_taps(KILN_PARAMS, float place, int size) {\n"
-#define L8689 "  float at = args_align_corners ? (place + 1) * 0.5f * (size - 1) : ((place + 1) * size - 1) * 0.5f;\n"
-#define L8690 "  at = fmin(fmax(at, -0x1p30f), 0x1p30f);\n"
-#define L8691 "  const float first = args_mode == 0 ? rint(at) : floor(at) - (args_mode - 1);\n"
-#define L8692 "  taps found;\n"
-#define L8693 "  for (int t = 0; t < 4; t++) {\n"
-#define L8694 "    if (t >= args_tap_count) break;\n"
-#define L8695 "    const float distance = fabs(at - floor(at) + (args_mode - 1 - t));\n"
-#define L8696 "    found.pixel[t] = padded(KILN_ARGS, (int)first + t, size);\n"
-#define L8697 "    found.weight[t] = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, -0.75f);\n"
-#define L8698 "  return found;\n"
-#define P2574 L8688 L8689 L8690 L8691 L8692 L442 L8693 L8694 L8695 L8696 L8697 L30 L8698 L20 L9
-#define L8699 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L8700 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + b * args_grid_stride_z + 4 * s * args_grid_stride_c);\n"
-#define L8701 "  const int left = 2 - 4 * s;\n"
-#define L8702 "  return (float4)(*(p), left > 1 ? *(p + args_grid_stride_c) : 0, left > 2 ? *(p + 2 * args_grid_stride_c) : 0, left > 3 ? *(p + 3 * args_grid_stride_c) : 0);\n"
-#define P2575 L28 L8699 L11 L8700 L8701 L8702 L20 L9
-#define L8703 "__kernel void kiln_grid_sample(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L8704 "#line 5 \"templates/kernels/sample/block.cl\"\n"
-#define L8705 "const int x = i / args_sharers;\n"
-#define L8706 "const int s0 = i - x * args_sharers + 0 * args_sharers;\n"
-#define L8707 "float4 sum0 = 0;\n"
-#define L8708 "const int s1 = i - x * args_sharers + 1 * args_sharers;\n"
-#define L8709 "float4 sum1 = 0;\n"
-#define L8710 "const int s2 = i - x * args_sharers + 2 * args_sharers;\n"
-#define L8711 "float4 sum2 = 0;\n"
-#define L8712 "const int s3 = i - x * args_sharers + 3 * args_sharers;\n"
-#define L8713 "float4 sum3 = 0;\n"
-#define L8714 "#line 33 \"templates/kernels/sample/grid.cl\"\n"
-#define L8715 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, 0, b);\n"
-#define L8716 "const taps across = find_taps(KILN_ARGS, place.x, args_src_width);\n"
-#define L8717 "const taps down = find_taps(KILN_ARGS, place.y, args_src_height);\n"
-#define L8718 "for (int tap = 0; tap < args_tap_count * args_tap_count; tap++) {\n"
-#define L8719 "  const int u = tap & (args_tap_count - 1), v = (tap >> args_mode) & (args_tap_count - 1);\n"
-#define L8720 "  const int from_x = across.pixel[u], from_y = down.pixel[v];\n"
-#define L8721 "  if ((from_x | from_y) < 0) continue;\n"
-#define L8722 "  const float weight = across.weight[u] * down.weight[v];\n"
-#define L8723 "#line 12 \"templates/kernels/sample/block.cl\"\n"
-#define L8724 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s0, b);\n"
-#define L8725 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s1, b);\n"
-#define L8726 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s2, b);\n"
-#define L8727 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s3, b);\n"
-#define L8728 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, s0, b);\n"
-#define L8729 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, s1, b);\n"
-#define L8730 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, s2, b);\n"
-#define L8731 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, s3, b);\n"
-#define P2576 L8703 L11 L8604 L41 L1768 L8605 L8704 L8705 L1018 L8706 L8707 L1018 L8708 L8709 L1018 \
-L8710 L8711 L1018 L8712 L8713 L8714 L8715 L8716 L8717 L953 L8718 L8719 L8720 L1061 L8721 L8722 \
-L8723 L8724 L410 L8725 L410 L8726 L410 L8727 L20 L410 L8728 L410 L8729 L410 L8730 L410 \
-L8731 L20
-#define L8732 "#define args_padding kiln_i3.x\n"
-#define L8733 "#define args_align_corners kiln_i3.y\n"
-#define L8734 "#define args_mode kiln_i3.z\n"
-#define L8735 "#define args_tap_count kiln_i3.w\n"
-#define L8736 "#define args_sharers kiln_i4.x\n"
-#define L8737 "#define args_grid_stride_x kiln_i4.y\n"
-#define L8738 "#define args_grid_stride_y kiln_i4.z\n"
-#define L8739 "#define args_grid_stride_z kiln_i4.w\n"
-#define L8740 "#define args_grid_stride_b kiln_i5.x\n"
-#define L8741 "#define args_grid_stride_c kiln_i5.y\n"
-#define L8742 "#define args_grid_offset kiln_i5.z\n"
-#define L8743 "#define args_dst_slices kiln_i6.z\n"
-#define L8744 "#define args_src_channels kiln_i6.w\n"
-#define L8745 "#define args_src_stride_x kiln_i7.x\n"
-#define L8746 "#define args_src_stride_y kiln_i7.y\n"
-#define L8747 "#define args_src_stride_z kiln_i7.z\n"
-#define L8748 "#define args_src_stride_b kiln_i7.w\n"
-#define L8749 "#define args_src_stride_c kiln_i8.x\n"
-#define L8750 "#define args_src_aligned kiln_i8.z\n"
-#define L8751 "#define args_dst_stride_c kiln_i9.w\n"
-#define L8752 "#define args_dst_offset kiln_i10.x\n"
-#define L8753 "#define args_dst_channels kiln_i10.y\n"
-#define L8754 "#define args_dst_aligned kiln_i10.z\n"
-#define L8755 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
-#define L8756 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
-#define P2577 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L8732 L8733 L8734 \
-L8735 L8736 L8737 L8738 L8739 L8740 L8741 L8742 L4545 L4546 L4574 L8743 L8744 L8745 L8746 L8747 \
-L8748 L8749 L4528 L8750 L4106 L4107 L4108 L4558 L8751 L8752 L8753 L8754 L6 L8755 L8756 L9
-#define L8757 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L8758 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + z * args_grid_stride_z + b * args_grid_stride_b + 4 * s * args_grid_stride_c);\n"
-#define L8759 "  const int left = 3 - 4 * s;\n"
-#define P2578 L28 L8757 L11 L8758 L8759 L8702 L20 L9
-#define L8760 "__kernel void kiln_grid_sample3d(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
-#define L8761 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, z, 0, b);\n"
-#define L8762 "const taps inward = find_taps(KILN_ARGS, place.z, args_src_depth);\n"
-#define L8763 "for (int tap = 0; tap < args_tap_count * args_tap_count * args_tap_count; tap++) {\n"
-#define L8764 "  const int w = tap >> 2 * args_mode, from_z = inward.pixel[w];\n"
-#define L8765 "  if ((from_x | from_y | from_z) < 0) continue;\n"
-#define L8766 "  const float weight = across.weight[u] * down.weight[v] * inward.weight[w];\n"
-#define L8767 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s0, b);\n"
-#define L8768 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s1, b);\n"
-#define L8769 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s2, b);\n"
-#define L8770 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s3, b);\n"
-#define L8771 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, z, s0, b);\n"
-#define L8772 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, z, s1, b);\n"
-#define L8773 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, z, s2, b);\n"
-#define L8774 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, z, s3, b);\n"
-#define P2579 L8760 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L8704 L8705 L1018 L8706 L8707 \
-L1018 L8708 L8709 L1018 L8710 L8711 L1018 L8712 L8713 L8714 L8761 L8716 L8717 L2021 L8762 L953 \
-L8763 L8719 L8720 L6159 L8764 L1061 L8765 L8766 L8723 L8767 L410 L8768 L410 L8769 L410 L8770 \
-L20 L410 L8771 L410 L8772 L410 L8773 L410 L8774 L20
-#define L8775 "#define args_sharers kiln_i2.y\n"
-#define L8776 "#define args_pictures_stride_c kiln_i2.z\n"
-#define L8777 "#define args_pictures_offset kiln_i2.w\n"
-#define L8778 "#define args_boxes_stride_x kiln_i3.z\n"
-#define L8779 "#define args_boxes_stride_c kiln_i3.w\n"
-#define L8780 "#define args_boxes_offset kiln_i4.x\n"
-#define L8781 "#define args_boxes_aligned kiln_i4.y\n"
-#define L8782 "#define args_aligned kiln_i4.z\n"
-#define L8783 "#define args_width kiln_i4.w\n"
-#define L8784 "#define args_height kiln_i5.x\n"
-#define L8785 "#define args_samples kiln_i5.y\n"
-#define L8786 "#define args_src_batch kiln_i5.z\n"
-#define L8787 "#define args_mode kiln_i5.w\n"
-#define L8788 "#define args_dst_slices kiln_i6.x\n"
-#define L8789 "#define args_src_channels kiln_i6.y\n"
-#define L8790 "#define args_scale kiln_f0.x\n"
-#define L8791 "#define KILN_PARAMS __global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
-#define L8792 "#define KILN_ARGS args_src, args_boxes, args_pictures, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
-#define P2580 L0 L1 L2 L1594 L1595 L1596 L8581 L8582 L8583 L8775 L8776 L8777 L3830 L3831 L8778 \
-L8779 L8780 L8781 L8782 L8783 L8784 L8785 L8786 L8787 L8788 L8789 L2299 L2300 L2301 L6561 L6562 \
-L6563 L1395 L1396 L1397 L160 L161 L162 L163 L8790 L6 L8791 L8792 L9
-#define L8793 "#line 4 \"templates/kernels/sample/roi.cl\"\n"
-#define L8794 "KILN_INLINE float4 largest(float4 so_far, bool first, float4 a, float4 b, float4 c, float4 d) {\n"
-#define L8795 "  const float4 here = fmax(fmax(a, b), fmax(c, d));\n"
-#define L8796 "  return first ? here : fmax(so_far, here);\n"
-#define P2581 L8793 L8794 L8795 L8796 L20 L9
-#define L8797 "KILN_INLINE int kiln_pictures_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L8798 "  return *(args_pictures + args_pictures_offset + s * args_pictures_stride_c);\n"
-#define P2582 L28 L8797 L11 L8798 L20 L9
-#define L8799 "KILN_INLINE float4 kiln_boxes_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L8800 "  __global const float *p = args_boxes + args_boxes_offset + (x * args_boxes_stride_x + 4 * s * args_boxes_stride_c);\n"
-#define L8801 "  if (args_boxes_aligned) return *(__global const float4 *)(p);\n"
-#define L8802 "  const int left = 4 - 4 * s;\n"
-#define L8803 "  return (float4)(*(p), left > 1 ? *(p + args_boxes_stride_c) : 0, left > 2 ? *(p + 2 * args_boxes_stride_c) : 0, left > 3 ? *(p + 3 * args_boxes_stride_c) : 0);\n"
-#define P2583 L8799 L11 L8800 L8801 L8802 L8803 L20 L9
-#define L8804 "__kernel void kiln_roi_align(__global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
-#define L8805 "#line 10 \"templates/kernels/sample/roi.cl\"\n"
-#define L8806 "const int picture = kiln_pictures_ReadPerChannel(KILN_ARGS, 0, 0, b, 0);\n"
-#define L8807 "const int2 last = (int2)(args_src_width, args_src_height) - 1;\n"
-#define L8808 "const float4 box = kiln_boxes_Read(KILN_ARGS, b, 0, 0, 0) * args_scale - (args_aligned ? 0.5f : 0.0f);\n"
-#define L8809 "const float2 bins = (float2)(args_width, args_height), edge = convert_float2(last + 1);\n"
-#define L8810 "const float2 size = args_aligned ? box.hi - box.lo : fmax(box.hi - box.lo, 1.0f), bin = size / bins;\n"
-#define L8811 "/* A division that is slightly off must not add a sample. */\n"
-#define L8812 "const float2 nearest = rint(bin), needed = nearest + select((float2)(0), (float2)(1), nearest * bins < size);\n"
-#define L8813 "const float2 samples = args_samples > 0 ? (float2)(args_samples) : fmax(needed, 0.0f);\n"
-#define L8814 "const float2 start = box.lo + (float2)(x, y) * bin, step = bin / fmax(samples, 1.0f);\n"
-#define P2584 L8804 L11 L8604 L41 L1768 L8605 L8704 L8705 L1018 L8706 L8707 L1018 L8708 L8709 L1018 \
-L8710 L8711 L1018 L8712 L8713 L8805 L8806 L8807 L8808 L8809 L8810 L8811 L8812 L8813 L8814 L9
-#define L8815 "float2 skipped = 0, visited = samples;\n"
-#define L8816 "if (args_samples <= 0) {\n"
-#define L8817 "  skipped = fmin(fmax(floor((-2 - start) / step), 0.0f), samples);\n"
-#define L8818 "  visited = fmin(samples - skipped, 2 * edge + 8);\n"
-#define L8819 "const int2 count = picture >= 0 && picture < args_src_batch ? convert_int2(visited) : (int2)(0);\n"
-#define L8820 "int inside = 0;\n"
-#define L8821 "for (int v = 0; v < count.y; v++) {\n"
-#define L8822 "  for (int u = 0; u < count.x; u++) {\n"
-#define L8823 "    float2 at = start + (skipped + (float2)(u, v) + 0.5f) * step;\n"
-#define L8824 "    if (!(at.x >= -1 && at.y >= -1 && at.x <= edge.x && at.y <= edge.y)) continue;\n"
-#define L8825 "    at = clamp(at, (float2)(0), edge - 1);\n"
-#define L8826 "    const int2 low = convert_int2(at), high = min(low + 1, last);\n"
-#define L8827 "    const float2 far = at - convert_float2(low), near = 1 - far;\n"
-#define L8828 "    if (args_mode == 0) {\n"
-#define L8829 "if (s0 < args_dst_slices) sum0 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture);\n"
-#define L8830 "if (s1 < args_dst_slices) sum1 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture);\n"
-#define L8831 "if (s2 < args_dst_slices) sum2 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture);\n"
-#define L8832 "if (s3 < args_dst_slices) sum3 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture);\n"
-#define L8833 "#line 40 \"templates/kernels/sample/roi.cl\"\n"
-#define L8834 "if (s0 < args_dst_slices) sum0 = largest(sum0, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture));\n"
-#define L8835 "if (s1 < args_dst_slices) sum1 = largest(sum1, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture));\n"
-#define L8836 "if (s2 < args_dst_slices) sum2 = largest(sum2, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture));\n"
-#define L8837 "if (s3 < args_dst_slices) sum3 = largest(sum3, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture));\n"
-#define L8838 "#line 43 \"templates/kernels/sample/roi.cl\"\n"
-#define L8839 "    inside++;\n"
-#define L8840 "const float total = fmax(samples.x * samples.y, 1.0f);\n"
-#define P2585 L8815 L8816 L8817 L8818 L20 L8819 L8820 L8821 L8822 L8823 L8824 L8825 L8826 L8827 L6213 \
-L8828 L8723 L8829 L410 L8830 L410 L8831 L410 L8832 L8833 L5915 L8723 L8834 L410 L8835 L410 \
-L8836 L410 L8837 L437 L8838 L8839 L30 L20 L8840 L8723
-#define L8841 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum0 / total : inside < total ? fmax(sum0, 0.0f) : sum0, x, y, s0, b);\n"
-#define L8842 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum1 / total : inside < total ? fmax(sum1, 0.0f) : sum1, x, y, s1, b);\n"
-#define L8843 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum2 / total : inside < total ? fmax(sum2, 0.0f) : sum2, x, y, s2, b);\n"
-#define L8844 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum3 / total : inside < total ? fmax(sum3, 0.0f) : sum3, x, y, s3, b);\n"
-#define P2586 L8841 L410 L8842 L410 L8843 L410 L8844 L20
-#define L8845 "#line 22 \"specs/unary.yaml\"\n"
-#define L8846 "in_out_value = fabs(in_out_value);\n"
-#define P2587 L21 L11 L22 L23 L24 L25 L23 L8845 L8846 L20 L28 L29 L30 L31 L20 \
+#define L8689 "#define args_padding kiln_i2.y\n"
+#define L8690 "#define args_align_corners kiln_i2.z\n"
+#define L8691 "#define args_mode kiln_i2.w\n"
+#define L8692 "#define args_tap_count kiln_i3.x\n"
+#define L8693 "#define args_sharers kiln_i3.y\n"
+#define L8694 "#define args_grid_stride_x kiln_i3.z\n"
+#define L8695 "#define args_grid_stride_y kiln_i3.w\n"
+#define L8696 "#define args_grid_stride_z kiln_i4.x\n"
+#define L8697 "#define args_grid_stride_c kiln_i4.y\n"
+#define L8698 "#define args_grid_offset kiln_i4.z\n"
+#define L8699 "#define args_dst_slices kiln_i5.y\n"
+#define L8700 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define L8701 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
+#define P2586 L0 L1 L2 L1594 L1595 L1596 L8604 L8605 L8606 L8689 L8690 L8691 L8692 L8693 L8694 \
+L8695 L8696 L8697 L8698 L2248 L2249 L8699 L3934 L2052 L2053 L2054 L3935 L3936 L3937 L2319 L2320 \
+L2321 L3891 L3892 L3893 L3894 L6 L8700 L8701 L9
+#define L8702 "#line 4 \"templates/kernels/sample/grid.cl\"\n"
+#define L8703 "typedef struct { int pixel[4]; float weight[4]; } taps;\n"
+#define L8704 "/* The pixel that stands for a position outside an axis, or -1 for zero. */\n"
+#define L8705 "KILN_INLINE int padded(KILN_PARAMS, int at, int size) {\n"
+#define L8706 "  if ((uint)at < (uint)size) return at;\n"
+#define L8707 "  if (args_padding < 2) return args_padding == 0 ? -1 : clamp(at, 0, size - 1);\n"
+#define L8708 "  const int skipped = args_align_corners ? 0 : 1, period = max(2 * (size - 1 + skipped), 1);\n"
+#define L8709 "  at = (at < 0 ? -at - skipped : at) % period;\n"
+#define L8710 "  return min(at, period - skipped - at);\n"
+#define P2587 L8702 L8703 L9 L8704 L8705 L8706 L8707 L8708 L8709 L8710 L20 L9
+#define L8711 "KILN_INLINE taps find_taps(KILN_PARAMS, float place, int size) {\n"
+#define L8712 "  float at = args_align_corners ? (place + 1) * 0.5f * (size - 1) : ((place + 1) * size - 1) * 0.5f;\n"
+#define L8713 "  at = fmin(fmax(at, -0x1p30f), 0x1p30f);\n"
+#define L8714 "  const float first = args_mode == 0 ? rint(at) : floor(at) - (args_mode - 1);\n"
+#define L8715 "  taps found;\n"
+#define L8716 "  for (int t = 0; t < 4; t++) {\n"
+#define L8717 "    if (t >= args_tap_count) break;\n"
+#define L8718 "    const float distance = fabs(at - floor(at) + (args_mode - 1 - t));\n"
+#define L8719 "    found.pixel[t] = padded(KILN_ARGS, (int)first + t, size);\n"
+#define L8720 "    found.weight[t] = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, -0.75f);\n"
+#define L8721 "  return found;\n"
+#define P2588 L8711 L8712 L8713 L8714 L8715 L442 L8716 L8717 L8718 L8719 L8720 L30 L8721 L20 L9
+#define L8722 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L8723 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + b * args_grid_stride_z + 4 * s * args_grid_stride_c);\n"
+#define L8724 "  const int left = 2 - 4 * s;\n"
+#define L8725 "  return (float4)(*(p), left > 1 ? *(p + args_grid_stride_c) : 0, left > 2 ? *(p + 2 * args_grid_stride_c) : 0, left > 3 ? *(p + 3 * args_grid_stride_c) : 0);\n"
+#define P2589 L28 L8722 L11 L8723 L8724 L8725 L20 L9
+#define L8726 "__kernel void kiln_grid_sample(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L8727 "#line 5 \"templates/kernels/sample/block.cl\"\n"
+#define L8728 "const int x = i / args_sharers;\n"
+#define L8729 "const int s0 = i - x * args_sharers + 0 * args_sharers;\n"
+#define L8730 "float4 sum0 = 0;\n"
+#define L8731 "const int s1 = i - x * args_sharers + 1 * args_sharers;\n"
+#define L8732 "float4 sum1 = 0;\n"
+#define L8733 "const int s2 = i - x * args_sharers + 2 * args_sharers;\n"
+#define L8734 "float4 sum2 = 0;\n"
+#define L8735 "const int s3 = i - x * args_sharers + 3 * args_sharers;\n"
+#define L8736 "float4 sum3 = 0;\n"
+#define L8737 "#line 33 \"templates/kernels/sample/grid.cl\"\n"
+#define L8738 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, 0, b);\n"
+#define L8739 "const taps across = find_taps(KILN_ARGS, place.x, args_src_width);\n"
+#define L8740 "const taps down = find_taps(KILN_ARGS, place.y, args_src_height);\n"
+#define L8741 "for (int tap = 0; tap < args_tap_count * args_tap_count; tap++) {\n"
+#define L8742 "  const int u = tap & (args_tap_count - 1), v = (tap >> args_mode) & (args_tap_count - 1);\n"
+#define L8743 "  const int from_x = across.pixel[u], from_y = down.pixel[v];\n"
+#define L8744 "  if ((from_x | from_y) < 0) continue;\n"
+#define L8745 "  const float weight = across.weight[u] * down.weight[v];\n"
+#define L8746 "#line 12 \"templates/kernels/sample/block.cl\"\n"
+#define L8747 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s0, b);\n"
+#define L8748 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s1, b);\n"
+#define L8749 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s2, b);\n"
+#define L8750 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s3, b);\n"
+#define L8751 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, s0, b);\n"
+#define L8752 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, s1, b);\n"
+#define L8753 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, s2, b);\n"
+#define L8754 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, s3, b);\n"
+#define P2590 L8726 L11 L8627 L41 L1768 L8628 L8727 L8728 L1018 L8729 L8730 L1018 L8731 L8732 L1018 \
+L8733 L8734 L1018 L8735 L8736 L8737 L8738 L8739 L8740 L953 L8741 L8742 L8743 L1061 L8744 L8745 \
+L8746 L8747 L410 L8748 L410 L8749 L410 L8750 L20 L410 L8751 L410 L8752 L410 L8753 L410 \
+L8754 L20
+#define L8755 "#define args_padding kiln_i3.x\n"
+#define L8756 "#define args_align_corners kiln_i3.y\n"
+#define L8757 "#define args_mode kiln_i3.z\n"
+#define L8758 "#define args_tap_count kiln_i3.w\n"
+#define L8759 "#define args_sharers kiln_i4.x\n"
+#define L8760 "#define args_grid_stride_x kiln_i4.y\n"
+#define L8761 "#define args_grid_stride_y kiln_i4.z\n"
+#define L8762 "#define args_grid_stride_z kiln_i4.w\n"
+#define L8763 "#define args_grid_stride_b kiln_i5.x\n"
+#define L8764 "#define args_grid_stride_c kiln_i5.y\n"
+#define L8765 "#define args_grid_offset kiln_i5.z\n"
+#define L8766 "#define args_dst_slices kiln_i6.z\n"
+#define L8767 "#define args_src_channels kiln_i6.w\n"
+#define L8768 "#define args_src_stride_x kiln_i7.x\n"
+#define L8769 "#define args_src_stride_y kiln_i7.y\n"
+#define L8770 "#define args_src_stride_z kiln_i7.z\n"
+#define L8771 "#define args_src_stride_b kiln_i7.w\n"
+#define L8772 "#define args_src_stride_c kiln_i8.x\n"
+#define L8773 "#define args_src_aligned kiln_i8.z\n"
+#define L8774 "#define args_dst_stride_c kiln_i9.w\n"
+#define L8775 "#define args_dst_offset kiln_i10.x\n"
+#define L8776 "#define args_dst_channels kiln_i10.y\n"
+#define L8777 "#define args_dst_aligned kiln_i10.z\n"
+#define L8778 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
+#define L8779 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
+#define P2591 L0 L1 L2 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L8755 L8756 L8757 \
+L8758 L8759 L8760 L8761 L8762 L8763 L8764 L8765 L4545 L4546 L4574 L8766 L8767 L8768 L8769 L8770 \
+L8771 L8772 L4528 L8773 L4106 L4107 L4108 L4558 L8774 L8775 L8776 L8777 L6 L8778 L8779 L9
+#define L8780 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L8781 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + z * args_grid_stride_z + b * args_grid_stride_b + 4 * s * args_grid_stride_c);\n"
+#define L8782 "  const int left = 3 - 4 * s;\n"
+#define P2592 L28 L8780 L11 L8781 L8782 L8725 L20 L9
+#define L8783 "__kernel void kiln_grid_sample3d(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
+#define L8784 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, z, 0, b);\n"
+#define L8785 "const taps inward = find_taps(KILN_ARGS, place.z, args_src_depth);\n"
+#define L8786 "for (int tap = 0; tap < args_tap_count * args_tap_count * args_tap_count; tap++) {\n"
+#define L8787 "  const int w = tap >> 2 * args_mode, from_z = inward.pixel[w];\n"
+#define L8788 "  if ((from_x | from_y | from_z) < 0) continue;\n"
+#define L8789 "  const float weight = across.weight[u] * down.weight[v] * inward.weight[w];\n"
+#define L8790 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s0, b);\n"
+#define L8791 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s1, b);\n"
+#define L8792 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s2, b);\n"
+#define L8793 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s3, b);\n"
+#define L8794 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, z, s0, b);\n"
+#define L8795 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, z, s1, b);\n"
+#define L8796 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, z, s2, b);\n"
+#define L8797 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, z, s3, b);\n"
+#define P2593 L8783 L11 L1767 L41 L1768 L111 L114 L115 L116 L117 L8727 L8728 L1018 L8729 L8730 \
+L1018 L8731 L8732 L1018 L8733 L8734 L1018 L8735 L8736 L8737 L8784 L8739 L8740 L2021 L8785 L953 \
+L8786 L8742 L8743 L6183 L8787 L1061 L8788 L8789 L8746 L8790 L410 L8791 L410 L8792 L410 L8793 \
+L20 L410 L8794 L410 L8795 L410 L8796 L410 L8797 L20
+#define L8798 "#define args_sharers kiln_i2.y\n"
+#define L8799 "#define args_pictures_stride_c kiln_i2.z\n"
+#define L8800 "#define args_pictures_offset kiln_i2.w\n"
+#define L8801 "#define args_boxes_stride_x kiln_i3.z\n"
+#define L8802 "#define args_boxes_stride_c kiln_i3.w\n"
+#define L8803 "#define args_boxes_offset kiln_i4.x\n"
+#define L8804 "#define args_boxes_aligned kiln_i4.y\n"
+#define L8805 "#define args_aligned kiln_i4.z\n"
+#define L8806 "#define args_width kiln_i4.w\n"
+#define L8807 "#define args_height kiln_i5.x\n"
+#define L8808 "#define args_samples kiln_i5.y\n"
+#define L8809 "#define args_src_batch kiln_i5.z\n"
+#define L8810 "#define args_mode kiln_i5.w\n"
+#define L8811 "#define args_dst_slices kiln_i6.x\n"
+#define L8812 "#define args_src_channels kiln_i6.y\n"
+#define L8813 "#define args_scale kiln_f0.x\n"
+#define L8814 "#define KILN_PARAMS __global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
+#define L8815 "#define KILN_ARGS args_src, args_boxes, args_pictures, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
+#define P2594 L0 L1 L2 L1594 L1595 L1596 L8604 L8605 L8606 L8798 L8799 L8800 L3830 L3831 L8801 \
+L8802 L8803 L8804 L8805 L8806 L8807 L8808 L8809 L8810 L8811 L8812 L2299 L2300 L2301 L6584 L6585 \
+L6586 L1395 L1396 L1397 L160 L161 L162 L163 L8813 L6 L8814 L8815 L9
+#define L8816 "#line 4 \"templates/kernels/sample/roi.cl\"\n"
+#define L8817 "KILN_INLINE float4 largest(float4 so_far, bool first, float4 a, float4 b, float4 c, float4 d) {\n"
+#define L8818 "  const float4 here = fmax(fmax(a, b), fmax(c, d));\n"
+#define L8819 "  return first ? here : fmax(so_far, here);\n"
+#define P2595 L8816 L8817 L8818 L8819 L20 L9
+#define L8820 "KILN_INLINE int kiln_pictures_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L8821 "  return *(args_pictures + args_pictures_offset + s * args_pictures_stride_c);\n"
+#define P2596 L28 L8820 L11 L8821 L20 L9
+#define L8822 "KILN_INLINE float4 kiln_boxes_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L8823 "  __global const float *p = args_boxes + args_boxes_offset + (x * args_boxes_stride_x + 4 * s * args_boxes_stride_c);\n"
+#define L8824 "  if (args_boxes_aligned) return *(__global const float4 *)(p);\n"
+#define L8825 "  const int left = 4 - 4 * s;\n"
+#define L8826 "  return (float4)(*(p), left > 1 ? *(p + args_boxes_stride_c) : 0, left > 2 ? *(p + 2 * args_boxes_stride_c) : 0, left > 3 ? *(p + 3 * args_boxes_stride_c) : 0);\n"
+#define P2597 L8822 L11 L8823 L8824 L8825 L8826 L20 L9
+#define L8827 "__kernel void kiln_roi_align(__global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
+#define L8828 "#line 10 \"templates/kernels/sample/roi.cl\"\n"
+#define L8829 "const int picture = kiln_pictures_ReadPerChannel(KILN_ARGS, 0, 0, b, 0);\n"
+#define L8830 "const int2 last = (int2)(args_src_width, args_src_height) - 1;\n"
+#define L8831 "const float4 box = kiln_boxes_Read(KILN_ARGS, b, 0, 0, 0) * args_scale - (args_aligned ? 0.5f : 0.0f);\n"
+#define L8832 "const float2 bins = (float2)(args_width, args_height), edge = convert_float2(last + 1);\n"
+#define L8833 "const float2 size = args_aligned ? box.hi - box.lo : fmax(box.hi - box.lo, 1.0f), bin = size / bins;\n"
+#define L8834 "/* A division that is slightly off must not add a sample. */\n"
+#define L8835 "const float2 nearest = rint(bin), needed = nearest + select((float2)(0), (float2)(1), nearest * bins < size);\n"
+#define L8836 "const float2 samples = args_samples > 0 ? (float2)(args_samples) : fmax(needed, 0.0f);\n"
+#define L8837 "const float2 start = box.lo + (float2)(x, y) * bin, step = bin / fmax(samples, 1.0f);\n"
+#define P2598 L8827 L11 L8627 L41 L1768 L8628 L8727 L8728 L1018 L8729 L8730 L1018 L8731 L8732 L1018 \
+L8733 L8734 L1018 L8735 L8736 L8828 L8829 L8830 L8831 L8832 L8833 L8834 L8835 L8836 L8837 L9
+#define L8838 "float2 skipped = 0, visited = samples;\n"
+#define L8839 "if (args_samples <= 0) {\n"
+#define L8840 "  skipped = fmin(fmax(floor((-2 - start) / step), 0.0f), samples);\n"
+#define L8841 "  visited = fmin(samples - skipped, 2 * edge + 8);\n"
+#define L8842 "const int2 count = picture >= 0 && picture < args_src_batch ? convert_int2(visited) : (int2)(0);\n"
+#define L8843 "int inside = 0;\n"
+#define L8844 "for (int v = 0; v < count.y; v++) {\n"
+#define L8845 "  for (int u = 0; u < count.x; u++) {\n"
+#define L8846 "    float2 at = start + (skipped + (float2)(u, v) + 0.5f) * step;\n"
+#define L8847 "    if (!(at.x >= -1 && at.y >= -1 && at.x <= edge.x && at.y <= edge.y)) continue;\n"
+#define L8848 "    at = clamp(at, (float2)(0), edge - 1);\n"
+#define L8849 "    const int2 low = convert_int2(at), high = min(low + 1, last);\n"
+#define L8850 "    const float2 far = at - convert_float2(low), near = 1 - far;\n"
+#define L8851 "    if (args_mode == 0) {\n"
+#define L8852 "if (s0 < args_dst_slices) sum0 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture);\n"
+#define L8853 "if (s1 < args_dst_slices) sum1 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture);\n"
+#define L8854 "if (s2 < args_dst_slices) sum2 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture);\n"
+#define L8855 "if (s3 < args_dst_slices) sum3 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture);\n"
+#define L8856 "#line 40 \"templates/kernels/sample/roi.cl\"\n"
+#define L8857 "if (s0 < args_dst_slices) sum0 = largest(sum0, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture));\n"
+#define L8858 "if (s1 < args_dst_slices) sum1 = largest(sum1, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture));\n"
+#define L8859 "if (s2 < args_dst_slices) sum2 = largest(sum2, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture));\n"
+#define L8860 "if (s3 < args_dst_slices) sum3 = largest(sum3, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture));\n"
+#define L8861 "#line 43 \"templates/kernels/sample/roi.cl\"\n"
+#define L8862 "    inside++;\n"
+#define L8863 "const float total = fmax(samples.x * samples.y, 1.0f);\n"
+#define P2599 L8838 L8839 L8840 L8841 L20 L8842 L8843 L8844 L8845 L8846 L8847 L8848 L8849 L8850 L6237 \
+L8851 L8746 L8852 L410 L8853 L410 L8854 L410 L8855 L8856 L5939 L8746 L8857 L410 L8858 L410 \
+L8859 L410 L8860 L437 L8861 L8862 L30 L20 L8863 L8746
+#define L8864 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum0 / total : inside < total ? fmax(sum0, 0.0f) : sum0, x, y, s0, b);\n"
+#define L8865 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum1 / total : inside < total ? fmax(sum1, 0.0f) : sum1, x, y, s1, b);\n"
+#define L8866 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum2 / total : inside < total ? fmax(sum2, 0.0f) : sum2, x, y, s2, b);\n"
+#define L8867 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum3 / total : inside < total ? fmax(sum3, 0.0f) : sum3, x, y, s3, b);\n"
+#define P2600 L8864 L410 L8865 L410 L8866 L410 L8867 L20
+#define L8868 "#line 22 \"specs/unary.yaml\"\n"
+#define L8869 "in_out_value = fabs(in_out_value);\n"
+#define P2601 L21 L11 L22 L23 L24 L25 L23 L8868 L8869 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8847 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2588 L8847 L11 L40 L41 L42 L43 L20
-#define P2589 L50 L11 L51 L23 L52 L53 L23 L8845 L8846 L20 L28 L29 L30 L31 L20 \
+#define L8870 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2602 L8870 L11 L40 L41 L42 L43 L20
+#define P2603 L50 L11 L51 L23 L52 L53 L23 L8868 L8869 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2590 L97 L11 L22 L23 L98 L25 L23 L8845 L8846 L20 L28 L29 L30 L31 L20 \
+#define P2604 L97 L11 L22 L23 L98 L25 L23 L8868 L8869 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8848 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2591 L8848 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8849 "#line 33 \"specs/unary.yaml\"\n"
-#define L8850 "in_out_value = -in_out_value;\n"
-#define P2592 L21 L11 L22 L23 L24 L25 L23 L8849 L8850 L20 L28 L29 L30 L31 L20 \
+#define L8871 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2605 L8871 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8872 "#line 33 \"specs/unary.yaml\"\n"
+#define L8873 "in_out_value = -in_out_value;\n"
+#define P2606 L21 L11 L22 L23 L24 L25 L23 L8872 L8873 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8851 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2593 L8851 L11 L40 L41 L42 L43 L20
-#define P2594 L50 L11 L51 L23 L52 L53 L23 L8849 L8850 L20 L28 L29 L30 L31 L20 \
+#define L8874 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2607 L8874 L11 L40 L41 L42 L43 L20
+#define P2608 L50 L11 L51 L23 L52 L53 L23 L8872 L8873 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2595 L97 L11 L22 L23 L98 L25 L23 L8849 L8850 L20 L28 L29 L30 L31 L20 \
+#define P2609 L97 L11 L22 L23 L98 L25 L23 L8872 L8873 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8852 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2596 L8852 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8853 "#line 43 \"specs/unary.yaml\"\n"
-#define L8854 "const float4 x = in_out_value, zero = 0;\n"
-#define L8855 "in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);\n"
-#define P2597 L21 L11 L22 L23 L24 L25 L23 L8853 L8854 L8855 L20 L28 L29 L30 L31 \
+#define L8875 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2610 L8875 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8876 "#line 43 \"specs/unary.yaml\"\n"
+#define L8877 "const float4 x = in_out_value, zero = 0;\n"
+#define L8878 "in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);\n"
+#define P2611 L21 L11 L22 L23 L24 L25 L23 L8876 L8877 L8878 L20 L28 L29 L30 L31 \
 L20 L9
-#define L8856 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2598 L8856 L11 L40 L41 L42 L43 L20
-#define L8857 "const float16 x = in_out_value, zero = 0;\n"
-#define L8858 "in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);\n"
-#define P2599 L50 L11 L51 L23 L52 L53 L23 L8853 L8857 L8858 L20 L28 L29 L30 L31 \
+#define L8879 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2612 L8879 L11 L40 L41 L42 L43 L20
+#define L8880 "const float16 x = in_out_value, zero = 0;\n"
+#define L8881 "in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);\n"
+#define P2613 L50 L11 L51 L23 L52 L53 L23 L8876 L8880 L8881 L20 L28 L29 L30 L31 \
 L20 L9
-#define P2600 L97 L11 L22 L23 L98 L25 L23 L8853 L8854 L8855 L20 L28 L29 L30 L31 \
+#define P2614 L97 L11 L22 L23 L98 L25 L23 L8876 L8877 L8878 L20 L28 L29 L30 L31 \
 L20 L9
-#define L8859 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2601 L8859 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8860 "#line 50 \"specs/unary.yaml\"\n"
-#define P2602 L21 L11 L22 L23 L24 L25 L23 L8860 L1475 L20 L28 L29 L30 L31 L20 \
+#define L8882 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2615 L8882 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8883 "#line 50 \"specs/unary.yaml\"\n"
+#define P2616 L21 L11 L22 L23 L24 L25 L23 L8883 L1475 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8861 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2603 L8861 L11 L40 L41 L42 L43 L20
-#define P2604 L50 L11 L51 L23 L52 L53 L23 L8860 L1475 L20 L28 L29 L30 L31 L20 \
+#define L8884 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2617 L8884 L11 L40 L41 L42 L43 L20
+#define P2618 L50 L11 L51 L23 L52 L53 L23 L8883 L1475 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2605 L97 L11 L22 L23 L98 L25 L23 L8860 L1475 L20 L28 L29 L30 L31 L20 \
+#define P2619 L97 L11 L22 L23 L98 L25 L23 L8883 L1475 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8862 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2606 L8862 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8863 "#line 56 \"specs/unary.yaml\"\n"
-#define L8864 "in_out_value = 1 / in_out_value;\n"
-#define P2607 L21 L11 L22 L23 L24 L25 L23 L8863 L8864 L20 L28 L29 L30 L31 L20 \
+#define L8885 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2620 L8885 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8886 "#line 56 \"specs/unary.yaml\"\n"
+#define L8887 "in_out_value = 1 / in_out_value;\n"
+#define P2621 L21 L11 L22 L23 L24 L25 L23 L8886 L8887 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8865 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2608 L8865 L11 L40 L41 L42 L43 L20
-#define P2609 L50 L11 L51 L23 L52 L53 L23 L8863 L8864 L20 L28 L29 L30 L31 L20 \
+#define L8888 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2622 L8888 L11 L40 L41 L42 L43 L20
+#define P2623 L50 L11 L51 L23 L52 L53 L23 L8886 L8887 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2610 L97 L11 L22 L23 L98 L25 L23 L8863 L8864 L20 L28 L29 L30 L31 L20 \
+#define P2624 L97 L11 L22 L23 L98 L25 L23 L8886 L8887 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8866 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2611 L8866 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8867 "#line 62 \"specs/unary.yaml\"\n"
-#define L8868 "in_out_value = sqrt(in_out_value);\n"
-#define P2612 L21 L11 L22 L23 L24 L25 L23 L8867 L8868 L20 L28 L29 L30 L31 L20 \
+#define L8889 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2625 L8889 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8890 "#line 62 \"specs/unary.yaml\"\n"
+#define L8891 "in_out_value = sqrt(in_out_value);\n"
+#define P2626 L21 L11 L22 L23 L24 L25 L23 L8890 L8891 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8869 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2613 L8869 L11 L40 L41 L42 L43 L20
-#define P2614 L50 L11 L51 L23 L52 L53 L23 L8867 L8868 L20 L28 L29 L30 L31 L20 \
+#define L8892 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2627 L8892 L11 L40 L41 L42 L43 L20
+#define P2628 L50 L11 L51 L23 L52 L53 L23 L8890 L8891 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2615 L97 L11 L22 L23 L98 L25 L23 L8867 L8868 L20 L28 L29 L30 L31 L20 \
+#define P2629 L97 L11 L22 L23 L98 L25 L23 L8890 L8891 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8870 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2616 L8870 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8871 "#line 68 \"specs/unary.yaml\"\n"
-#define L8872 "in_out_value = rsqrt(in_out_value);\n"
-#define P2617 L21 L11 L22 L23 L24 L25 L23 L8871 L8872 L20 L28 L29 L30 L31 L20 \
+#define L8893 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2630 L8893 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8894 "#line 68 \"specs/unary.yaml\"\n"
+#define L8895 "in_out_value = rsqrt(in_out_value);\n"
+#define P2631 L21 L11 L22 L23 L24 L25 L23 L8894 L8895 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8873 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2618 L8873 L11 L40 L41 L42 L43 L20
-#define P2619 L50 L11 L51 L23 L52 L53 L23 L8871 L8872 L20 L28 L29 L30 L31 L20 \
+#define L8896 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2632 L8896 L11 L40 L41 L42 L43 L20
+#define P2633 L50 L11 L51 L23 L52 L53 L23 L8894 L8895 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2620 L97 L11 L22 L23 L98 L25 L23 L8871 L8872 L20 L28 L29 L30 L31 L20 \
+#define P2634 L97 L11 L22 L23 L98 L25 L23 L8894 L8895 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8874 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2621 L8874 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8875 "#line 74 \"specs/unary.yaml\"\n"
-#define L8876 "in_out_value = exp(in_out_value);\n"
-#define P2622 L21 L11 L22 L23 L24 L25 L23 L8875 L8876 L20 L28 L29 L30 L31 L20 \
+#define L8897 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2635 L8897 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8898 "#line 74 \"specs/unary.yaml\"\n"
+#define L8899 "in_out_value = exp(in_out_value);\n"
+#define P2636 L21 L11 L22 L23 L24 L25 L23 L8898 L8899 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8877 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2623 L8877 L11 L40 L41 L42 L43 L20
-#define L8878 "in_out_value = kiln_exp_float16(in_out_value);\n"
-#define P2624 L50 L11 L51 L23 L52 L53 L23 L8875 L8878 L20 L28 L29 L30 L31 L20 \
+#define L8900 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2637 L8900 L11 L40 L41 L42 L43 L20
+#define L8901 "in_out_value = kiln_exp_float16(in_out_value);\n"
+#define P2638 L50 L11 L51 L23 L52 L53 L23 L8898 L8901 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2625 L97 L11 L22 L23 L98 L25 L23 L8875 L8876 L20 L28 L29 L30 L31 L20 \
+#define P2639 L97 L11 L22 L23 L98 L25 L23 L8898 L8899 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8879 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2626 L8879 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8880 "in_out_value = kiln_exp_float4(in_out_value);\n"
-#define P2627 L97 L11 L22 L23 L98 L25 L23 L8875 L8880 L20 L28 L29 L30 L31 L20 \
+#define L8902 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2640 L8902 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8903 "in_out_value = kiln_exp_float4(in_out_value);\n"
+#define P2641 L97 L11 L22 L23 L98 L25 L23 L8898 L8903 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8881 "#line 80 \"specs/unary.yaml\"\n"
-#define L8882 "in_out_value = log(in_out_value);\n"
-#define P2628 L21 L11 L22 L23 L24 L25 L23 L8881 L8882 L20 L28 L29 L30 L31 L20 \
+#define L8904 "#line 80 \"specs/unary.yaml\"\n"
+#define L8905 "in_out_value = log(in_out_value);\n"
+#define P2642 L21 L11 L22 L23 L24 L25 L23 L8904 L8905 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8883 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2629 L8883 L11 L40 L41 L42 L43 L20
-#define L8884 "in_out_value = kiln_log_float16(in_out_value);\n"
-#define P2630 L50 L11 L51 L23 L52 L53 L23 L8881 L8884 L20 L28 L29 L30 L31 L20 \
+#define L8906 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2643 L8906 L11 L40 L41 L42 L43 L20
+#define L8907 "in_out_value = kiln_log_float16(in_out_value);\n"
+#define P2644 L50 L11 L51 L23 L52 L53 L23 L8904 L8907 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2631 L97 L11 L22 L23 L98 L25 L23 L8881 L8882 L20 L28 L29 L30 L31 L20 \
+#define P2645 L97 L11 L22 L23 L98 L25 L23 L8904 L8905 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8885 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2632 L8885 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8886 "in_out_value = kiln_log_float4(in_out_value);\n"
-#define P2633 L97 L11 L22 L23 L98 L25 L23 L8881 L8886 L20 L28 L29 L30 L31 L20 \
+#define L8908 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2646 L8908 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8909 "in_out_value = kiln_log_float4(in_out_value);\n"
+#define P2647 L97 L11 L22 L23 L98 L25 L23 L8904 L8909 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8887 "#line 91 \"specs/unary.yaml\"\n"
-#define L8888 "const float4 x = in_out_value, limit = (float)0x1p23f;\n"
-#define L8889 "in_out_value = sin(fabs(x) < limit ? x : (float4)0);\n"
-#define L8890 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : sin(x);\n"
-#define P2634 L21 L11 L22 L23 L24 L25 L23 L8887 L8888 L8889 L8890 L20 L28 L29 L30 \
+#define L8910 "#line 91 \"specs/unary.yaml\"\n"
+#define L8911 "const float4 x = in_out_value, limit = (float)0x1p23f;\n"
+#define L8912 "in_out_value = sin(fabs(x) < limit ? x : (float4)0);\n"
+#define L8913 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : sin(x);\n"
+#define P2648 L21 L11 L22 L23 L24 L25 L23 L8910 L8911 L8912 L8913 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8891 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2635 L8891 L11 L40 L41 L42 L43 L20
-#define L8892 "const float16 x = in_out_value, limit = (float)0x1p23f;\n"
-#define L8893 "in_out_value = sin(fabs(x) < limit ? x : (float16)0);\n"
-#define P2636 L50 L11 L51 L23 L52 L53 L23 L8887 L8892 L8893 L8890 L20 L28 L29 L30 \
+#define L8914 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2649 L8914 L11 L40 L41 L42 L43 L20
+#define L8915 "const float16 x = in_out_value, limit = (float)0x1p23f;\n"
+#define L8916 "in_out_value = sin(fabs(x) < limit ? x : (float16)0);\n"
+#define P2650 L50 L11 L51 L23 L52 L53 L23 L8910 L8915 L8916 L8913 L20 L28 L29 L30 \
 L31 L20 L9
-#define P2637 L97 L11 L22 L23 L98 L25 L23 L8887 L8888 L8889 L8890 L20 L28 L29 L30 \
+#define P2651 L97 L11 L22 L23 L98 L25 L23 L8910 L8911 L8912 L8913 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8894 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2638 L8894 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8895 "in_out_value = cos(fabs(x) < limit ? x : (float4)0);\n"
-#define L8896 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);\n"
-#define P2639 L21 L11 L22 L23 L24 L25 L23 L8887 L8888 L8895 L8896 L20 L28 L29 L30 \
+#define L8917 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2652 L8917 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8918 "in_out_value = cos(fabs(x) < limit ? x : (float4)0);\n"
+#define L8919 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);\n"
+#define P2653 L21 L11 L22 L23 L24 L25 L23 L8910 L8911 L8918 L8919 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8897 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2640 L8897 L11 L40 L41 L42 L43 L20
-#define L8898 "in_out_value = cos(fabs(x) < limit ? x : (float16)0);\n"
-#define P2641 L50 L11 L51 L23 L52 L53 L23 L8887 L8892 L8898 L8896 L20 L28 L29 L30 \
+#define L8920 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2654 L8920 L11 L40 L41 L42 L43 L20
+#define L8921 "in_out_value = cos(fabs(x) < limit ? x : (float16)0);\n"
+#define P2655 L50 L11 L51 L23 L52 L53 L23 L8910 L8915 L8921 L8919 L20 L28 L29 L30 \
 L31 L20 L9
-#define P2642 L97 L11 L22 L23 L98 L25 L23 L8887 L8888 L8895 L8896 L20 L28 L29 L30 \
+#define P2656 L97 L11 L22 L23 L98 L25 L23 L8910 L8911 L8918 L8919 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8899 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2643 L8899 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8900 "in_out_value = tan(fabs(x) < limit ? x : (float4)0);\n"
-#define L8901 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : tan(x);\n"
-#define P2644 L21 L11 L22 L23 L24 L25 L23 L8887 L8888 L8900 L8901 L20 L28 L29 L30 \
+#define L8922 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2657 L8922 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8923 "in_out_value = tan(fabs(x) < limit ? x : (float4)0);\n"
+#define L8924 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : tan(x);\n"
+#define P2658 L21 L11 L22 L23 L24 L25 L23 L8910 L8911 L8923 L8924 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8902 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2645 L8902 L11 L40 L41 L42 L43 L20
-#define L8903 "in_out_value = tan(fabs(x) < limit ? x : (float16)0);\n"
-#define P2646 L50 L11 L51 L23 L52 L53 L23 L8887 L8892 L8903 L8901 L20 L28 L29 L30 \
+#define L8925 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2659 L8925 L11 L40 L41 L42 L43 L20
+#define L8926 "in_out_value = tan(fabs(x) < limit ? x : (float16)0);\n"
+#define P2660 L50 L11 L51 L23 L52 L53 L23 L8910 L8915 L8926 L8924 L20 L28 L29 L30 \
 L31 L20 L9
-#define P2647 L97 L11 L22 L23 L98 L25 L23 L8887 L8888 L8900 L8901 L20 L28 L29 L30 \
+#define P2661 L97 L11 L22 L23 L98 L25 L23 L8910 L8911 L8923 L8924 L20 L28 L29 L30 \
 L31 L20 L9
-#define L8904 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2648 L8904 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8905 "#line 118 \"specs/unary.yaml\"\n"
-#define L8906 "in_out_value = asin(in_out_value);\n"
-#define P2649 L21 L11 L22 L23 L24 L25 L23 L8905 L8906 L20 L28 L29 L30 L31 L20 \
+#define L8927 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2662 L8927 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8928 "#line 118 \"specs/unary.yaml\"\n"
+#define L8929 "in_out_value = asin(in_out_value);\n"
+#define P2663 L21 L11 L22 L23 L24 L25 L23 L8928 L8929 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8907 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2650 L8907 L11 L40 L41 L42 L43 L20
-#define P2651 L50 L11 L51 L23 L52 L53 L23 L8905 L8906 L20 L28 L29 L30 L31 L20 \
+#define L8930 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2664 L8930 L11 L40 L41 L42 L43 L20
+#define P2665 L50 L11 L51 L23 L52 L53 L23 L8928 L8929 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2652 L97 L11 L22 L23 L98 L25 L23 L8905 L8906 L20 L28 L29 L30 L31 L20 \
+#define P2666 L97 L11 L22 L23 L98 L25 L23 L8928 L8929 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8908 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2653 L8908 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8909 "#line 124 \"specs/unary.yaml\"\n"
-#define L8910 "in_out_value = acos(in_out_value);\n"
-#define P2654 L21 L11 L22 L23 L24 L25 L23 L8909 L8910 L20 L28 L29 L30 L31 L20 \
+#define L8931 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2667 L8931 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8932 "#line 124 \"specs/unary.yaml\"\n"
+#define L8933 "in_out_value = acos(in_out_value);\n"
+#define P2668 L21 L11 L22 L23 L24 L25 L23 L8932 L8933 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8911 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2655 L8911 L11 L40 L41 L42 L43 L20
-#define P2656 L50 L11 L51 L23 L52 L53 L23 L8909 L8910 L20 L28 L29 L30 L31 L20 \
+#define L8934 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2669 L8934 L11 L40 L41 L42 L43 L20
+#define P2670 L50 L11 L51 L23 L52 L53 L23 L8932 L8933 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2657 L97 L11 L22 L23 L98 L25 L23 L8909 L8910 L20 L28 L29 L30 L31 L20 \
+#define P2671 L97 L11 L22 L23 L98 L25 L23 L8932 L8933 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8912 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2658 L8912 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8913 "#line 130 \"specs/unary.yaml\"\n"
-#define L8914 "in_out_value = atan(in_out_value);\n"
-#define P2659 L21 L11 L22 L23 L24 L25 L23 L8913 L8914 L20 L28 L29 L30 L31 L20 \
+#define L8935 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2672 L8935 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8936 "#line 130 \"specs/unary.yaml\"\n"
+#define L8937 "in_out_value = atan(in_out_value);\n"
+#define P2673 L21 L11 L22 L23 L24 L25 L23 L8936 L8937 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8915 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2660 L8915 L11 L40 L41 L42 L43 L20
-#define P2661 L50 L11 L51 L23 L52 L53 L23 L8913 L8914 L20 L28 L29 L30 L31 L20 \
+#define L8938 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2674 L8938 L11 L40 L41 L42 L43 L20
+#define P2675 L50 L11 L51 L23 L52 L53 L23 L8936 L8937 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2662 L97 L11 L22 L23 L98 L25 L23 L8913 L8914 L20 L28 L29 L30 L31 L20 \
+#define P2676 L97 L11 L22 L23 L98 L25 L23 L8936 L8937 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8916 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2663 L8916 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8917 "#line 136 \"specs/unary.yaml\"\n"
-#define L8918 "in_out_value = sinh(in_out_value);\n"
-#define P2664 L21 L11 L22 L23 L24 L25 L23 L8917 L8918 L20 L28 L29 L30 L31 L20 \
+#define L8939 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2677 L8939 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8940 "#line 136 \"specs/unary.yaml\"\n"
+#define L8941 "in_out_value = sinh(in_out_value);\n"
+#define P2678 L21 L11 L22 L23 L24 L25 L23 L8940 L8941 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8919 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2665 L8919 L11 L40 L41 L42 L43 L20
-#define P2666 L50 L11 L51 L23 L52 L53 L23 L8917 L8918 L20 L28 L29 L30 L31 L20 \
+#define L8942 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2679 L8942 L11 L40 L41 L42 L43 L20
+#define P2680 L50 L11 L51 L23 L52 L53 L23 L8940 L8941 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2667 L97 L11 L22 L23 L98 L25 L23 L8917 L8918 L20 L28 L29 L30 L31 L20 \
+#define P2681 L97 L11 L22 L23 L98 L25 L23 L8940 L8941 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8920 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2668 L8920 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8921 "#line 142 \"specs/unary.yaml\"\n"
-#define L8922 "in_out_value = cosh(in_out_value);\n"
-#define P2669 L21 L11 L22 L23 L24 L25 L23 L8921 L8922 L20 L28 L29 L30 L31 L20 \
+#define L8943 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2682 L8943 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8944 "#line 142 \"specs/unary.yaml\"\n"
+#define L8945 "in_out_value = cosh(in_out_value);\n"
+#define P2683 L21 L11 L22 L23 L24 L25 L23 L8944 L8945 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8923 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2670 L8923 L11 L40 L41 L42 L43 L20
-#define P2671 L50 L11 L51 L23 L52 L53 L23 L8921 L8922 L20 L28 L29 L30 L31 L20 \
+#define L8946 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2684 L8946 L11 L40 L41 L42 L43 L20
+#define P2685 L50 L11 L51 L23 L52 L53 L23 L8944 L8945 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2672 L97 L11 L22 L23 L98 L25 L23 L8921 L8922 L20 L28 L29 L30 L31 L20 \
+#define P2686 L97 L11 L22 L23 L98 L25 L23 L8944 L8945 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8924 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2673 L8924 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8925 "#line 148 \"specs/unary.yaml\"\n"
-#define L8926 "in_out_value = tanh(in_out_value);\n"
-#define P2674 L21 L11 L22 L23 L24 L25 L23 L8925 L8926 L20 L28 L29 L30 L31 L20 \
+#define L8947 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2687 L8947 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8948 "#line 148 \"specs/unary.yaml\"\n"
+#define L8949 "in_out_value = tanh(in_out_value);\n"
+#define P2688 L21 L11 L22 L23 L24 L25 L23 L8948 L8949 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8927 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2675 L8927 L11 L40 L41 L42 L43 L20
-#define L8928 "KILN_INLINE float16 kiln_tanh_float16(float16 x)\n"
-#define L8929 "  const float16 given = x;\n"
-#define L8930 "  x = 2.0f * (fabs(x) > 10.0f ? 10.0f : fabs(x));\n"
-#define L8931 "  const float16 scale = as_float16(as_uint16(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
-#define L8932 "  return copysign(e / (e + 2.0f), given);\n"
-#define P2676 L8928 L11 L8929 L8930 L203 L204 L8931 L8932 L20 L9
-#define L8933 "in_out_value = kiln_tanh_float16(in_out_value);\n"
-#define P2677 L50 L11 L51 L23 L52 L53 L23 L8925 L8933 L20 L28 L29 L30 L31 L20 \
+#define L8950 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2689 L8950 L11 L40 L41 L42 L43 L20
+#define L8951 "KILN_INLINE float16 kiln_tanh_float16(float16 x)\n"
+#define L8952 "  const float16 given = x;\n"
+#define L8953 "  x = 2.0f * (fabs(x) > 10.0f ? 10.0f : fabs(x));\n"
+#define L8954 "  const float16 scale = as_float16(as_uint16(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
+#define L8955 "  return copysign(e / (e + 2.0f), given);\n"
+#define P2690 L8951 L11 L8952 L8953 L203 L204 L8954 L8955 L20 L9
+#define L8956 "in_out_value = kiln_tanh_float16(in_out_value);\n"
+#define P2691 L50 L11 L51 L23 L52 L53 L23 L8948 L8956 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2678 L97 L11 L22 L23 L98 L25 L23 L8925 L8926 L20 L28 L29 L30 L31 L20 \
+#define P2692 L97 L11 L22 L23 L98 L25 L23 L8948 L8949 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8934 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2679 L8934 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8935 "KILN_INLINE float4 kiln_tanh_float4(float4 x)\n"
-#define L8936 "  const float4 given = x;\n"
-#define L8937 "  const float4 scale = as_float4(as_uint4(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
-#define P2680 L8935 L11 L8936 L8930 L210 L211 L8937 L8932 L20 L9
-#define L8938 "in_out_value = kiln_tanh_float4(in_out_value);\n"
-#define P2681 L97 L11 L22 L23 L98 L25 L23 L8925 L8938 L20 L28 L29 L30 L31 L20 \
+#define L8957 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2693 L8957 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8958 "KILN_INLINE float4 kiln_tanh_float4(float4 x)\n"
+#define L8959 "  const float4 given = x;\n"
+#define L8960 "  const float4 scale = as_float4(as_uint4(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
+#define P2694 L8958 L11 L8959 L8953 L210 L211 L8960 L8955 L20 L9
+#define L8961 "in_out_value = kiln_tanh_float4(in_out_value);\n"
+#define P2695 L97 L11 L22 L23 L98 L25 L23 L8948 L8961 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8939 "#line 154 \"specs/unary.yaml\"\n"
-#define L8940 "in_out_value = asinh(in_out_value);\n"
-#define P2682 L21 L11 L22 L23 L24 L25 L23 L8939 L8940 L20 L28 L29 L30 L31 L20 \
+#define L8962 "#line 154 \"specs/unary.yaml\"\n"
+#define L8963 "in_out_value = asinh(in_out_value);\n"
+#define P2696 L21 L11 L22 L23 L24 L25 L23 L8962 L8963 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8941 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2683 L8941 L11 L40 L41 L42 L43 L20
-#define P2684 L50 L11 L51 L23 L52 L53 L23 L8939 L8940 L20 L28 L29 L30 L31 L20 \
+#define L8964 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2697 L8964 L11 L40 L41 L42 L43 L20
+#define P2698 L50 L11 L51 L23 L52 L53 L23 L8962 L8963 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2685 L97 L11 L22 L23 L98 L25 L23 L8939 L8940 L20 L28 L29 L30 L31 L20 \
+#define P2699 L97 L11 L22 L23 L98 L25 L23 L8962 L8963 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8942 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2686 L8942 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8943 "#line 160 \"specs/unary.yaml\"\n"
-#define L8944 "in_out_value = acosh(in_out_value);\n"
-#define P2687 L21 L11 L22 L23 L24 L25 L23 L8943 L8944 L20 L28 L29 L30 L31 L20 \
+#define L8965 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2700 L8965 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8966 "#line 160 \"specs/unary.yaml\"\n"
+#define L8967 "in_out_value = acosh(in_out_value);\n"
+#define P2701 L21 L11 L22 L23 L24 L25 L23 L8966 L8967 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8945 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2688 L8945 L11 L40 L41 L42 L43 L20
-#define P2689 L50 L11 L51 L23 L52 L53 L23 L8943 L8944 L20 L28 L29 L30 L31 L20 \
+#define L8968 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2702 L8968 L11 L40 L41 L42 L43 L20
+#define P2703 L50 L11 L51 L23 L52 L53 L23 L8966 L8967 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2690 L97 L11 L22 L23 L98 L25 L23 L8943 L8944 L20 L28 L29 L30 L31 L20 \
+#define P2704 L97 L11 L22 L23 L98 L25 L23 L8966 L8967 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8946 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2691 L8946 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8947 "#line 166 \"specs/unary.yaml\"\n"
-#define L8948 "in_out_value = atanh(in_out_value);\n"
-#define P2692 L21 L11 L22 L23 L24 L25 L23 L8947 L8948 L20 L28 L29 L30 L31 L20 \
+#define L8969 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2705 L8969 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8970 "#line 166 \"specs/unary.yaml\"\n"
+#define L8971 "in_out_value = atanh(in_out_value);\n"
+#define P2706 L21 L11 L22 L23 L24 L25 L23 L8970 L8971 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8949 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2693 L8949 L11 L40 L41 L42 L43 L20
-#define P2694 L50 L11 L51 L23 L52 L53 L23 L8947 L8948 L20 L28 L29 L30 L31 L20 \
+#define L8972 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2707 L8972 L11 L40 L41 L42 L43 L20
+#define P2708 L50 L11 L51 L23 L52 L53 L23 L8970 L8971 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2695 L97 L11 L22 L23 L98 L25 L23 L8947 L8948 L20 L28 L29 L30 L31 L20 \
+#define P2709 L97 L11 L22 L23 L98 L25 L23 L8970 L8971 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8950 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2696 L8950 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8951 "#line 172 \"specs/unary.yaml\"\n"
-#define L8952 "in_out_value = erf(in_out_value);\n"
-#define P2697 L21 L11 L22 L23 L24 L25 L23 L8951 L8952 L20 L28 L29 L30 L31 L20 \
+#define L8973 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2710 L8973 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8974 "#line 172 \"specs/unary.yaml\"\n"
+#define L8975 "in_out_value = erf(in_out_value);\n"
+#define P2711 L21 L11 L22 L23 L24 L25 L23 L8974 L8975 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8953 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2698 L8953 L11 L40 L41 L42 L43 L20
-#define L8954 "KILN_INLINE float16 kiln_erf_float16(float16 x)\n"
-#define L8955 "  const float16 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
-#define L8956 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float16)1.0f, x) : y;\n"
-#define P2699 L8954 L11 L8955 L8956 L20 L9
-#define L8957 "in_out_value = kiln_erf_float16(in_out_value);\n"
-#define P2700 L50 L11 L51 L23 L52 L53 L23 L8951 L8957 L20 L28 L29 L30 L31 L20 \
+#define L8976 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2712 L8976 L11 L40 L41 L42 L43 L20
+#define L8977 "KILN_INLINE float16 kiln_erf_float16(float16 x)\n"
+#define L8978 "  const float16 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
+#define L8979 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float16)1.0f, x) : y;\n"
+#define P2713 L8977 L11 L8978 L8979 L20 L9
+#define L8980 "in_out_value = kiln_erf_float16(in_out_value);\n"
+#define P2714 L50 L11 L51 L23 L52 L53 L23 L8974 L8980 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2701 L97 L11 L22 L23 L98 L25 L23 L8951 L8952 L20 L28 L29 L30 L31 L20 \
+#define P2715 L97 L11 L22 L23 L98 L25 L23 L8974 L8975 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8958 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2702 L8958 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8959 "KILN_INLINE float4 kiln_erf_float4(float4 x)\n"
-#define L8960 "  const float4 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
-#define L8961 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float4)1.0f, x) : y;\n"
-#define P2703 L8959 L11 L8960 L8961 L20 L9
-#define L8962 "in_out_value = kiln_erf_float4(in_out_value);\n"
-#define P2704 L97 L11 L22 L23 L98 L25 L23 L8951 L8962 L20 L28 L29 L30 L31 L20 \
+#define L8981 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2716 L8981 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8982 "KILN_INLINE float4 kiln_erf_float4(float4 x)\n"
+#define L8983 "  const float4 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
+#define L8984 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float4)1.0f, x) : y;\n"
+#define P2717 L8982 L11 L8983 L8984 L20 L9
+#define L8985 "in_out_value = kiln_erf_float4(in_out_value);\n"
+#define P2718 L97 L11 L22 L23 L98 L25 L23 L8974 L8985 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8963 "#line 178 \"specs/unary.yaml\"\n"
-#define L8964 "in_out_value = floor(in_out_value);\n"
-#define P2705 L21 L11 L22 L23 L24 L25 L23 L8963 L8964 L20 L28 L29 L30 L31 L20 \
+#define L8986 "#line 178 \"specs/unary.yaml\"\n"
+#define L8987 "in_out_value = floor(in_out_value);\n"
+#define P2719 L21 L11 L22 L23 L24 L25 L23 L8986 L8987 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8965 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2706 L8965 L11 L40 L41 L42 L43 L20
-#define P2707 L50 L11 L51 L23 L52 L53 L23 L8963 L8964 L20 L28 L29 L30 L31 L20 \
+#define L8988 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2720 L8988 L11 L40 L41 L42 L43 L20
+#define P2721 L50 L11 L51 L23 L52 L53 L23 L8986 L8987 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2708 L97 L11 L22 L23 L98 L25 L23 L8963 L8964 L20 L28 L29 L30 L31 L20 \
+#define P2722 L97 L11 L22 L23 L98 L25 L23 L8986 L8987 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8966 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2709 L8966 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8967 "#line 184 \"specs/unary.yaml\"\n"
-#define L8968 "in_out_value = ceil(in_out_value);\n"
-#define P2710 L21 L11 L22 L23 L24 L25 L23 L8967 L8968 L20 L28 L29 L30 L31 L20 \
+#define L8989 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2723 L8989 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8990 "#line 184 \"specs/unary.yaml\"\n"
+#define L8991 "in_out_value = ceil(in_out_value);\n"
+#define P2724 L21 L11 L22 L23 L24 L25 L23 L8990 L8991 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8969 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2711 L8969 L11 L40 L41 L42 L43 L20
-#define P2712 L50 L11 L51 L23 L52 L53 L23 L8967 L8968 L20 L28 L29 L30 L31 L20 \
+#define L8992 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2725 L8992 L11 L40 L41 L42 L43 L20
+#define P2726 L50 L11 L51 L23 L52 L53 L23 L8990 L8991 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2713 L97 L11 L22 L23 L98 L25 L23 L8967 L8968 L20 L28 L29 L30 L31 L20 \
+#define P2727 L97 L11 L22 L23 L98 L25 L23 L8990 L8991 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8970 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2714 L8970 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8971 "#line 190 \"specs/unary.yaml\"\n"
-#define L8972 "in_out_value = rint(in_out_value);\n"
-#define P2715 L21 L11 L22 L23 L24 L25 L23 L8971 L8972 L20 L28 L29 L30 L31 L20 \
+#define L8993 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2728 L8993 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8994 "#line 190 \"specs/unary.yaml\"\n"
+#define L8995 "in_out_value = rint(in_out_value);\n"
+#define P2729 L21 L11 L22 L23 L24 L25 L23 L8994 L8995 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8973 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2716 L8973 L11 L40 L41 L42 L43 L20
-#define P2717 L50 L11 L51 L23 L52 L53 L23 L8971 L8972 L20 L28 L29 L30 L31 L20 \
+#define L8996 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2730 L8996 L11 L40 L41 L42 L43 L20
+#define P2731 L50 L11 L51 L23 L52 L53 L23 L8994 L8995 L20 L28 L29 L30 L31 L20 \
 L9
-#define P2718 L97 L11 L22 L23 L98 L25 L23 L8971 L8972 L20 L28 L29 L30 L31 L20 \
+#define P2732 L97 L11 L22 L23 L98 L25 L23 L8994 L8995 L20 L28 L29 L30 L31 L20 \
 L9
-#define L8974 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2719 L8974 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8975 "#line 198 \"specs/unary.yaml\"\n"
-#define L8976 "out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;\n"
-#define P2720 L1488 L11 L1413 L23 L24 L25 L1489 L23 L8975 L8976 L20 L28 L1492 L30 L31 \
+#define L8997 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2733 L8997 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L8998 "#line 198 \"specs/unary.yaml\"\n"
+#define L8999 "out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;\n"
+#define P2734 L1488 L11 L1413 L23 L24 L25 L1489 L23 L8998 L8999 L20 L28 L1492 L30 L31 \
 L20 L9
-#define L8977 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2721 L8977 L11 L40 L41 L42 L43 L20
-#define L8978 "out_value = convert_uchar16(isnan(in_out_value)) & (uchar16)1;\n"
-#define P2722 L1274 L11 L1275 L23 L52 L53 L1497 L23 L8975 L8978 L20 L28 L1499 L30 L31 \
+#define L9000 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2735 L9000 L11 L40 L41 L42 L43 L20
+#define L9001 "out_value = convert_uchar16(isnan(in_out_value)) & (uchar16)1;\n"
+#define P2736 L1274 L11 L1275 L23 L52 L53 L1497 L23 L8998 L9001 L20 L28 L1499 L30 L31 \
 L20 L9
-#define P2723 L1412 L11 L1413 L23 L98 L25 L1489 L23 L8975 L8976 L20 L28 L1492 L30 L31 \
+#define P2737 L1412 L11 L1413 L23 L98 L25 L1489 L23 L8998 L8999 L20 L28 L1492 L30 L31 \
 L20 L9
-#define L8979 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2724 L8979 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8980 "#define args_positive kiln_i1.y\n"
-#define L8981 "#define args_negative kiln_i1.z\n"
-#define P2725 L0 L1 L2 L3 L4 L8980 L8981 L7715 L6 L5134 L8 L9
-#define L8982 "#line 209 \"specs/unary.yaml\"\n"
-#define L8983 "const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
-#define L8984 "out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;\n"
-#define P2726 L1488 L11 L1413 L23 L24 L25 L1489 L23 L8982 L8983 L8984 L20 L28 L1492 L30 \
+#define L9002 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2738 L9002 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L9003 "#define args_positive kiln_i1.y\n"
+#define L9004 "#define args_negative kiln_i1.z\n"
+#define P2739 L0 L1 L2 L3 L4 L9003 L9004 L7738 L6 L5134 L8 L9
+#define L9005 "#line 209 \"specs/unary.yaml\"\n"
+#define L9006 "const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
+#define L9007 "out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;\n"
+#define P2740 L1488 L11 L1413 L23 L24 L25 L1489 L23 L9005 L9006 L9007 L20 L28 L1492 L30 \
 L31 L20 L9
-#define L8985 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2727 L8985 L11 L40 L41 L42 L43 L20
-#define L8986 "const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
-#define L8987 "out_value = convert_uchar16(in_out_value == above || in_out_value == below) & (uchar16)1;\n"
-#define P2728 L1274 L11 L1275 L23 L52 L53 L1497 L23 L8982 L8986 L8987 L20 L28 L1499 L30 \
+#define L9008 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2741 L9008 L11 L40 L41 L42 L43 L20
+#define L9009 "const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
+#define L9010 "out_value = convert_uchar16(in_out_value == above || in_out_value == below) & (uchar16)1;\n"
+#define P2742 L1274 L11 L1275 L23 L52 L53 L1497 L23 L9005 L9009 L9010 L20 L28 L1499 L30 \
 L31 L20 L9
-#define L8988 "#define args_positive kiln_i5.w\n"
-#define L8989 "#define args_negative kiln_i6.x\n"
-#define L8990 "#define KILN_PARAMS __global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define P2729 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
-L74 L75 L76 L77 L78 L79 L80 L81 L8988 L8989 L4160 L4161 L4162 L5678 L4178 L4179 \
-L4180 L3965 L6 L8990 L6832 L9
-#define P2730 L1412 L11 L1413 L23 L98 L25 L1489 L23 L8982 L8983 L8984 L20 L28 L1492 L30 \
+#define L9011 "#define args_positive kiln_i5.w\n"
+#define L9012 "#define args_negative kiln_i6.x\n"
+#define L9013 "#define KILN_PARAMS __global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define P2743 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+L74 L75 L76 L77 L78 L79 L80 L81 L9011 L9012 L4160 L4161 L4162 L5702 L4178 L4179 \
+L4180 L3965 L6 L9013 L6855 L9
+#define P2744 L1412 L11 L1413 L23 L98 L25 L1489 L23 L9005 L9006 L9007 L20 L28 L1492 L30 \
 L31 L20 L9
-#define L8991 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P2731 L8991 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8992 "#line 218 \"specs/unary.yaml\"\n"
-#define L8993 "in_out_value ^= (uchar16)1;\n"
-#define P2732 L1274 L11 L1275 L23 L5171 L5172 L23 L8992 L8993 L20 L28 L1532 L30 L31 L20 \
-L9
-#define L8994 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2733 L8994 L11 L40 L41 L42 L43 L20
-#define L8995 "in_out_value ^= (uchar4)1;\n"
-#define P2734 L1412 L11 L1413 L23 L5203 L5168 L23 L8992 L8995 L20 L28 L1534 L30 L31 L20 \
-L9
-#define L8996 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P2735 L8996 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L8997 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
-#define P2736 L0 L1 L2 L3 L4 L5 L6 L8997 L8 L9
-#define L8998 "KILN_INLINE int4 kiln_src_flat_int(KILN_PARAMS, int i)\n"
-#define L8999 "  __global const int *p = args_src + args_src_offset + i;\n"
-#define P2737 L8998 L11 L8999 L13 L1307 L1308 L16 L17 L18 L19 L20 L9
-#define L9000 "  const int4 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
-#define L9001 "  int4 in_out_value = kiln_operand_src;\n"
-#define L9002 "#line 226 \"specs/unary.yaml\"\n"
-#define L9003 "in_out_value = ~in_out_value;\n"
-#define P2738 L1312 L11 L1313 L23 L9000 L9001 L23 L9002 L9003 L20 L28 L29 L30 L31 L20 \
-L9
-#define L9004 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P2739 L9004 L11 L40 L41 L42 L43 L20
-#define L9005 "KILN_INLINE int16 kiln_src_flat_int(KILN_PARAMS, int i)\n"
-#define P2740 L1323 L9 L9005 L11 L8999 L13 L1326 L1327 L48 L49 L20 L9
-#define L9006 "  const int16 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
-#define L9007 "  int16 in_out_value = kiln_operand_src;\n"
-#define P2741 L1330 L11 L1331 L23 L9006 L9007 L23 L9002 L9003 L20 L28 L29 L30 L31 L20 \
-L9
-#define L9008 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define P2742 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
-L74 L75 L76 L77 L78 L79 L80 L81 L82 L83 L84 L85 L86 L87 L88 L89 \
-L6 L9008 L91 L9
-#define L9009 "KILN_INLINE int4 kiln_src_broadcast_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L9010 "  __global const int *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);\n"
-#define L9011 "  if (args_src_aligned) return *(__global const int4 *)(p);\n"
-#define L9012 "  return (int4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);\n"
-#define P2743 L9009 L11 L9010 L9011 L95 L9012 L20 L9
-#define L9013 "  const int4 kiln_operand_src = kiln_src_broadcast_int(KILN_ARGS, x, y, z, s, b);\n"
-#define P2744 L1431 L11 L1313 L23 L9013 L9001 L23 L9002 L9003 L20 L28 L29 L30 L31 L20 \
-L9
-#define L9014 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define L9014 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
 #define P2745 L9014 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L9015 "#define args_weights_strides_0 kiln_i1.z\n"
-#define L9016 "#define args_weights_strides_2 kiln_i2.x\n"
-#define L9017 "#define args_tile_w kiln_i3.z\n"
-#define P2746 L748 L2886 L750 L3489 L3490 L3491 L9015 L1996 L9016 L3493 L3662 L3663 L3704 L3705 L9017 \
+#define L9015 "#line 218 \"specs/unary.yaml\"\n"
+#define L9016 "in_out_value ^= (uchar16)1;\n"
+#define P2746 L1274 L11 L1275 L23 L5171 L5172 L23 L9015 L9016 L20 L28 L1532 L30 L31 L20 \
+L9
+#define L9017 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2747 L9017 L11 L40 L41 L42 L43 L20
+#define L9018 "in_out_value ^= (uchar4)1;\n"
+#define P2748 L1412 L11 L1413 L23 L5203 L5168 L23 L9015 L9018 L20 L28 L1534 L30 L31 L20 \
+L9
+#define L9019 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2749 L9019 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L9020 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
+#define P2750 L0 L1 L2 L3 L4 L5 L6 L9020 L8 L9
+#define L9021 "KILN_INLINE int4 kiln_src_flat_int(KILN_PARAMS, int i)\n"
+#define L9022 "  __global const int *p = args_src + args_src_offset + i;\n"
+#define P2751 L9021 L11 L9022 L13 L1307 L1308 L16 L17 L18 L19 L20 L9
+#define L9023 "  const int4 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
+#define L9024 "  int4 in_out_value = kiln_operand_src;\n"
+#define L9025 "#line 226 \"specs/unary.yaml\"\n"
+#define L9026 "in_out_value = ~in_out_value;\n"
+#define P2752 L1312 L11 L1313 L23 L9023 L9024 L23 L9025 L9026 L20 L28 L29 L30 L31 L20 \
+L9
+#define L9027 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P2753 L9027 L11 L40 L41 L42 L43 L20
+#define L9028 "KILN_INLINE int16 kiln_src_flat_int(KILN_PARAMS, int i)\n"
+#define P2754 L1323 L9 L9028 L11 L9022 L13 L1326 L1327 L48 L49 L20 L9
+#define L9029 "  const int16 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
+#define L9030 "  int16 in_out_value = kiln_operand_src;\n"
+#define P2755 L1330 L11 L1331 L23 L9029 L9030 L23 L9025 L9026 L20 L28 L29 L30 L31 L20 \
+L9
+#define L9031 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define P2756 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+L74 L75 L76 L77 L78 L79 L80 L81 L82 L83 L84 L85 L86 L87 L88 L89 \
+L6 L9031 L91 L9
+#define L9032 "KILN_INLINE int4 kiln_src_broadcast_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L9033 "  __global const int *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);\n"
+#define L9034 "  if (args_src_aligned) return *(__global const int4 *)(p);\n"
+#define L9035 "  return (int4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);\n"
+#define P2757 L9032 L11 L9033 L9034 L95 L9035 L20 L9
+#define L9036 "  const int4 kiln_operand_src = kiln_src_broadcast_int(KILN_ARGS, x, y, z, s, b);\n"
+#define P2758 L1431 L11 L1313 L23 L9036 L9024 L23 L9025 L9026 L20 L28 L29 L30 L31 L20 \
+L9
+#define L9037 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P2759 L9037 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L9038 "#define args_weights_strides_0 kiln_i1.z\n"
+#define L9039 "#define args_weights_strides_2 kiln_i2.x\n"
+#define L9040 "#define args_tile_w kiln_i3.z\n"
+#define P2760 L748 L2886 L750 L3489 L3490 L3491 L9038 L1996 L9039 L3493 L3662 L3663 L3704 L3705 L9040 \
 L4154 L4155 L3668 L3669 L6 L2900 L2901 L9
-#define L9018 "    (-1.0f), (-0.0f), (-0.0f),\n"
-#define L9019 "    0.5f, 0.5f, 0.5f,\n"
-#define L9020 "    0.5f, (-0.5f), 0.5f,\n"
-#define L9021 "__constant float factors2[] = {\n"
-#define L9022 "    if (tile == 2 && taps == 3) return factors1[row * 3 + column];\n"
-#define L9023 "    return factors2[row * 3 + column];\n"
-#define P2747 L2902 L2903 L622 L9018 L622 L9019 L622 L9020 L622 L2909 L637 L2910 L1450 L9021 L622 \
+#define L9041 "    (-1.0f), (-0.0f), (-0.0f),\n"
+#define L9042 "    0.5f, 0.5f, 0.5f,\n"
+#define L9043 "    0.5f, (-0.5f), 0.5f,\n"
+#define L9044 "__constant float factors2[] = {\n"
+#define L9045 "    if (tile == 2 && taps == 3) return factors1[row * 3 + column];\n"
+#define L9046 "    return factors2[row * 3 + column];\n"
+#define P2761 L2902 L2903 L622 L9041 L622 L9042 L622 L9043 L622 L2909 L637 L2910 L1450 L9044 L622 \
 L2904 L622 L2905 L622 L2906 L622 L2907 L622 L2908 L622 L2909 L637 L2910 L412 L2911 L601 \
-L9022 L601 L9023 L20 L9
-#define L9024 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L9025 "const int side = args_tile_w + 3 - 1;\n"
-#define L9026 "            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *\n"
-#define P2748 L28 L9024 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3233 L20 \
-L2939 L9025 L2941 L2942 L2943 L2944 L9026 L2946 L707 L2947 L2948 L1974 L3234 L3235 L20 L20
-#define L9027 "#define args_tile_w kiln_i1.z\n"
-#define L9028 "#define args_tiles_y kiln_i1.w\n"
-#define L9029 "#define args_tiles_in_channels kiln_i3.y\n"
-#define P2749 L748 L326 L3124 L3125 L3126 L3236 L9027 L9028 L3829 L3723 L3724 L3725 L3615 L9029 L3038 \
+L9045 L601 L9046 L20 L9
+#define L9047 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L9048 "const int side = args_tile_w + 3 - 1;\n"
+#define L9049 "            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *\n"
+#define P2762 L28 L9047 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3233 L20 \
+L2939 L9048 L2941 L2942 L2943 L2944 L9049 L2946 L707 L2947 L2948 L1974 L3234 L3235 L20 L20
+#define L9050 "#define args_tile_w kiln_i1.z\n"
+#define L9051 "#define args_tiles_y kiln_i1.w\n"
+#define L9052 "#define args_tiles_in_channels kiln_i3.y\n"
+#define P2763 L748 L326 L3124 L3125 L3126 L3236 L9050 L9051 L3829 L3723 L3724 L3725 L3615 L9052 L3038 \
 L6 L9
-#define L9030 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L9031 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;\n"
-#define P2750 L28 L44 L9 L9030 L11 L3262 L3263 L3264 L2980 L9031 L2982 L3265 L3266 L3267 L442 \
+#define L9053 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L9054 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;\n"
+#define P2764 L28 L44 L9 L9053 L11 L3262 L3263 L3264 L2980 L9054 L2982 L3265 L3266 L3267 L442 \
 L3268 L442 L3269 L3270 L3271 L3272 L3273 L437 L20 L3274 L442 L3275 L3276 L20
-#define L9032 "#define args_tiles_out_height kiln_i0.w\n"
-#define L9033 "#define args_tiles_in_strides_2 kiln_i1.x\n"
-#define L9034 "#define args_tiles_in_strides_3 kiln_i1.y\n"
-#define L9035 "#define args_tiles_out_strides_2 kiln_i1.z\n"
-#define L9036 "#define args_tiles_out_strides_3 kiln_i1.w\n"
-#define L9037 "#define args_task_panels kiln_i2.x\n"
-#define L9038 "#define args_tiles_in_offset kiln_i2.w\n"
-#define L9039 "#define args_tiles_out_offset kiln_i4.y\n"
-#define L9040 "#define args_tiles_out_channels kiln_i4.z\n"
-#define L9041 "#define args_tiles_out_aligned kiln_i4.w\n"
-#define P2751 L3277 L3278 L750 L9032 L9033 L9034 L9035 L9036 L9037 L6517 L5924 L9038 L2279 L3943 L3179 \
-L3103 L3039 L9039 L9040 L9041 L6 L3040 L3041 L9
-#define L9042 "  return pixel_in_line(x, line, args_tiles_out_height, 1);\n"
-#define P2752 L3294 L3295 L1450 L3296 L624 L9042 L20 L9
-#define L9043 "__kernel void kiln_conv2d_winograd_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P2753 L9043 L11 L3564 L3317 L3318 L775 L3319 L3320 L3321 L3322 L3323 L3324 L3325 L3326 L442 \
+#define L9055 "#define args_tiles_out_height kiln_i0.w\n"
+#define L9056 "#define args_tiles_in_strides_2 kiln_i1.x\n"
+#define L9057 "#define args_tiles_in_strides_3 kiln_i1.y\n"
+#define L9058 "#define args_tiles_out_strides_2 kiln_i1.z\n"
+#define L9059 "#define args_tiles_out_strides_3 kiln_i1.w\n"
+#define L9060 "#define args_task_panels kiln_i2.x\n"
+#define L9061 "#define args_tiles_in_offset kiln_i2.w\n"
+#define L9062 "#define args_tiles_out_offset kiln_i4.y\n"
+#define L9063 "#define args_tiles_out_channels kiln_i4.z\n"
+#define L9064 "#define args_tiles_out_aligned kiln_i4.w\n"
+#define P2765 L3277 L3278 L750 L9055 L9056 L9057 L9058 L9059 L9060 L6540 L5948 L9061 L2279 L3943 L3179 \
+L3103 L3039 L9062 L9063 L9064 L6 L3040 L3041 L9
+#define L9065 "  return pixel_in_line(x, line, args_tiles_out_height, 1);\n"
+#define P2766 L3294 L3295 L1450 L3296 L624 L9065 L20 L9
+#define L9066 "__kernel void kiln_conv2d_winograd_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P2767 L9066 L11 L3564 L3317 L3318 L775 L3319 L3320 L3321 L3322 L3323 L3324 L3325 L3326 L442 \
 L3327 L3328 L1039 L3329 L3330 L3331 L3332 L442 L3333 L3334 L953 L3335 L1058 L3336 L3337 L3338 \
 L3339 L3340 L442 L3341 L3342 L3343 L182 L3344 L3345 L3346 L3172 L3347 L444 L3348 L442 L3349 \
 L3350 L3171 L3172 L3351 L707 L9
-#define L9044 "#define args_tiles_out_channels kiln_i2.x\n"
-#define L9045 "#define args_tiles_out_offset kiln_i2.y\n"
-#define L9046 "#define args_dst_width kiln_i2.w\n"
-#define L9047 "#define args_dst_height kiln_i3.x\n"
-#define P2754 L748 L326 L3368 L3369 L3370 L3236 L9027 L9028 L9044 L9045 L6518 L9046 L9047 L6651 L6 \
+#define L9067 "#define args_tiles_out_channels kiln_i2.x\n"
+#define L9068 "#define args_tiles_out_offset kiln_i2.y\n"
+#define L9069 "#define args_dst_width kiln_i2.w\n"
+#define L9070 "#define args_dst_height kiln_i3.x\n"
+#define P2768 L748 L326 L3368 L3369 L3370 L3236 L9050 L9051 L9067 L9068 L6541 L9069 L9070 L6674 L6 \
 L9
-#define L9048 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P2755 L28 L44 L9 L9048 L11 L3262 L3263 L3264 L2980 L9031 L2982 L3265 L3266 L3382 L442 \
+#define L9071 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P2769 L28 L44 L9 L9071 L11 L3262 L3263 L3264 L2980 L9054 L2982 L3265 L3266 L3382 L442 \
 L3275 L3383 L3274 L3384 L442 L3385 L442 L3386 L3387 L3388 L3389 L3390 L3391 L3392 L437 L20 \
 L20
-#define P2756 L28 L9024 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3109 L20 \
-L2939 L9025 L2941 L2942 L2943 L2944 L9026 L2946 L707 L2947 L2948 L1974 L3120 L3121 L20 L20
-#define L9049 "#define args_tile_h kiln_i0.z\n"
-#define L9050 "#define args_tiles_x kiln_i0.w\n"
-#define L9051 "#define args_tiles_y kiln_i1.x\n"
-#define L9052 "#define args_src_height kiln_i1.z\n"
-#define L9053 "#define args_src_channels kiln_i2.y\n"
-#define L9054 "#define args_src_stride_x kiln_i2.z\n"
-#define L9055 "#define args_src_stride_y kiln_i2.w\n"
-#define L9056 "#define args_src_stride_z kiln_i3.x\n"
-#define L9057 "#define args_tiles kiln_i4.x\n"
-#define L9058 "#define args_tiles_in_channels kiln_i4.y\n"
-#define L9059 "#define args_tiles_in_offset kiln_i4.z\n"
-#define P2757 L748 L1990 L9049 L9050 L9051 L4472 L9052 L8045 L3829 L9053 L9054 L9055 L9056 L6550 L6551 \
-L3618 L9057 L9058 L9059 L6 L2967 L2968 L9
-#define L9060 "    (-1.0f), 0.0f, 1.0f, 0.0f,\n"
-#define L9061 "    0.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L9062 "    0.0f, (-1.0f), 1.0f, 0.0f,\n"
-#define L9063 "    0.0f, (-1.0f), 0.0f, 1.0f,\n"
-#define L9064 "    if (tile == 2 && taps == 3) return factors1[row * 4 + column];\n"
-#define L9065 "    return factors2[row * 6 + column];\n"
-#define P2758 L2902 L2903 L622 L9060 L622 L9061 L622 L9062 L622 L9063 L637 L2910 L1450 L9021 L622 \
+#define P2770 L28 L9047 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3109 L20 \
+L2939 L9048 L2941 L2942 L2943 L2944 L9049 L2946 L707 L2947 L2948 L1974 L3120 L3121 L20 L20
+#define L9072 "#define args_tile_h kiln_i0.z\n"
+#define L9073 "#define args_tiles_x kiln_i0.w\n"
+#define L9074 "#define args_tiles_y kiln_i1.x\n"
+#define L9075 "#define args_src_height kiln_i1.z\n"
+#define L9076 "#define args_src_channels kiln_i2.y\n"
+#define L9077 "#define args_src_stride_x kiln_i2.z\n"
+#define L9078 "#define args_src_stride_y kiln_i2.w\n"
+#define L9079 "#define args_src_stride_z kiln_i3.x\n"
+#define L9080 "#define args_tiles kiln_i4.x\n"
+#define L9081 "#define args_tiles_in_channels kiln_i4.y\n"
+#define L9082 "#define args_tiles_in_offset kiln_i4.z\n"
+#define P2771 L748 L1990 L9072 L9073 L9074 L4472 L9075 L8068 L3829 L9076 L9077 L9078 L9079 L6573 L6574 \
+L3618 L9080 L9081 L9082 L6 L2967 L2968 L9
+#define L9083 "    (-1.0f), 0.0f, 1.0f, 0.0f,\n"
+#define L9084 "    0.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L9085 "    0.0f, (-1.0f), 1.0f, 0.0f,\n"
+#define L9086 "    0.0f, (-1.0f), 0.0f, 1.0f,\n"
+#define L9087 "    if (tile == 2 && taps == 3) return factors1[row * 4 + column];\n"
+#define L9088 "    return factors2[row * 6 + column];\n"
+#define P2772 L2902 L2903 L622 L9083 L622 L9084 L622 L9085 L622 L9086 L637 L2910 L1450 L9044 L622 \
 L2969 L622 L2970 L622 L2971 L622 L2972 L622 L2973 L622 L2974 L637 L2910 L412 L2911 L601 \
-L9064 L601 L9065 L20 L9
-#define L9066 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L9067 "const int tile = line / (args_tile_h + 3 - 1), j = line % (args_tile_h + 3 - 1);\n"
-#define L9068 "const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
-#define L9069 "const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;\n"
-#define L9070 "    const float weight = factor(args_tile_h, 3, j, k);\n"
-#define L9071 "if (args_tile_h == 2 && 3 == 3) {\n"
-#define L9072 "    t0 = - d0 + d2;\n"
-#define L9073 "    t1 = d1 + d2;\n"
-#define L9074 "    t2 = - d1 + d2;\n"
-#define L9075 "    t3 = - d1 + d3;\n"
-#define L9076 "if (args_tile_h == 4 && 3 == 3) {\n"
-#define P2759 L9066 L11 L2977 L773 L2007 L2978 L9067 L2980 L9068 L2982 L2983 L9069 L412 L2985 L412 \
-L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L2991 L834 L2992 L9070 L2994 L1031 L2995 \
+L9087 L601 L9088 L20 L9
+#define L9089 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L9090 "const int tile = line / (args_tile_h + 3 - 1), j = line % (args_tile_h + 3 - 1);\n"
+#define L9091 "const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
+#define L9092 "const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;\n"
+#define L9093 "    const float weight = factor(args_tile_h, 3, j, k);\n"
+#define L9094 "if (args_tile_h == 2 && 3 == 3) {\n"
+#define L9095 "    t0 = - d0 + d2;\n"
+#define L9096 "    t1 = d1 + d2;\n"
+#define L9097 "    t2 = - d1 + d2;\n"
+#define L9098 "    t3 = - d1 + d3;\n"
+#define L9099 "if (args_tile_h == 4 && 3 == 3) {\n"
+#define P2773 L9089 L11 L2977 L773 L2007 L2978 L9090 L2980 L9091 L2982 L2983 L9092 L412 L2985 L412 \
+L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L2991 L834 L2992 L9093 L2994 L1031 L2995 \
 L1031 L2996 L1031 L2997 L1031 L2998 L1031 L2999 L1031 L3000 L20 L1034 L3001 L1034 L3002 L1034 \
 L3003 L1034 L3004 L1034 L3005 L1034 L3006 L2400 L3007 L2400 L3008 L2400 L3009 L2400 L3010 L2400 \
-L3011 L2400 L3012 L3013 L9071 L1787 L9072 L1787 L9073 L1787 L9074 L1787 L9075 L20 L3013 L9076 \
+L3011 L2400 L3012 L3013 L9094 L1787 L9095 L1787 L9096 L1787 L9097 L1787 L9098 L20 L3013 L9099 \
 L1787 L3015 L1787 L3016 L1787 L3017 L1787 L3018 L1787 L3019 L1787 L3020 L20 L3021 L3022 L624 \
 L3023 L624 L3024 L624
-#define P2760 L3025 L624 L3026 L624 L3027 L20
-#define L9077 "#define args_tiles_in_channels kiln_i1.w\n"
-#define L9078 "#define args_tiles_in_stride_x kiln_i2.x\n"
-#define L9079 "#define args_tiles_in_stride_y kiln_i2.y\n"
-#define L9080 "#define args_tiles_in_offset kiln_i2.z\n"
-#define L9081 "#define args_tiles_in_aligned kiln_i2.w\n"
-#define L9082 "#define args_tiles_out_stride_x kiln_i3.y\n"
-#define L9083 "#define args_tiles_out_stride_y kiln_i3.z\n"
-#define P2761 L3187 L3393 L750 L9032 L6497 L6498 L6499 L9077 L9078 L9079 L9080 L9081 L6461 L9082 L9083 \
+#define P2774 L3025 L624 L3026 L624 L3027 L20
+#define L9100 "#define args_tiles_in_channels kiln_i1.w\n"
+#define L9101 "#define args_tiles_in_stride_x kiln_i2.x\n"
+#define L9102 "#define args_tiles_in_stride_y kiln_i2.y\n"
+#define L9103 "#define args_tiles_in_offset kiln_i2.z\n"
+#define L9104 "#define args_tiles_in_aligned kiln_i2.w\n"
+#define L9105 "#define args_tiles_out_stride_x kiln_i3.y\n"
+#define L9106 "#define args_tiles_out_stride_y kiln_i3.z\n"
+#define P2775 L3187 L3393 L750 L9055 L6520 L6521 L6522 L9100 L9101 L9102 L9103 L9104 L6484 L9105 L9106 \
 L3291 L3292 L3293 L6 L3040 L3041 L9
-#define P2762 L9043 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
+#define P2776 L9066 L11 L3948 L3214 L3421 L775 L3422 L3423 L1026 L3424 L1026 L3425 L3426 L3427 L3426 \
 L3428 L3426 L3429 L3426 L3430 L3319 L3320 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 \
 L3437 L3345 L3438 L3439 L3440 L3441 L3442 L3443 L1018 L3444 L1018 L3445 L1026 L11 L3446 L1031 \
 L3447 L1031 L3448 L20 L1026 L11 L3449 L1031 L3450 L1031 L3451 L20 L437 L20 L9
-#define L9084 "#define args_tiles kiln_i1.y\n"
-#define L9085 "#define args_tiles_out_channels kiln_i1.z\n"
-#define L9086 "#define args_tiles_out_offset kiln_i1.w\n"
-#define L9087 "#define args_dst_height kiln_i2.x\n"
-#define L9088 "#define args_dst_stride_x kiln_i2.w\n"
-#define L9089 "#define args_dst_stride_y kiln_i3.x\n"
-#define L9090 "#define args_dst_stride_z kiln_i3.y\n"
-#define P2763 L748 L1990 L9049 L9050 L9051 L9084 L9085 L9086 L9087 L3373 L3374 L9088 L9089 L9090 L762 \
+#define L9107 "#define args_tiles kiln_i1.y\n"
+#define L9108 "#define args_tiles_out_channels kiln_i1.z\n"
+#define L9109 "#define args_tiles_out_offset kiln_i1.w\n"
+#define L9110 "#define args_dst_height kiln_i2.x\n"
+#define L9111 "#define args_dst_stride_x kiln_i2.w\n"
+#define L9112 "#define args_dst_stride_y kiln_i3.x\n"
+#define L9113 "#define args_dst_stride_z kiln_i3.y\n"
+#define P2777 L748 L1990 L9072 L9073 L9074 L9107 L9108 L9109 L9110 L3373 L3374 L9111 L9112 L9113 L762 \
 L763 L764 L765 L6 L3073 L3074 L9
-#define L9091 "    1.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L9092 "    0.0f, 1.0f, (-1.0f), 1.0f,\n"
-#define P2764 L2902 L2903 L622 L9091 L622 L9092 L637 L2910 L1450 L9021 L622 L3075 L622 L3076 L622 \
-L3077 L622 L3078 L637 L2910 L412 L2911 L601 L9064 L601 L9065 L20 L9
-#define L9093 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L9094 "const int tile = line / args_tile_h, j = line % args_tile_h;\n"
-#define L9095 "    t0 = d0 + d1 + d2;\n"
-#define L9096 "    t1 = d1 - d2 + d3;\n"
-#define L9097 "if (0 < args_tile_h && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
-#define L9098 "if (1 < args_tile_h && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
-#define L9099 "if (2 < args_tile_h && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
-#define L9100 "if (3 < args_tile_h && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
-#define P2765 L9093 L11 L2977 L773 L2007 L3080 L9094 L2980 L9068 L2982 L2983 L9069 L412 L2985 L412 \
-L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L2991 L834 L2992 L9070 L3082 L1031 L3083 \
+#define L9114 "    1.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L9115 "    0.0f, 1.0f, (-1.0f), 1.0f,\n"
+#define P2778 L2902 L2903 L622 L9114 L622 L9115 L637 L2910 L1450 L9044 L622 L3075 L622 L3076 L622 \
+L3077 L622 L3078 L637 L2910 L412 L2911 L601 L9087 L601 L9088 L20 L9
+#define L9116 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L9117 "const int tile = line / args_tile_h, j = line % args_tile_h;\n"
+#define L9118 "    t0 = d0 + d1 + d2;\n"
+#define L9119 "    t1 = d1 - d2 + d3;\n"
+#define L9120 "if (0 < args_tile_h && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
+#define L9121 "if (1 < args_tile_h && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
+#define L9122 "if (2 < args_tile_h && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
+#define L9123 "if (3 < args_tile_h && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
+#define P2779 L9116 L11 L2977 L773 L2007 L3080 L9117 L2980 L9091 L2982 L2983 L9092 L412 L2985 L412 \
+L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L2991 L834 L2992 L9093 L3082 L1031 L3083 \
 L1031 L3084 L1031 L3085 L1031 L3086 L1031 L3087 L1031 L3088 L20 L2400 L3007 L2400 L3008 L2400 \
-L3009 L2400 L3010 L3013 L9071 L1787 L9095 L1787 L9096 L20 L3013 L9076 L1787 L3089 L1787 L3090 \
-L1787 L3091 L1787 L3092 L20 L3093 L3094 L3095 L596 L9097 L596 L9098 L596 L9099 L596 L9100 \
+L3009 L2400 L3010 L3013 L9094 L1787 L9118 L1787 L9119 L20 L3013 L9099 L1787 L3089 L1787 L3090 \
+L1787 L3091 L1787 L3092 L20 L3093 L3094 L3095 L596 L9120 L596 L9121 L596 L9122 L596 L9123 \
 L20
-#define P2766 L9043 L11 L3948 L3214 L3421 L775 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
+#define P2780 L9066 L11 L3948 L3214 L3421 L775 L3422 L3466 L1026 L3424 L1026 L3425 L1026 L3467 L1026 \
 L3468 L3426 L3427 L3426 L3428 L3426 L3429 L3426 L3430 L3426 L3469 L3426 L3470 L3426 L3471 L3426 \
 L3472 L3319 L3320 L3431 L3432 L1802 L3433 L2475 L3434 L3435 L3436 L3345 L3437 L3345 L3438 L3345 \
 L3473 L3345 L3474 L3439 L3440 L3441 L3442 L3443 L1018 L3444 L1018 L3445 L1018 L3475 L1018 L3476 \
 L1026 L11 L3446 L1031 L3447 L1031 L3448 L1031 L3477 L1031 L3478 L20 L1026 L11 L3449 L1031 \
 L3450 L1031 L3451 L1031 L3479 L1031 L3480 L20 L437 L20 L9
-#define L9101 "#define args_column_slices kiln_i4.y\n"
-#define L9102 "#define args_tile_h kiln_i4.w\n"
-#define P2767 L748 L2886 L750 L3489 L3490 L3491 L9015 L1996 L9016 L3493 L3662 L3663 L3704 L3705 L9017 \
-L3707 L3667 L9101 L3930 L9102 L4870 L4570 L6 L3711 L3712 L9
-#define L9103 "    1.0f,\n"
-#define L9104 "__constant float factors3[] = {\n"
-#define L9105 "__constant float factors4[] = {\n"
-#define L9106 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
-#define L9107 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
-#define L9108 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
-#define L9109 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,\n"
-#define L9110 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,\n"
-#define L9111 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,\n"
-#define L9112 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,\n"
-#define L9113 "    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
-#define L9114 "__constant float factors5[] = {\n"
-#define L9115 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
-#define L9116 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
-#define L9117 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
-#define L9118 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,\n"
-#define L9119 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,\n"
-#define L9120 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,\n"
-#define L9121 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,\n"
-#define L9122 "    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
-#define L9123 "    if (tile == 1 && taps == 1) return factors2[row * 1 + column];\n"
-#define L9124 "    if (tile == 4 && taps == 3) return factors3[row * 3 + column];\n"
-#define L9125 "    if (tile == 4 && taps == 5) return factors4[row * 5 + column];\n"
-#define L9126 "    return factors5[row * 7 + column];\n"
-#define P2768 L2902 L2903 L622 L9018 L622 L9019 L622 L9020 L622 L2909 L637 L2910 L1450 L9021 L622 \
-L9103 L637 L2910 L1450 L9104 L622 L2904 L622 L2905 L622 L2906 L622 L2907 L622 L2908 L622 \
-L2909 L637 L2910 L1450 L9105 L622 L9106 L622 L9107 L622 L9108 L622 L9109 L622 L9110 L622 \
-L9111 L622 L9112 L622 L9113 L637 L2910 L1450 L9114 L622 L9115 L622 L9116 L622 L9117 L622 \
-L9118 L622 L9119 L622 L9120 L622 L9121 L622 L9122 L637 L2910 L412 L2911 L601 L9022 L601 \
-L9123 L601 L9124 L601 L9125 L601 L9126 L20 L9
-#define L9127 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L9128 "const int side = args_tile_w + args_kernel_w - 1;\n"
-#define L9129 "        for (int kx = 0; kx < args_kernel_w; ++kx) {\n"
-#define L9130 "            value += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *\n"
-#define P2769 L28 L9127 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3109 L20 \
-L2939 L9128 L2941 L3980 L9129 L2944 L9130 L2946 L707 L2947 L2948 L1974 L3120 L3121 L20 L20
-#define L9131 "#define args_kernel_h kiln_i0.w\n"
-#define L9132 "#define args_tiles_x kiln_i1.x\n"
-#define L9133 "#define args_tile_w kiln_i1.y\n"
-#define L9134 "#define args_pad_left kiln_i2.w\n"
-#define L9135 "#define args_src_channels kiln_i3.x\n"
-#define L9136 "#define args_src_stride_x kiln_i3.y\n"
-#define L9137 "#define args_src_stride_y kiln_i3.z\n"
-#define L9138 "#define args_src_stride_z kiln_i3.w\n"
-#define L9139 "#define args_src_stride_c kiln_i4.x\n"
-#define L9140 "#define args_src_offset kiln_i4.y\n"
-#define L9141 "#define args_tiles kiln_i4.w\n"
-#define L9142 "#define args_tiles_in_channels kiln_i5.x\n"
-#define L9143 "#define args_tiles_in_offset kiln_i5.y\n"
-#define L9144 "#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L9145 "#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P2770 L748 L1990 L9049 L9131 L9132 L9133 L3237 L3194 L3238 L3958 L3724 L9134 L9135 L9136 L9137 \
-L9138 L9139 L9140 L4805 L9141 L9142 L9143 L6 L9144 L9145 L9
-#define L9146 "    (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f, 0.0f,\n"
-#define L9147 "    0.0f, 1.0f, 1.0f, (-4.25f), (-4.25f), 1.0f, 1.0f, 0.0f,\n"
-#define L9148 "    0.0f, (-1.0f), 1.0f, 4.25f, (-4.25f), (-1.0f), 1.0f, 0.0f,\n"
-#define L9149 "    0.0f, 0.5f, 0.25f, (-2.5f), (-1.25f), 2.0f, 1.0f, 0.0f,\n"
-#define L9150 "    0.0f, (-0.5f), 0.25f, 2.5f, (-1.25f), (-2.0f), 1.0f, 0.0f,\n"
-#define L9151 "    0.0f, 2.0f, 4.0f, (-2.5f), (-5.0f), 0.5f, 1.0f, 0.0f,\n"
-#define L9152 "    0.0f, (-2.0f), 4.0f, 2.5f, (-5.0f), (-0.5f), 1.0f, 0.0f,\n"
-#define L9153 "    0.0f, (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f,\n"
-#define L9154 "    if (tile == 4 && taps == 3) return factors3[row * 6 + column];\n"
-#define L9155 "    if (tile == 4 && taps == 5) return factors4[row * 8 + column];\n"
-#define L9156 "    return factors5[row * 8 + column];\n"
-#define P2771 L2902 L2903 L622 L9060 L622 L9061 L622 L9062 L622 L9063 L637 L2910 L1450 L9021 L622 \
-L9103 L637 L2910 L1450 L9104 L622 L2969 L622 L2970 L622 L2971 L622 L2972 L622 L2973 L622 \
-L2974 L637 L2910 L1450 L9105 L622 L9146 L622 L9147 L622 L9148 L622 L9149 L622 L9150 L622 \
-L9151 L622 L9152 L622 L9153 L637 L2910 L1450 L9114 L622 L9146 L622 L9147 L622 L9148 L622 \
-L9149 L622 L9150 L622 L9151 L622 L9152 L622 L9153 L637 L2910 L412 L2911 L601 L9064 L601 \
-L9123 L601 L9154 L601 L9155 L601 L9156 L20 L9
-#define L9157 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L9158 "const int tile = line / (args_tile_h + args_kernel_h - 1), j = line % (args_tile_h + args_kernel_h - 1);\n"
-#define L9159 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
-#define L9160 "const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;\n"
-#define L9161 "float4 d6 = 0.0f;\n"
-#define L9162 "float4 d7 = 0.0f;\n"
-#define L9163 "    const float weight = factor(args_tile_h, args_kernel_h, j, k);\n"
-#define L9164 "    if (6 < side_x) d6 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 6 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
-#define L9165 "    if (7 < side_x) d7 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 7 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
-#define L9166 "if ((uint)(left + 6 - args_pad_left) >= (uint)args_src_width) d6 = 0.0f;\n"
-#define L9167 "if ((uint)(left + 7 - args_pad_left) >= (uint)args_src_width) d7 = 0.0f;\n"
-#define L9168 "float4 t6 = 0.0f;\n"
-#define L9169 "float4 t7 = 0.0f;\n"
-#define L9170 "if (args_tile_w == 2 && args_kernel_w == 3) {\n"
-#define L9171 "if (args_tile_w == 1 && args_kernel_w == 1) {\n"
-#define L9172 "    t0 = d0;\n"
-#define L9173 "if (args_tile_w == 4 && args_kernel_w == 3) {\n"
-#define P2772 L9157 L11 L2977 L773 L2007 L2978 L9158 L2980 L9159 L2982 L2983 L9160 L412 L2985 L412 \
-L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L412 L9161 L412 L9162 L2991 L834 L2992 \
-L9163 L2994 L1031 L2995 L1031 L2996 L1031 L2997 L1031 L2998 L1031 L2999 L1031 L3000 L1031 L9164 \
-L1031 L9165 L20 L1034 L3001 L1034 L3002 L1034 L3003 L1034 L3004 L1034 L3005 L1034 L3006 L1034 \
-L9166 L1034 L9167 L2400 L3007 L2400 L3008 L2400 L3009 L2400 L3010 L2400 L3011 L2400 L3012 L2400 \
-L9168 L2400 L9169 L3013 L9170 L1787 L9072 L1787 L9073 L1787 L9074 L1787 L9075 L20 L3013 L9171 \
-L1787 L9172 L20 L3013 L9173 L1787 L3015 L1787 L3016 L1787 L3017 L1787 L3018 L1787
-#define L9174 "if (args_tile_w == 4 && args_kernel_w == 5) {\n"
-#define L9175 "    t0 = - d0 + 5.25f * d2 - 5.25f * d4 + d6;\n"
-#define L9176 "    t1 = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;\n"
-#define L9177 "    t2 = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;\n"
-#define L9178 "    t3 = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;\n"
-#define L9179 "    t4 = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;\n"
-#define L9180 "    t5 = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;\n"
-#define L9181 "    t6 = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;\n"
-#define L9182 "    t7 = - d1 + 5.25f * d3 - 5.25f * d5 + d7;\n"
-#define L9183 "if (args_tile_w == 2 && args_kernel_w == 7) {\n"
-#define L9184 "if (6 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 6) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t6);\n"
-#define L9185 "if (7 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 7) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t7);\n"
-#define P2773 L3019 L1787 L3020 L20 L3013 L9174 L1787 L9175 L1787 L9176 L1787 L9177 L1787 L9178 L1787 \
-L9179 L1787 L9180 L1787 L9181 L1787 L9182 L20 L3013 L9183 L1787 L9175 L1787 L9176 L1787 L9177 \
-L1787 L9178 L1787 L9179 L1787 L9180 L1787 L9181 L1787 L9182 L20 L3021 L3022 L624 L3023 L624 \
-L3024 L624 L3025 L624 L3026 L624 L3027 L624 L9184 L624 L9185 L20
-#define L9186 "#define args_tile_w kiln_i1.x\n"
-#define L9187 "#define args_tiles_y kiln_i1.y\n"
-#define L9188 "#define args_kernel_w kiln_i1.z\n"
-#define L9189 "#define args_kernel_h kiln_i1.w\n"
-#define L9190 "#define args_tiles kiln_i2.x\n"
-#define L9191 "#define args_tiles_out_channels kiln_i2.y\n"
-#define L9192 "#define args_tiles_out_offset kiln_i2.z\n"
-#define L9193 "#define args_dst_width kiln_i3.y\n"
-#define L9194 "#define args_dst_stride_x kiln_i3.z\n"
-#define L9195 "#define args_dst_stride_y kiln_i3.w\n"
-#define L9196 "#define args_dst_stride_z kiln_i4.x\n"
-#define L9197 "#define args_dst_stride_c kiln_i4.y\n"
-#define L9198 "#define args_dst_offset kiln_i4.z\n"
-#define L9199 "#define args_dst_channels kiln_i4.w\n"
-#define L9200 "#define args_dst_aligned kiln_i5.x\n"
-#define L9201 "#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L9202 "#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P2774 L748 L1990 L9049 L9050 L9186 L9187 L9188 L9189 L9190 L9191 L9192 L3375 L2895 L9193 L9194 \
-L9195 L9196 L9197 L9198 L9199 L9200 L6 L9201 L9202 L9
-#define L9203 "    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L9204 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 0.0f,\n"
-#define L9205 "    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.25f, 0.25f, 0.0f,\n"
-#define L9206 "    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 0.125f, (-0.125f), 1.0f,\n"
-#define L9207 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 1.0f,\n"
-#define P2775 L2902 L2903 L622 L9091 L622 L9092 L637 L2910 L1450 L9021 L622 L9103 L637 L2910 L1450 \
-L9104 L622 L3075 L622 L3076 L622 L3077 L622 L3078 L637 L2910 L1450 L9105 L622 L9203 L622 \
-L9204 L622 L9205 L622 L9206 L637 L2910 L1450 L9114 L622 L9203 L622 L9207 L637 L2910 L412 \
-L2911 L601 L9064 L601 L9123 L601 L9154 L601 L9155 L601 L9156 L20 L9
-#define L9208 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L9209 "    if (6 < side_x) d6 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 6) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
-#define L9210 "    if (7 < side_x) d7 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 7) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
-#define L9211 "    t0 = d0 + d1 + d2 + d3 + d4 + d5 + d6;\n"
-#define L9212 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;\n"
-#define L9213 "    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;\n"
-#define L9214 "    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;\n"
-#define L9215 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;\n"
-#define P2776 L9208 L11 L2977 L773 L2007 L3080 L9094 L2980 L9159 L2982 L2983 L9160 L412 L2985 L412 \
-L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L412 L9161 L412 L9162 L2991 L834 L2992 \
-L9163 L3082 L1031 L3083 L1031 L3084 L1031 L3085 L1031 L3086 L1031 L3087 L1031 L3088 L1031 L9209 \
-L1031 L9210 L20 L2400 L3007 L2400 L3008 L2400 L3009 L2400 L3010 L3013 L9170 L1787 L9095 L1787 \
-L9096 L20 L3013 L9171 L1787 L9172 L20 L3013 L9173 L1787 L3089 L1787 L3090 L1787 L3091 L1787 \
-L3092 L20 L3013 L9174 L1787 L9211 L1787 L9212 L1787 L9213 L1787 L9214 L20 L3013 L9183 L1787 \
-L9211 L1787 L9215 L20 L3093 L3094
-#define L9216 "if (0 < args_tile_w && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
-#define L9217 "if (1 < args_tile_w && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
-#define L9218 "if (2 < args_tile_w && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
-#define L9219 "if (3 < args_tile_w && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
-#define P2777 L3095 L596 L9216 L596 L9217 L596 L9218 L596 L9219 L20
+#define L9124 "#define args_column_slices kiln_i4.y\n"
+#define L9125 "#define args_tile_h kiln_i4.w\n"
+#define P2781 L748 L2886 L750 L3489 L3490 L3491 L9038 L1996 L9039 L3493 L3662 L3663 L3704 L3705 L9040 \
+L3707 L3667 L9124 L3930 L9125 L4870 L4570 L6 L3711 L3712 L9
+#define L9126 "    1.0f,\n"
+#define L9127 "__constant float factors3[] = {\n"
+#define L9128 "__constant float factors4[] = {\n"
+#define L9129 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
+#define L9130 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
+#define L9131 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
+#define L9132 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,\n"
+#define L9133 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,\n"
+#define L9134 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,\n"
+#define L9135 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,\n"
+#define L9136 "    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
+#define L9137 "__constant float factors5[] = {\n"
+#define L9138 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
+#define L9139 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
+#define L9140 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
+#define L9141 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,\n"
+#define L9142 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,\n"
+#define L9143 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,\n"
+#define L9144 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,\n"
+#define L9145 "    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
+#define L9146 "    if (tile == 1 && taps == 1) return factors2[row * 1 + column];\n"
+#define L9147 "    if (tile == 4 && taps == 3) return factors3[row * 3 + column];\n"
+#define L9148 "    if (tile == 4 && taps == 5) return factors4[row * 5 + column];\n"
+#define L9149 "    return factors5[row * 7 + column];\n"
+#define P2782 L2902 L2903 L622 L9041 L622 L9042 L622 L9043 L622 L2909 L637 L2910 L1450 L9044 L622 \
+L9126 L637 L2910 L1450 L9127 L622 L2904 L622 L2905 L622 L2906 L622 L2907 L622 L2908 L622 \
+L2909 L637 L2910 L1450 L9128 L622 L9129 L622 L9130 L622 L9131 L622 L9132 L622 L9133 L622 \
+L9134 L622 L9135 L622 L9136 L637 L2910 L1450 L9137 L622 L9138 L622 L9139 L622 L9140 L622 \
+L9141 L622 L9142 L622 L9143 L622 L9144 L622 L9145 L637 L2910 L412 L2911 L601 L9045 L601 \
+L9146 L601 L9147 L601 L9148 L601 L9149 L20 L9
+#define L9150 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L9151 "const int side = args_tile_w + args_kernel_w - 1;\n"
+#define L9152 "        for (int kx = 0; kx < args_kernel_w; ++kx) {\n"
+#define L9153 "            value += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *\n"
+#define P2783 L28 L9150 L11 L3670 L773 L2931 L775 L2932 L2933 L2934 L2935 L2936 L2937 L3109 L20 \
+L2939 L9151 L2941 L3980 L9152 L2944 L9153 L2946 L707 L2947 L2948 L1974 L3120 L3121 L20 L20
+#define L9154 "#define args_kernel_h kiln_i0.w\n"
+#define L9155 "#define args_tiles_x kiln_i1.x\n"
+#define L9156 "#define args_tile_w kiln_i1.y\n"
+#define L9157 "#define args_pad_left kiln_i2.w\n"
+#define L9158 "#define args_src_channels kiln_i3.x\n"
+#define L9159 "#define args_src_stride_x kiln_i3.y\n"
+#define L9160 "#define args_src_stride_y kiln_i3.z\n"
+#define L9161 "#define args_src_stride_z kiln_i3.w\n"
+#define L9162 "#define args_src_stride_c kiln_i4.x\n"
+#define L9163 "#define args_src_offset kiln_i4.y\n"
+#define L9164 "#define args_tiles kiln_i4.w\n"
+#define L9165 "#define args_tiles_in_channels kiln_i5.x\n"
+#define L9166 "#define args_tiles_in_offset kiln_i5.y\n"
+#define L9167 "#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L9168 "#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P2784 L748 L1990 L9072 L9154 L9155 L9156 L3237 L3194 L3238 L3958 L3724 L9157 L9158 L9159 L9160 \
+L9161 L9162 L9163 L4805 L9164 L9165 L9166 L6 L9167 L9168 L9
+#define L9169 "    (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f, 0.0f,\n"
+#define L9170 "    0.0f, 1.0f, 1.0f, (-4.25f), (-4.25f), 1.0f, 1.0f, 0.0f,\n"
+#define L9171 "    0.0f, (-1.0f), 1.0f, 4.25f, (-4.25f), (-1.0f), 1.0f, 0.0f,\n"
+#define L9172 "    0.0f, 0.5f, 0.25f, (-2.5f), (-1.25f), 2.0f, 1.0f, 0.0f,\n"
+#define L9173 "    0.0f, (-0.5f), 0.25f, 2.5f, (-1.25f), (-2.0f), 1.0f, 0.0f,\n"
+#define L9174 "    0.0f, 2.0f, 4.0f, (-2.5f), (-5.0f), 0.5f, 1.0f, 0.0f,\n"
+#define L9175 "    0.0f, (-2.0f), 4.0f, 2.5f, (-5.0f), (-0.5f), 1.0f, 0.0f,\n"
+#define L9176 "    0.0f, (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f,\n"
+#define L9177 "    if (tile == 4 && taps == 3) return factors3[row * 6 + column];\n"
+#define L9178 "    if (tile == 4 && taps == 5) return factors4[row * 8 + column];\n"
+#define L9179 "    return factors5[row * 8 + column];\n"
+#define P2785 L2902 L2903 L622 L9083 L622 L9084 L622 L9085 L622 L9086 L637 L2910 L1450 L9044 L622 \
+L9126 L637 L2910 L1450 L9127 L622 L2969 L622 L2970 L622 L2971 L622 L2972 L622 L2973 L622 \
+L2974 L637 L2910 L1450 L9128 L622 L9169 L622 L9170 L622 L9171 L622 L9172 L622 L9173 L622 \
+L9174 L622 L9175 L622 L9176 L637 L2910 L1450 L9137 L622 L9169 L622 L9170 L622 L9171 L622 \
+L9172 L622 L9173 L622 L9174 L622 L9175 L622 L9176 L637 L2910 L412 L2911 L601 L9087 L601 \
+L9146 L601 L9177 L601 L9178 L601 L9179 L20 L9
+#define L9180 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L9181 "const int tile = line / (args_tile_h + args_kernel_h - 1), j = line % (args_tile_h + args_kernel_h - 1);\n"
+#define L9182 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
+#define L9183 "const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;\n"
+#define L9184 "float4 d6 = 0.0f;\n"
+#define L9185 "float4 d7 = 0.0f;\n"
+#define L9186 "    const float weight = factor(args_tile_h, args_kernel_h, j, k);\n"
+#define L9187 "    if (6 < side_x) d6 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 6 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
+#define L9188 "    if (7 < side_x) d7 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 7 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
+#define L9189 "if ((uint)(left + 6 - args_pad_left) >= (uint)args_src_width) d6 = 0.0f;\n"
+#define L9190 "if ((uint)(left + 7 - args_pad_left) >= (uint)args_src_width) d7 = 0.0f;\n"
+#define L9191 "float4 t6 = 0.0f;\n"
+#define L9192 "float4 t7 = 0.0f;\n"
+#define L9193 "if (args_tile_w == 2 && args_kernel_w == 3) {\n"
+#define L9194 "if (args_tile_w == 1 && args_kernel_w == 1) {\n"
+#define L9195 "    t0 = d0;\n"
+#define L9196 "if (args_tile_w == 4 && args_kernel_w == 3) {\n"
+#define P2786 L9180 L11 L2977 L773 L2007 L2978 L9181 L2980 L9182 L2982 L2983 L9183 L412 L2985 L412 \
+L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L412 L9184 L412 L9185 L2991 L834 L2992 \
+L9186 L2994 L1031 L2995 L1031 L2996 L1031 L2997 L1031 L2998 L1031 L2999 L1031 L3000 L1031 L9187 \
+L1031 L9188 L20 L1034 L3001 L1034 L3002 L1034 L3003 L1034 L3004 L1034 L3005 L1034 L3006 L1034 \
+L9189 L1034 L9190 L2400 L3007 L2400 L3008 L2400 L3009 L2400 L3010 L2400 L3011 L2400 L3012 L2400 \
+L9191 L2400 L9192 L3013 L9193 L1787 L9095 L1787 L9096 L1787 L9097 L1787 L9098 L20 L3013 L9194 \
+L1787 L9195 L20 L3013 L9196 L1787 L3015 L1787 L3016 L1787 L3017 L1787 L3018 L1787
+#define L9197 "if (args_tile_w == 4 && args_kernel_w == 5) {\n"
+#define L9198 "    t0 = - d0 + 5.25f * d2 - 5.25f * d4 + d6;\n"
+#define L9199 "    t1 = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;\n"
+#define L9200 "    t2 = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;\n"
+#define L9201 "    t3 = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;\n"
+#define L9202 "    t4 = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;\n"
+#define L9203 "    t5 = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;\n"
+#define L9204 "    t6 = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;\n"
+#define L9205 "    t7 = - d1 + 5.25f * d3 - 5.25f * d5 + d7;\n"
+#define L9206 "if (args_tile_w == 2 && args_kernel_w == 7) {\n"
+#define L9207 "if (6 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 6) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t6);\n"
+#define L9208 "if (7 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 7) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t7);\n"
+#define P2787 L3019 L1787 L3020 L20 L3013 L9197 L1787 L9198 L1787 L9199 L1787 L9200 L1787 L9201 L1787 \
+L9202 L1787 L9203 L1787 L9204 L1787 L9205 L20 L3013 L9206 L1787 L9198 L1787 L9199 L1787 L9200 \
+L1787 L9201 L1787 L9202 L1787 L9203 L1787 L9204 L1787 L9205 L20 L3021 L3022 L624 L3023 L624 \
+L3024 L624 L3025 L624 L3026 L624 L3027 L624 L9207 L624 L9208 L20
+#define L9209 "#define args_tile_w kiln_i1.x\n"
+#define L9210 "#define args_tiles_y kiln_i1.y\n"
+#define L9211 "#define args_kernel_w kiln_i1.z\n"
+#define L9212 "#define args_kernel_h kiln_i1.w\n"
+#define L9213 "#define args_tiles kiln_i2.x\n"
+#define L9214 "#define args_tiles_out_channels kiln_i2.y\n"
+#define L9215 "#define args_tiles_out_offset kiln_i2.z\n"
+#define L9216 "#define args_dst_width kiln_i3.y\n"
+#define L9217 "#define args_dst_stride_x kiln_i3.z\n"
+#define L9218 "#define args_dst_stride_y kiln_i3.w\n"
+#define L9219 "#define args_dst_stride_z kiln_i4.x\n"
+#define L9220 "#define args_dst_stride_c kiln_i4.y\n"
+#define L9221 "#define args_dst_offset kiln_i4.z\n"
+#define L9222 "#define args_dst_channels kiln_i4.w\n"
+#define L9223 "#define args_dst_aligned kiln_i5.x\n"
+#define L9224 "#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L9225 "#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P2788 L748 L1990 L9072 L9073 L9209 L9210 L9211 L9212 L9213 L9214 L9215 L3375 L2895 L9216 L9217 \
+L9218 L9219 L9220 L9221 L9222 L9223 L6 L9224 L9225 L9
+#define L9226 "    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L9227 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 0.0f,\n"
+#define L9228 "    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.25f, 0.25f, 0.0f,\n"
+#define L9229 "    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 0.125f, (-0.125f), 1.0f,\n"
+#define L9230 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 1.0f,\n"
+#define P2789 L2902 L2903 L622 L9114 L622 L9115 L637 L2910 L1450 L9044 L622 L9126 L637 L2910 L1450 \
+L9127 L622 L3075 L622 L3076 L622 L3077 L622 L3078 L637 L2910 L1450 L9128 L622 L9226 L622 \
+L9227 L622 L9228 L622 L9229 L637 L2910 L1450 L9137 L622 L9226 L622 L9230 L637 L2910 L412 \
+L2911 L601 L9087 L601 L9146 L601 L9177 L601 L9178 L601 L9179 L20 L9
+#define L9231 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L9232 "    if (6 < side_x) d6 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 6) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
+#define L9233 "    if (7 < side_x) d7 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 7) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
+#define L9234 "    t0 = d0 + d1 + d2 + d3 + d4 + d5 + d6;\n"
+#define L9235 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;\n"
+#define L9236 "    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;\n"
+#define L9237 "    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;\n"
+#define L9238 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;\n"
+#define P2790 L9231 L11 L2977 L773 L2007 L3080 L9117 L2980 L9182 L2982 L2983 L9183 L412 L2985 L412 \
+L2986 L412 L2987 L412 L2988 L412 L2989 L412 L2990 L412 L9184 L412 L9185 L2991 L834 L2992 \
+L9186 L3082 L1031 L3083 L1031 L3084 L1031 L3085 L1031 L3086 L1031 L3087 L1031 L3088 L1031 L9232 \
+L1031 L9233 L20 L2400 L3007 L2400 L3008 L2400 L3009 L2400 L3010 L3013 L9193 L1787 L9118 L1787 \
+L9119 L20 L3013 L9194 L1787 L9195 L20 L3013 L9196 L1787 L3089 L1787 L3090 L1787 L3091 L1787 \
+L3092 L20 L3013 L9197 L1787 L9234 L1787 L9235 L1787 L9236 L1787 L9237 L20 L3013 L9206 L1787 \
+L9234 L1787 L9238 L20 L3093 L3094
+#define L9239 "if (0 < args_tile_w && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
+#define L9240 "if (1 < args_tile_w && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
+#define L9241 "if (2 < args_tile_w && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
+#define L9242 "if (3 < args_tile_w && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
+#define P2791 L3095 L596 L9239 L596 L9240 L596 L9241 L596 L9242 L20

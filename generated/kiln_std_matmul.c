@@ -174,237 +174,243 @@ static const kiln_uniform uniforms126[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{16
 static const kiln_axis axes127[] = {{"worker", 6062, 1}};
 static const kiln_dispatch dispatches128[] = {
     {.name = "multiply", .source = source125, .slots = slots98, .slot_count = 13, .uniforms = uniforms126, .uniform_count = 37, .axes = axes127, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces129[] = {P1646, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1475, P586, P587, P1476, P589, P1582, P1647, P1584, P1585, P591, P580, P592, P1648, P594, P595};
+static const char *const pieces129[] = {P1646, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1647, P1648, P1649, P1471, P1650, P1651, P1652, P1653, P1654, P1655, P619, P1656, P1657, P1658, P1659};
 static const kiln_source source130[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces129, .piece_count = 26}};
-static const kiln_uniform uniforms131[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6244,7,8,0},{6251,7,12,0},{6156,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
-static const kiln_axis axes132[] = {{"worker", 6233, 1}};
+static const kiln_uniform uniforms131[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6237,7,8,0},{6244,7,12,0},{6156,8,0,0},{6274,8,4,0},{6281,8,8,0},{2060,8,12,0},{772,9,0,0},{904,9,4,0},{911,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes132[] = {{"worker", 6226, 1}};
 static const kiln_dispatch dispatches133[] = {
-    {.name = "multiply", .source = source130, .slots = slots98, .slot_count = 13, .uniforms = uniforms131, .uniform_count = 37, .axes = axes132, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces134[] = {P1649, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1650, P736, P1651};
-static const kiln_source source135[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces134, .piece_count = 14}};
-static const kiln_slot slots136[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms137[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1911,7,4,0},{1918,7,8,0},{1813,7,12,0},{1948,8,0,0},{1955,8,4,0},{1818,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
-static const kiln_axis axes138[] = {{"worker", 1900, 1}};
-static const kiln_dispatch dispatches139[] = {
-    {.name = "multiply", .source = source135, .slots = slots136, .slot_count = 11, .uniforms = uniforms137, .uniform_count = 32, .axes = axes138, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces140[] = {P1652, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1469, P1184, P1653, P1654, P1655};
-static const kiln_source source141[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces140, .piece_count = 14}};
-static const kiln_uniform uniforms142[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{6434,7,4,0},{6441,7,8,0},{6355,7,12,0},{6471,8,0,0},{6478,8,4,0},{6360,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
-static const kiln_axis axes143[] = {{"worker", 6423, 1}};
+    {.name = "multiply", .source = source130, .slots = slots98, .slot_count = 13, .uniforms = uniforms131, .uniform_count = 37, .axes = axes132, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces134[] = {P1660, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1475, P586, P587, P1476, P589, P1582, P1661, P1584, P1585, P591, P580, P592, P1662, P594, P595};
+static const kiln_source source135[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces134, .piece_count = 26}};
+static const kiln_uniform uniforms136[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6424,7,8,0},{6431,7,12,0},{6336,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes137[] = {{"worker", 6413, 1}};
+static const kiln_dispatch dispatches138[] = {
+    {.name = "multiply", .source = source135, .slots = slots98, .slot_count = 13, .uniforms = uniforms136, .uniform_count = 37, .axes = axes137, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces139[] = {P1663, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1664, P736, P1665};
+static const kiln_source source140[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces139, .piece_count = 14}};
+static const kiln_slot slots141[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms142[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1911,7,4,0},{1918,7,8,0},{1813,7,12,0},{1948,8,0,0},{1955,8,4,0},{1818,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
+static const kiln_axis axes143[] = {{"worker", 1900, 1}};
 static const kiln_dispatch dispatches144[] = {
-    {.name = "multiply", .source = source141, .slots = slots136, .slot_count = 11, .uniforms = uniforms142, .uniform_count = 32, .axes = axes143, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces145[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P586, P738, P1476, P739, P650, P740, P1656, P741, P742, P606, P1657, P743, P744};
-static const kiln_source source146[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces145, .piece_count = 25}};
-static const kiln_axis axes147[] = {{"worker", 342, 1}};
-static const kiln_dispatch dispatches148[] = {
-    {.name = "multiply", .source = source146, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes147, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces149[] = {P1658, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1519, P626, P627, P1476, P628, P601, P629, P1499, P631, P745, P619, P746, P1659, P747, P748};
-static const kiln_source source150[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces149, .piece_count = 26}};
-static const kiln_uniform uniforms151[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1051,7,4,0},{1058,7,8,0},{950,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
-static const kiln_axis axes152[] = {{"worker", 1040, 1}};
+    {.name = "multiply", .source = source140, .slots = slots141, .slot_count = 11, .uniforms = uniforms142, .uniform_count = 32, .axes = axes143, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces145[] = {P1666, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1469, P1184, P1667, P1668, P1669};
+static const kiln_source source146[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces145, .piece_count = 14}};
+static const kiln_uniform uniforms147[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{6614,7,4,0},{6621,7,8,0},{6535,7,12,0},{6651,8,0,0},{6658,8,4,0},{6540,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
+static const kiln_axis axes148[] = {{"worker", 6603, 1}};
+static const kiln_dispatch dispatches149[] = {
+    {.name = "multiply", .source = source146, .slots = slots141, .slot_count = 11, .uniforms = uniforms147, .uniform_count = 32, .axes = axes148, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces150[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P586, P738, P1476, P739, P650, P740, P1670, P741, P742, P606, P1671, P743, P744};
+static const kiln_source source151[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces150, .piece_count = 25}};
+static const kiln_axis axes152[] = {{"worker", 342, 1}};
 static const kiln_dispatch dispatches153[] = {
-    {.name = "multiply", .source = source150, .slots = slots2, .slot_count = 12, .uniforms = uniforms151, .uniform_count = 33, .axes = axes152, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces154[] = {P1660, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1469, P1184, P1479, P1532, P1661, P1662, P1663, P601, P1554, P1480, P604, P1664, P606, P607, P1665, P1666, P1667};
+    {.name = "multiply", .source = source151, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes152, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces154[] = {P1672, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1519, P626, P627, P1476, P628, P601, P629, P1499, P631, P745, P619, P746, P1673, P747, P748};
 static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 26}};
-static const kiln_uniform uniforms156[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1442,7,4,0},{1449,7,8,0},{1350,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{817,8,12,0},{1479,9,0,0},{1486,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
-static const kiln_axis axes157[] = {{"worker", 1431, 1}};
+static const kiln_uniform uniforms156[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1051,7,4,0},{1058,7,8,0},{950,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes157[] = {{"worker", 1040, 1}};
 static const kiln_dispatch dispatches158[] = {
-    {.name = "multiply", .source = source155, .slots = slots2, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 33, .axes = axes157, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces159[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1668, P1669, P1670, P1671, P619, P730, P1624, P1672, P1673};
+    {.name = "multiply", .source = source155, .slots = slots2, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 33, .axes = axes157, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces159[] = {P1674, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1469, P1184, P1479, P1532, P1675, P1676, P1677, P601, P1554, P1480, P604, P1678, P606, P607, P1679, P1680, P1681};
 static const kiln_source source160[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces159, .piece_count = 26}};
-static const kiln_axis axes161[] = {{"worker", 1655, 1}};
-static const kiln_dispatch dispatches162[] = {
-    {.name = "multiply", .source = source160, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces163[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1647, P1674, P1675, P729, P619, P730, P1676, P732, P733};
-static const kiln_source source164[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces163, .piece_count = 26}};
-static const kiln_dispatch dispatches165[] = {
-    {.name = "multiply", .source = source164, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces166[] = {P1677, P788, P1678, P1679, P1680, P1681, P1682, P1683, P1684, P1183, P1685};
-static const kiln_source source167[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces166, .piece_count = 11}};
-static const kiln_uniform uniforms168[] = {{2328,3,0,0},{2330,3,4,0},{2332,3,8,0},{2334,3,12,0},{2336,4,0,0},{2338,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{353,5,4,0},{441,5,8,0},{453,5,12,0},{465,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{357,7,0,0},{477,7,4,0},{489,7,8,0},{501,7,12,0},{705,8,0,0},{640,8,4,0},{642,8,8,0},{255,8,12,0},{251,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{1529,10,0,0},{622,10,4,0},{626,10,8,0},{630,10,12,0},{634,11,0,0},{1304,11,4,0},{638,11,8,0},{1308,11,12,0},{759,12,0,0}};
-static const kiln_axis axes169[] = {{"first", 32, 512}, {"set", 245, 1}};
+static const kiln_uniform uniforms161[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1442,7,4,0},{1449,7,8,0},{1350,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{817,8,12,0},{1479,9,0,0},{1486,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes162[] = {{"worker", 1431, 1}};
+static const kiln_dispatch dispatches163[] = {
+    {.name = "multiply", .source = source160, .slots = slots2, .slot_count = 12, .uniforms = uniforms161, .uniform_count = 33, .axes = axes162, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces164[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1682, P1683, P1684, P1685, P619, P730, P1624, P1686, P1687};
+static const kiln_source source165[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces164, .piece_count = 26}};
+static const kiln_axis axes166[] = {{"worker", 1655, 1}};
+static const kiln_dispatch dispatches167[] = {
+    {.name = "multiply", .source = source165, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes166, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces168[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1661, P1688, P1689, P729, P619, P730, P1690, P732, P733};
+static const kiln_source source169[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces168, .piece_count = 26}};
 static const kiln_dispatch dispatches170[] = {
-    {.name = "", .source = source167, .flags = 3, .slots = slots98, .slot_count = 13, .uniforms = uniforms168, .uniform_count = 37, .axes = axes169, .axis_count = 2, .workgroup = {64, 64, 64}}};
-static const char *const pieces171[] = {P1686, P788, P1683, P1687};
-static const kiln_source source172[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
-static const kiln_slot slots173[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms174[] = {{2425,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2386,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
-static const kiln_axis axes175[] = {{"first_panel", 2386, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces176[] = {P1688, P788, P1689, P1690, P1691, P1240, P1681, P1682, P1241, P1692, P1693};
-static const kiln_source source177[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces176, .piece_count = 11}};
-static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms179[] = {{2441,3,0,0},{2500,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2469,8,0,0},{2386,8,4,0},{2446,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
-static const kiln_axis axes180[] = {{"row_task", 2441, 1}, {"panel_task", 2500, 1}, {"set", 245, 1}};
-static const kiln_format formats181[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args182[] = {
+    {.name = "multiply", .source = source169, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes166, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces171[] = {P1691, P788, P1692, P1693, P1694, P1695, P1696, P1697, P1698, P1183, P1699};
+static const kiln_source source172[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces171, .piece_count = 11}};
+static const kiln_uniform uniforms173[] = {{2328,3,0,0},{2330,3,4,0},{2332,3,8,0},{2334,3,12,0},{2336,4,0,0},{2338,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{353,5,4,0},{441,5,8,0},{453,5,12,0},{465,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{357,7,0,0},{477,7,4,0},{489,7,8,0},{501,7,12,0},{705,8,0,0},{640,8,4,0},{642,8,8,0},{255,8,12,0},{251,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{1529,10,0,0},{622,10,4,0},{626,10,8,0},{630,10,12,0},{634,11,0,0},{1304,11,4,0},{638,11,8,0},{1308,11,12,0},{759,12,0,0}};
+static const kiln_axis axes174[] = {{"first", 32, 512}, {"set", 245, 1}};
+static const kiln_dispatch dispatches175[] = {
+    {.name = "", .source = source172, .flags = 3, .slots = slots98, .slot_count = 13, .uniforms = uniforms173, .uniform_count = 37, .axes = axes174, .axis_count = 2, .workgroup = {64, 64, 64}}};
+static const char *const pieces176[] = {P1700, P788, P1697, P1701};
+static const kiln_source source177[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces176, .piece_count = 4}};
+static const kiln_slot slots178[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms179[] = {{2425,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2386,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes180[] = {{"first_panel", 2386, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
+static const char *const pieces181[] = {P1702, P788, P1703, P1704, P1705, P1240, P1695, P1696, P1241, P1706, P1707};
+static const kiln_source source182[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces181, .piece_count = 11}};
+static const kiln_slot slots183[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms184[] = {{2441,3,0,0},{2500,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2469,8,0,0},{2386,8,4,0},{2446,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes185[] = {{"row_task", 2441, 1}, {"panel_task", 2500, 1}, {"set", 245, 1}};
+static const kiln_format formats186[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args187[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2376},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2404},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2418}};
-static const kiln_dispatch dispatches183[] = {
-    {.name = "pack", .source = source172, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms174, .uniform_count = 16, .axes = axes175, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms179, .uniform_count = 32, .axes = axes180, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces184[] = {P1686, P788, P1683, P1694};
-static const kiln_source source185[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
-static const kiln_uniform uniforms186[] = {{2587,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
-static const kiln_axis axes187[] = {{"first_panel", 2555, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces188[] = {P1688, P788, P1689, P1690, P1691, P1240, P1681, P1682, P1241, P1695, P1696};
-static const kiln_source source189[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces188, .piece_count = 11}};
-static const kiln_uniform uniforms190[] = {{2595,3,0,0},{2654,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2623,8,0,0},{2555,8,4,0},{2600,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
-static const kiln_axis axes191[] = {{"row_task", 2595, 1}, {"panel_task", 2654, 1}, {"set", 245, 1}};
-static const kiln_arg args192[] = {
+static const kiln_dispatch dispatches188[] = {
+    {.name = "pack", .source = source177, .flags = 1, .slots = slots178, .slot_count = 6, .uniforms = uniforms179, .uniform_count = 16, .axes = axes180, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "multiply", .source = source182, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms184, .uniform_count = 32, .axes = axes185, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const char *const pieces189[] = {P1700, P788, P1697, P1708};
+static const kiln_source source190[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces189, .piece_count = 4}};
+static const kiln_uniform uniforms191[] = {{2587,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes192[] = {{"first_panel", 2555, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
+static const char *const pieces193[] = {P1702, P788, P1703, P1704, P1705, P1240, P1695, P1696, P1241, P1709, P1710};
+static const kiln_source source194[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces193, .piece_count = 11}};
+static const kiln_uniform uniforms195[] = {{2595,3,0,0},{2654,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2623,8,0,0},{2555,8,4,0},{2600,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes196[] = {{"row_task", 2595, 1}, {"panel_task", 2654, 1}, {"set", 245, 1}};
+static const kiln_arg args197[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2545},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2418}};
-static const kiln_dispatch dispatches193[] = {
-    {.name = "pack", .source = source185, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms186, .uniform_count = 16, .axes = axes187, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms190, .uniform_count = 32, .axes = axes191, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const kiln_uniform uniforms194[] = {{2587,2,0,0},{2725,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
-static const kiln_axis axes195[] = {{"first_panel", 2555, 64}, {"first_k", 2685, 16}, {"set", 2046, 1}};
-static const char *const pieces196[] = {P1697, P788, P1680, P1248, P1698, P1699, P1250, P1700};
-static const kiln_source source197[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces196, .piece_count = 8}};
-static const kiln_slot slots198[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms199[] = {{2733,2,0,0},{2758,2,4,0},{2744,2,8,0},{353,2,12,0},{441,3,0,0},{453,3,4,0},{465,3,8,0},{2766,3,12,0},{2770,4,0,0},{2774,4,4,0},{2778,4,8,0},{712,4,12,0},{2754,5,0,0},{2750,5,4,0},{19,5,8,0},{18,5,12,0},{640,6,0,0},{2782,6,4,0},{2737,6,8,0},{25,6,12,0},{725,7,0,0},{2738,7,4,0},{2784,7,8,0}};
-static const kiln_axis axes200[] = {{"x", 2733, 1}, {"first", 2737, 16}, {"line", 2744, 1}};
-static const char *const pieces201[] = {P1701, P788, P1689, P1702, P1703, P1240, P1681, P1682, P1241, P1704, P1696};
-static const kiln_source source202[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces201, .piece_count = 11}};
-static const kiln_slot slots203[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms204[] = {{2786,3,0,0},{2845,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2754,4,4,0},{2750,4,8,0},{2746,4,12,0},{2766,5,0,0},{2770,5,4,0},{2774,5,8,0},{2778,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2816,8,0,0},{2555,8,4,0},{2792,8,8,0},{184,8,12,0},{2782,9,0,0},{18,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
-static const kiln_axis axes205[] = {{"row_task", 2786, 1}, {"panel_task", 2845, 1}, {"set", 245, 1}};
-static const kiln_format formats206[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args207[] = {
+static const kiln_dispatch dispatches198[] = {
+    {.name = "pack", .source = source190, .flags = 1, .slots = slots178, .slot_count = 6, .uniforms = uniforms191, .uniform_count = 16, .axes = axes192, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "multiply", .source = source194, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms195, .uniform_count = 32, .axes = axes196, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const kiln_uniform uniforms199[] = {{2587,2,0,0},{2725,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes200[] = {{"first_panel", 2555, 64}, {"first_k", 2685, 16}, {"set", 2046, 1}};
+static const char *const pieces201[] = {P1711, P788, P1694, P1248, P1712, P1713, P1250, P1714};
+static const kiln_source source202[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces201, .piece_count = 8}};
+static const kiln_slot slots203[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms204[] = {{2733,2,0,0},{2758,2,4,0},{2744,2,8,0},{353,2,12,0},{441,3,0,0},{453,3,4,0},{465,3,8,0},{2766,3,12,0},{2770,4,0,0},{2774,4,4,0},{2778,4,8,0},{712,4,12,0},{2754,5,0,0},{2750,5,4,0},{19,5,8,0},{18,5,12,0},{640,6,0,0},{2782,6,4,0},{2737,6,8,0},{25,6,12,0},{725,7,0,0},{2738,7,4,0},{2784,7,8,0}};
+static const kiln_axis axes205[] = {{"x", 2733, 1}, {"first", 2737, 16}, {"line", 2744, 1}};
+static const char *const pieces206[] = {P1715, P788, P1703, P1716, P1717, P1240, P1695, P1696, P1241, P1718, P1710};
+static const kiln_source source207[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces206, .piece_count = 11}};
+static const kiln_slot slots208[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms209[] = {{2786,3,0,0},{2845,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2754,4,4,0},{2750,4,8,0},{2746,4,12,0},{2766,5,0,0},{2770,5,4,0},{2774,5,8,0},{2778,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2816,8,0,0},{2555,8,4,0},{2792,8,8,0},{184,8,12,0},{2782,9,0,0},{18,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes210[] = {{"row_task", 2786, 1}, {"panel_task", 2845, 1}, {"set", 245, 1}};
+static const kiln_format formats211[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args212[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2665},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2685},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 2693}};
-static const kiln_dispatch dispatches208[] = {
-    {.name = "pack", .source = source185, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms194, .uniform_count = 16, .axes = axes195, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "stage", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 23, .axes = axes200, .axis_count = 3},
-    {.name = "multiply", .source = source202, .flags = 1, .slots = slots203, .slot_count = 11, .uniforms = uniforms204, .uniform_count = 32, .axes = axes205, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces209[] = {P1705, P491, P483, P1706};
-static const kiln_source source210[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces209, .piece_count = 4}};
-static const kiln_slot slots211[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms212[] = {{2060,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{161,3,12,0},{357,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{742,5,0,0},{642,5,4,0},{32,5,8,0},{755,5,12,0},{2068,6,0,0},{2101,6,4,0}};
-static const kiln_axis axes213[] = {{"s", 2060, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces214[] = {P1707, P788, P1689, P1690, P816, P1708, P1681, P1682, P482, P132, P1709, P1710};
-static const kiln_source source215[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces214, .piece_count = 12}};
-static const kiln_slot slots216[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms217[] = {{2060,3,0,0},{255,3,4,0},{251,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{2101,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{622,8,0,0},{626,8,4,0},{630,8,8,0},{634,8,12,0},{1304,9,0,0},{638,9,4,0},{1308,9,8,0},{759,9,12,0}};
-static const kiln_axis axes218[] = {{"u", 2103, 1}, {"v", 2060, 1}, {"set", 245, 1}};
-static const kiln_arg args219[] = {
+static const kiln_dispatch dispatches213[] = {
+    {.name = "pack", .source = source190, .flags = 1, .slots = slots178, .slot_count = 6, .uniforms = uniforms199, .uniform_count = 16, .axes = axes200, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "stage", .source = source202, .flags = 1, .slots = slots203, .slot_count = 8, .uniforms = uniforms204, .uniform_count = 23, .axes = axes205, .axis_count = 3},
+    {.name = "multiply", .source = source207, .flags = 1, .slots = slots208, .slot_count = 11, .uniforms = uniforms209, .uniform_count = 32, .axes = axes210, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const char *const pieces214[] = {P1719, P491, P483, P1720};
+static const kiln_source source215[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces214, .piece_count = 4}};
+static const kiln_slot slots216[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms217[] = {{2060,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{161,3,12,0},{357,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{742,5,0,0},{642,5,4,0},{32,5,8,0},{755,5,12,0},{2068,6,0,0},{2101,6,4,0}};
+static const kiln_axis axes218[] = {{"s", 2060, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces219[] = {P1721, P788, P1703, P1704, P816, P1722, P1695, P1696, P482, P132, P1723, P1724};
+static const kiln_source source220[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces219, .piece_count = 12}};
+static const kiln_slot slots221[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms222[] = {{2060,3,0,0},{255,3,4,0},{251,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{2101,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{622,8,0,0},{626,8,4,0},{630,8,8,0},{634,8,12,0},{1304,9,0,0},{638,9,4,0},{1308,9,8,0},{759,9,12,0}};
+static const kiln_axis axes223[] = {{"u", 2103, 1}, {"v", 2060, 1}, {"set", 245, 1}};
+static const kiln_arg args224[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2042},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2082}};
-static const kiln_dispatch dispatches220[] = {
-    {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
-    {.name = "multiply", .source = source215, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces221[] = {P1707, P788, P1689, P1690, P816, P1708, P1681, P1682, P482, P132, P1711, P1710};
-static const kiln_source source222[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces221, .piece_count = 12}};
-static const kiln_dispatch dispatches223[] = {
-    {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
-    {.name = "multiply", .source = source222, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces224[] = {P1712, P491, P483, P1713};
-static const kiln_source source225[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces224, .piece_count = 4}};
-static const kiln_uniform uniforms226[] = {{6549,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2555,6,8,0},{2101,6,12,0}};
-static const kiln_axis axes227[] = {{"s", 6549, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces228[] = {P1714, P788, P1689, P1690, P1715, P1716, P858, P1681, P1682, P482, P132, P1717, P1718};
-static const kiln_source source229[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces228, .piece_count = 13}};
-static const kiln_uniform uniforms230[] = {{21,3,0,0},{2555,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
-static const kiln_axis axes231[] = {{"u", 21, 1}, {"v", 2555, 1}, {"set", 245, 1}};
-static const kiln_arg args232[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6529},
+static const kiln_dispatch dispatches225[] = {
+    {.name = "pack", .source = source215, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms217, .uniform_count = 18, .axes = axes218, .axis_count = 3},
+    {.name = "multiply", .source = source220, .slots = slots221, .slot_count = 10, .uniforms = uniforms222, .uniform_count = 28, .axes = axes223, .axis_count = 3, .workgroup = {265, 2066, 64}}};
+static const char *const pieces226[] = {P1721, P788, P1703, P1704, P816, P1722, P1695, P1696, P482, P132, P1725, P1724};
+static const kiln_source source227[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces226, .piece_count = 12}};
+static const kiln_dispatch dispatches228[] = {
+    {.name = "pack", .source = source215, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms217, .uniform_count = 18, .axes = axes218, .axis_count = 3},
+    {.name = "multiply", .source = source227, .slots = slots221, .slot_count = 10, .uniforms = uniforms222, .uniform_count = 28, .axes = axes223, .axis_count = 3, .workgroup = {265, 2066, 64}}};
+static const char *const pieces229[] = {P1726, P491, P483, P1727};
+static const kiln_source source230[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces229, .piece_count = 4}};
+static const kiln_uniform uniforms231[] = {{6729,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2555,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes232[] = {{"s", 6729, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces233[] = {P1728, P788, P1703, P1704, P1729, P1730, P858, P1695, P1696, P482, P132, P1731, P1732};
+static const kiln_source source234[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces233, .piece_count = 13}};
+static const kiln_uniform uniforms235[] = {{21,3,0,0},{2555,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
+static const kiln_axis axes236[] = {{"u", 21, 1}, {"v", 2555, 1}, {"set", 245, 1}};
+static const kiln_arg args237[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6709},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573}};
-static const kiln_dispatch dispatches233[] = {
-    {.name = "pack", .source = source225, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
-    {.name = "multiply", .source = source229, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces234[] = {P1719, P491, P483, P1720};
-static const kiln_source source235[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces234, .piece_count = 4}};
-static const char *const pieces236[] = {P1721, P788, P1689, P1690, P1722, P865, P1723, P1682, P482, P132, P1724, P1718};
-static const kiln_source source237[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces236, .piece_count = 12}};
 static const kiln_dispatch dispatches238[] = {
-    {.name = "pack", .source = source235, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
-    {.name = "multiply", .source = source237, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces239[] = {P1719, P491, P483, P1725};
+    {.name = "pack", .source = source230, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms231, .uniform_count = 20, .axes = axes232, .axis_count = 3},
+    {.name = "multiply", .source = source234, .slots = slots183, .slot_count = 11, .uniforms = uniforms235, .uniform_count = 29, .axes = axes236, .axis_count = 3, .workgroup = {265, 64, 64}}};
+static const char *const pieces239[] = {P1733, P491, P483, P1734};
 static const kiln_source source240[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces239, .piece_count = 4}};
-static const kiln_uniform uniforms241[] = {{6705,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2386,6,8,0},{2101,6,12,0}};
-static const kiln_axis axes242[] = {{"s", 6705, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces243[] = {P1721, P788, P1689, P1690, P1726, P870, P871, P1681, P1682, P482, P132, P1727, P1728};
-static const kiln_source source244[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces243, .piece_count = 13}};
-static const kiln_uniform uniforms245[] = {{21,3,0,0},{2386,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
-static const kiln_axis axes246[] = {{"u", 21, 1}, {"v", 2386, 1}, {"set", 245, 1}};
-static const kiln_arg args247[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6685},
+static const char *const pieces241[] = {P1735, P788, P1703, P1704, P1736, P865, P1737, P1696, P482, P132, P1738, P1732};
+static const kiln_source source242[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces241, .piece_count = 12}};
+static const kiln_dispatch dispatches243[] = {
+    {.name = "pack", .source = source240, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms231, .uniform_count = 20, .axes = axes232, .axis_count = 3},
+    {.name = "multiply", .source = source242, .slots = slots183, .slot_count = 11, .uniforms = uniforms235, .uniform_count = 29, .axes = axes236, .axis_count = 3, .workgroup = {265, 64, 64}}};
+static const char *const pieces244[] = {P1733, P491, P483, P1739};
+static const kiln_source source245[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces244, .piece_count = 4}};
+static const kiln_uniform uniforms246[] = {{6885,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2386,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes247[] = {{"s", 6885, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces248[] = {P1735, P788, P1703, P1704, P1740, P870, P871, P1695, P1696, P482, P132, P1741, P1742};
+static const kiln_source source249[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces248, .piece_count = 13}};
+static const kiln_uniform uniforms250[] = {{21,3,0,0},{2386,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
+static const kiln_axis axes251[] = {{"u", 21, 1}, {"v", 2386, 1}, {"set", 245, 1}};
+static const kiln_arg args252[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6865},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2404}};
-static const kiln_dispatch dispatches248[] = {
-    {.name = "pack", .source = source240, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms241, .uniform_count = 20, .axes = axes242, .axis_count = 3},
-    {.name = "multiply", .source = source244, .slots = slots178, .slot_count = 11, .uniforms = uniforms245, .uniform_count = 29, .axes = axes246, .axis_count = 3, .workgroup = {777, 64, 64}}};
-static const char *const pieces249[] = {P1729, P491, P483, P1730};
-static const kiln_source source250[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces249, .piece_count = 4}};
-static const kiln_slot slots251[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms252[] = {{2178,5,0,0},{2093,5,4,0},{2046,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{2060,6,8,0},{30,6,12,0},{161,7,0,0},{357,7,4,0},{477,7,8,0},{489,7,12,0},{501,8,0,0},{742,8,4,0},{642,8,8,0},{32,8,12,0},{755,9,0,0},{2068,9,4,0}};
-static const kiln_axis axes253[] = {{"s", 2178, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces254[] = {P1731, P788, P1689, P1690, P1732, P878, P879, P1681, P1682, P482, P132, P1733, P1734};
-static const kiln_source source255[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces254, .piece_count = 13}};
-static const kiln_slot slots256[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms257[] = {{6626,6,0,0},{2145,6,4,0},{245,6,8,0},{255,6,12,0},{251,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{2068,9,0,0},{25,9,4,0},{353,9,8,0},{441,9,12,0},{453,10,0,0},{465,10,4,0},{712,10,8,0},{640,10,12,0},{725,11,0,0},{2060,11,4,0},{622,11,8,0},{626,11,12,0},{630,12,0,0},{634,12,4,0},{1304,12,8,0},{638,12,12,0},{1308,13,0,0},{759,13,4,0}};
-static const kiln_axis axes258[] = {{"u", 6626, 1}, {"v", 2145, 1}, {"set", 245, 1}};
-static const kiln_format formats259[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args260[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
+static const kiln_dispatch dispatches253[] = {
+    {.name = "pack", .source = source245, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms246, .uniform_count = 20, .axes = axes247, .axis_count = 3},
+    {.name = "multiply", .source = source249, .slots = slots183, .slot_count = 11, .uniforms = uniforms250, .uniform_count = 29, .axes = axes251, .axis_count = 3, .workgroup = {777, 64, 64}}};
+static const char *const pieces254[] = {P1743, P491, P483, P1744};
+static const kiln_source source255[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces254, .piece_count = 4}};
+static const kiln_slot slots256[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms257[] = {{2178,5,0,0},{2093,5,4,0},{2046,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{2060,6,8,0},{30,6,12,0},{161,7,0,0},{357,7,4,0},{477,7,8,0},{489,7,12,0},{501,8,0,0},{742,8,4,0},{642,8,8,0},{32,8,12,0},{755,9,0,0},{2068,9,4,0}};
+static const kiln_axis axes258[] = {{"s", 2178, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces259[] = {P1745, P788, P1703, P1704, P1746, P878, P879, P1695, P1696, P482, P132, P1747, P1748};
+static const kiln_source source260[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces259, .piece_count = 13}};
+static const kiln_slot slots261[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms262[] = {{6806,6,0,0},{2145,6,4,0},{245,6,8,0},{255,6,12,0},{251,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{2068,9,0,0},{25,9,4,0},{353,9,8,0},{441,9,12,0},{453,10,0,0},{465,10,4,0},{712,10,8,0},{640,10,12,0},{725,11,0,0},{2060,11,4,0},{622,11,8,0},{626,11,12,0},{630,12,0,0},{634,12,4,0},{1304,12,8,0},{638,12,12,0},{1308,13,0,0},{759,13,4,0}};
+static const kiln_axis axes263[] = {{"u", 6806, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_format formats264[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args265[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6767},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6767},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6767},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6767},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164}};
-static const kiln_dispatch dispatches261[] = {
-    {.name = "pack", .source = source250, .flags = 1, .slots = slots251, .slot_count = 10, .uniforms = uniforms252, .uniform_count = 18, .axes = axes253, .axis_count = 3},
-    {.name = "multiply", .source = source255, .flags = 1, .slots = slots256, .slot_count = 14, .uniforms = uniforms257, .uniform_count = 30, .axes = axes258, .axis_count = 3, .workgroup = {276, 7, 64}}};
-static const char *const pieces262[] = {P1719, P491, P483, P1735};
-static const kiln_source source263[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces262, .piece_count = 4}};
-static const kiln_uniform uniforms264[] = {{2178,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2145,6,8,0},{2101,6,12,0}};
-static const char *const pieces265[] = {P1736, P788, P1689, P1690, P816, P817, P1681, P1682, P482, P132, P1737, P1738};
-static const kiln_source source266[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces265, .piece_count = 12}};
-static const kiln_uniform uniforms267[] = {{2186,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{2068,6,4,0},{25,6,8,0},{353,6,12,0},{441,7,0,0},{453,7,4,0},{465,7,8,0},{712,7,12,0},{640,8,0,0},{725,8,4,0},{2060,8,8,0},{622,8,12,0},{626,9,0,0},{630,9,4,0},{634,9,8,0},{1304,9,12,0},{638,10,0,0},{1308,10,4,0},{759,10,8,0}};
-static const kiln_axis axes268[] = {{"u", 2186, 1}, {"v", 2145, 1}, {"set", 245, 1}};
-static const kiln_arg args269[] = {
+static const kiln_dispatch dispatches266[] = {
+    {.name = "pack", .source = source255, .flags = 1, .slots = slots256, .slot_count = 10, .uniforms = uniforms257, .uniform_count = 18, .axes = axes258, .axis_count = 3},
+    {.name = "multiply", .source = source260, .flags = 1, .slots = slots261, .slot_count = 14, .uniforms = uniforms262, .uniform_count = 30, .axes = axes263, .axis_count = 3, .workgroup = {276, 7, 64}}};
+static const char *const pieces267[] = {P1733, P491, P483, P1749};
+static const kiln_source source268[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces267, .piece_count = 4}};
+static const kiln_uniform uniforms269[] = {{2178,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2145,6,8,0},{2101,6,12,0}};
+static const char *const pieces270[] = {P1750, P788, P1703, P1704, P816, P817, P1695, P1696, P482, P132, P1751, P1752};
+static const kiln_source source271[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces270, .piece_count = 12}};
+static const kiln_uniform uniforms272[] = {{2186,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{2068,6,4,0},{25,6,8,0},{353,6,12,0},{441,7,0,0},{453,7,4,0},{465,7,8,0},{712,7,12,0},{640,8,0,0},{725,8,4,0},{2060,8,8,0},{622,8,12,0},{626,9,0,0},{630,9,4,0},{634,9,8,0},{1304,9,12,0},{638,10,0,0},{1308,10,4,0},{759,10,8,0}};
+static const kiln_axis axes273[] = {{"u", 2186, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_arg args274[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2135},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164}};
-static const kiln_dispatch dispatches270[] = {
-    {.name = "pack", .source = source263, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms264, .uniform_count = 20, .axes = axes253, .axis_count = 3},
-    {.name = "multiply", .source = source266, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms267, .uniform_count = 31, .axes = axes268, .axis_count = 3, .workgroup = {276, 2066, 64}}};
-static const kiln_uniform uniforms271[] = {{2178,2,0,0},{2267,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2202,6,4,0},{2145,6,8,0},{2101,6,12,0}};
-static const kiln_axis axes272[] = {{"s", 2178, 1}, {"k", 2267, 1}, {"set", 2046, 1}};
-static const char *const pieces273[] = {P1739, P788, P1740, P1741, P1742, P1743};
-static const kiln_source source274[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces273, .piece_count = 6}};
-static const kiln_slot slots275[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms276[] = {{2275,2,0,0},{2282,2,4,0},{2286,2,8,0},{2296,2,12,0},{2292,3,0,0},{19,3,4,0},{18,3,8,0},{353,3,12,0},{441,4,0,0},{453,4,4,0},{465,4,8,0},{712,4,12,0},{640,5,0,0},{25,5,4,0},{725,5,8,0},{2300,5,12,0},{2304,6,0,0},{2308,6,4,0},{2312,6,8,0},{2316,6,12,0},{2276,7,0,0},{2318,7,4,0}};
-static const kiln_axis axes277[] = {{"first", 2275, 1}, {"x", 2282, 1}, {"line", 2286, 1}};
-static const char *const pieces278[] = {P1744, P788, P1689, P1702, P816, P817, P1681, P1682, P1745, P132, P1746, P1738};
-static const kiln_source source279[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces278, .piece_count = 12}};
-static const kiln_slot slots280[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms281[] = {{2320,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2296,4,4,0},{2292,4,8,0},{2288,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{2202,6,4,0},{2276,6,8,0},{2300,6,12,0},{2304,7,0,0},{2308,7,4,0},{2312,7,8,0},{2316,7,12,0},{2318,8,0,0},{2060,8,4,0},{622,8,8,0},{626,8,12,0},{630,9,0,0},{634,9,4,0},{1304,9,8,0},{638,9,12,0},{1308,10,0,0},{759,10,4,0}};
-static const kiln_axis axes282[] = {{"u", 2320, 1}, {"v", 2145, 1}, {"set", 245, 1}};
-static const kiln_arg args283[] = {
+static const kiln_dispatch dispatches275[] = {
+    {.name = "pack", .source = source268, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms269, .uniform_count = 20, .axes = axes258, .axis_count = 3},
+    {.name = "multiply", .source = source271, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms272, .uniform_count = 31, .axes = axes273, .axis_count = 3, .workgroup = {276, 2066, 64}}};
+static const kiln_uniform uniforms276[] = {{2178,2,0,0},{2267,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2202,6,4,0},{2145,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes277[] = {{"s", 2178, 1}, {"k", 2267, 1}, {"set", 2046, 1}};
+static const char *const pieces278[] = {P1753, P788, P1754, P1755, P1756, P1757};
+static const kiln_source source279[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces278, .piece_count = 6}};
+static const kiln_slot slots280[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms281[] = {{2275,2,0,0},{2282,2,4,0},{2286,2,8,0},{2296,2,12,0},{2292,3,0,0},{19,3,4,0},{18,3,8,0},{353,3,12,0},{441,4,0,0},{453,4,4,0},{465,4,8,0},{712,4,12,0},{640,5,0,0},{25,5,4,0},{725,5,8,0},{2300,5,12,0},{2304,6,0,0},{2308,6,4,0},{2312,6,8,0},{2316,6,12,0},{2276,7,0,0},{2318,7,4,0}};
+static const kiln_axis axes282[] = {{"first", 2275, 1}, {"x", 2282, 1}, {"line", 2286, 1}};
+static const char *const pieces283[] = {P1758, P788, P1703, P1716, P816, P817, P1695, P1696, P1759, P132, P1760, P1752};
+static const kiln_source source284[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces283, .piece_count = 12}};
+static const kiln_slot slots285[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms286[] = {{2320,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2296,4,4,0},{2292,4,8,0},{2288,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{2202,6,4,0},{2276,6,8,0},{2300,6,12,0},{2304,7,0,0},{2308,7,4,0},{2312,7,8,0},{2316,7,12,0},{2318,8,0,0},{2060,8,4,0},{622,8,8,0},{626,8,12,0},{630,9,0,0},{634,9,4,0},{1304,9,8,0},{638,9,12,0},{1308,10,0,0},{759,10,4,0}};
+static const kiln_axis axes287[] = {{"u", 2320, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_arg args288[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2193},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 2219, .shape = 2221}};
-static const kiln_dispatch dispatches284[] = {
-    {.name = "pack", .source = source263, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms271, .uniform_count = 20, .axes = axes272, .axis_count = 3},
-    {.name = "stage", .source = source274, .flags = 1, .slots = slots275, .slot_count = 8, .uniforms = uniforms276, .uniform_count = 22, .axes = axes277, .axis_count = 3},
-    {.name = "multiply", .source = source279, .flags = 1, .slots = slots280, .slot_count = 11, .uniforms = uniforms281, .uniform_count = 30, .axes = axes282, .axis_count = 3}};
-static const bool data285[] = {false};
-static const kiln_arg args286[] = {
+static const kiln_dispatch dispatches289[] = {
+    {.name = "pack", .source = source268, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms276, .uniform_count = 20, .axes = axes277, .axis_count = 3},
+    {.name = "stage", .source = source279, .flags = 1, .slots = slots280, .slot_count = 8, .uniforms = uniforms281, .uniform_count = 22, .axes = axes282, .axis_count = 3},
+    {.name = "multiply", .source = source284, .flags = 1, .slots = slots285, .slot_count = 11, .uniforms = uniforms286, .uniform_count = 30, .axes = axes287, .axis_count = 3}};
+static const bool data290[] = {false};
+static const kiln_arg args291[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_args, b)},
-    {.name = "transpose_a", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_a), .data = data285},
-    {.name = "transpose_b", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_b), .data = data285},
+    {.name = "transpose_a", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_a), .data = data290},
+    {.name = "transpose_b", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_b), .data = data290},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_matmul_args, dst), .rank = 144, .shape = 149}};
-static const uint16_t outputs287[] = {4};
-static const kiln_term terms288[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
-static const kiln_term terms289[] = {{"reduction", 0, 18}, {"b_reduction", 0, 29}};
-static const kiln_term terms290[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements291[] = {
-    {.text = "a and b must have at least two axes", .code = 5, .terms = terms288, .term_count = 2},
-    {.text = "the inner sizes of a and b must be equal", .code = 40, .terms = terms289, .term_count = 2},
-    {.text = "the batch axes of a and b must broadcast", .code = 51, .terms = terms290, .term_count = 2}};
-static const kiln_variant variants292[] = {
+static const uint16_t outputs292[] = {4};
+static const kiln_term terms293[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
+static const kiln_term terms294[] = {{"reduction", 0, 18}, {"b_reduction", 0, 29}};
+static const kiln_term terms295[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements296[] = {
+    {.text = "a and b must have at least two axes", .code = 5, .terms = terms293, .term_count = 2},
+    {.text = "the inner sizes of a and b must be equal", .code = 40, .terms = terms294, .term_count = 2},
+    {.text = "the batch axes of a and b must broadcast", .code = 51, .terms = terms295, .term_count = 2}};
+static const kiln_variant variants297[] = {
     {.name = "fma_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
     {.name = "fma_64x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches11, .dispatch_count = 1},
     {.name = "fma_32x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
@@ -426,30 +432,31 @@ static const kiln_variant variants292[] = {
     {.name = "any_16x32", .params = "core=fma a_along=k b_along=row wide=false tile_m=16 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches119, .dispatch_count = 1},
     {.name = "any_32x64_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5963, .formats = formats5, .dispatches = dispatches123, .dispatch_count = 1},
     {.name = "fma_64x16_narrow", .params = "core=fma a_along=k b_along=row wide=a tile_m=64 tile_n=16 tile_k=32 item_m=4 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2940, .formats = formats5, .dispatches = dispatches128, .dispatch_count = 1},
-    {.name = "fma_64x64_ragged", .params = "core=fma a_along=k b_along=row wide=a tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2940, .formats = formats5, .dispatches = dispatches133, .dispatch_count = 1},
-    {.name = "thin", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6336, .formats = formats5, .dispatches = dispatches139, .dispatch_count = 1},
-    {.name = "thin_bt", .params = "core=thin a_along=k b_along=k wide=true tile_m=1 tile_n=8 tile_k=1024 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6511, .formats = formats5, .dispatches = dispatches144, .dispatch_count = 1},
-    {.name = "tiled_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches148, .dispatch_count = 1},
+    {.name = "fma_32x4_narrow", .params = "core=fma a_along=k b_along=row wide=a tile_m=32 tile_n=4 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 6314, .formats = formats5, .dispatches = dispatches133, .dispatch_count = 1},
+    {.name = "fma_64x64_ragged", .params = "core=fma a_along=k b_along=row wide=a tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2940, .formats = formats5, .dispatches = dispatches138, .dispatch_count = 1},
+    {.name = "thin", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6516, .formats = formats5, .dispatches = dispatches144, .dispatch_count = 1},
+    {.name = "thin_bt", .params = "core=thin a_along=k b_along=k wide=true tile_m=1 tile_n=8 tile_k=1024 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6691, .formats = formats5, .dispatches = dispatches149, .dispatch_count = 1},
+    {.name = "tiled_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches153, .dispatch_count = 1},
     {.name = "tiled_32x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
-    {.name = "tiled_16x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches153, .dispatch_count = 1},
+    {.name = "tiled_16x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches158, .dispatch_count = 1},
     {.name = "tiled_32x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1312, .formats = formats5, .dispatches = dispatches41, .dispatch_count = 1},
-    {.name = "tiled_32x64_at", .params = "core=fma a_along=row b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1519, .formats = formats5, .dispatches = dispatches158, .dispatch_count = 1},
-    {.name = "tiled_any_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1783, .formats = formats5, .dispatches = dispatches162, .dispatch_count = 1},
-    {.name = "tiled_any", .params = "core=fma a_along=k b_along=row wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 646, .formats = formats5, .dispatches = dispatches165, .dispatch_count = 1},
-    {.name = "tiled_row", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 2027, .formats = formats5, .dispatches = dispatches139, .dispatch_count = 1},
-    {.name = "cpu_few_rows", .params = "most_rows=4 task_columns=512", .classes = 4, .precisions = 2, .storage = 1, .when = 2340, .formats = formats5, .dispatches = dispatches170, .dispatch_count = 1},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2511, .formats = formats181, .scratch = args182, .scratch_count = 3, .dispatches = dispatches183, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2513, .formats = formats181, .scratch = args192, .scratch_count = 3, .dispatches = dispatches193, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats206, .scratch = args207, .scratch_count = 4, .dispatches = dispatches208, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args219, .scratch_count = 2, .dispatches = dispatches220, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args219, .scratch_count = 2, .dispatches = dispatches223, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 6557, .formats = formats88, .scratch = args232, .scratch_count = 2, .dispatches = dispatches233, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 6557, .formats = formats88, .scratch = args232, .scratch_count = 2, .dispatches = dispatches238, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 6713, .formats = formats88, .scratch = args247, .scratch_count = 2, .dispatches = dispatches248, .dispatch_count = 2},
-    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6633, .formats = formats259, .scratch = args260, .scratch_count = 5, .dispatches = dispatches261, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 718, .formats = formats88, .scratch = args269, .scratch_count = 2, .dispatches = dispatches270, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats181, .scratch = args283, .scratch_count = 3, .dispatches = dispatches284, .dispatch_count = 3}};
-static const uint8_t code293[] = {
+    {.name = "tiled_32x64_at", .params = "core=fma a_along=row b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1519, .formats = formats5, .dispatches = dispatches163, .dispatch_count = 1},
+    {.name = "tiled_any_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1783, .formats = formats5, .dispatches = dispatches167, .dispatch_count = 1},
+    {.name = "tiled_any", .params = "core=fma a_along=k b_along=row wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 646, .formats = formats5, .dispatches = dispatches170, .dispatch_count = 1},
+    {.name = "tiled_row", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 2027, .formats = formats5, .dispatches = dispatches144, .dispatch_count = 1},
+    {.name = "cpu_few_rows", .params = "most_rows=4 task_columns=512", .classes = 4, .precisions = 2, .storage = 1, .when = 2340, .formats = formats5, .dispatches = dispatches175, .dispatch_count = 1},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2511, .formats = formats186, .scratch = args187, .scratch_count = 3, .dispatches = dispatches188, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2513, .formats = formats186, .scratch = args197, .scratch_count = 3, .dispatches = dispatches198, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats211, .scratch = args212, .scratch_count = 4, .dispatches = dispatches213, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args224, .scratch_count = 2, .dispatches = dispatches225, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args224, .scratch_count = 2, .dispatches = dispatches228, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 6737, .formats = formats88, .scratch = args237, .scratch_count = 2, .dispatches = dispatches238, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 6737, .formats = formats88, .scratch = args237, .scratch_count = 2, .dispatches = dispatches243, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 6893, .formats = formats88, .scratch = args252, .scratch_count = 2, .dispatches = dispatches253, .dispatch_count = 2},
+    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6813, .formats = formats264, .scratch = args265, .scratch_count = 5, .dispatches = dispatches266, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 718, .formats = formats88, .scratch = args274, .scratch_count = 2, .dispatches = dispatches275, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats186, .scratch = args288, .scratch_count = 3, .dispatches = dispatches289, .dispatch_count = 3}};
+static const uint8_t code298[] = {
     0,11,0,11,1,25,39,0,2,11,0,39,0,2,11,1,0,0,25,9,2,19,0,0,254,19,0,0,255,25,9,3,19,1,0,255,19,1,0,254,
     37,3,18,0,0,0,3,29,0,0,0,25,25,25,25,37,19,0,0,253,19,1,0,253,0,1,37,19,0,0,253,0,1,0,1,37,19,1,0,253,
     0,1,25,25,37,19,0,0,252,19,1,0,252,0,1,37,19,0,0,252,0,1,0,1,37,19,1,0,252,0,1,0,0,25,25,37,19,0,0,251,
@@ -603,27 +610,32 @@ static const uint8_t code293[] = {
     0,5,0,0,12,40,2,133,235,81,184,30,133,17,64,42,2,91,211,188,227,20,29,185,63,3,48,3,0,0,42,26,3,92,23,0,0,40,2,211,
     77,98,16,88,57,164,63,42,2,250,126,106,188,116,147,208,63,3,48,3,0,0,30,3,93,23,0,0,1,128,0,0,0,33,36,0,1,28,0,30,
     51,36,0,1,51,28,30,29,35,35,3,94,23,0,0,0,1,0,1,0,1,0,2,0,1,3,201,23,0,0,33,36,0,1,28,0,30,51,36,0,
-    1,51,28,30,29,35,35,30,0,8,3,100,23,0,0,0,1,0,1,0,1,0,2,0,1,3,238,23,0,0,40,42,26,33,33,30,30,3,155,11,
-    0,0,3,38,6,0,0,3,245,0,0,0,5,0,0,6,40,2,184,30,133,235,81,184,18,64,42,2,18,131,192,202,161,69,182,63,3,46,1,0,
-    0,42,26,3,10,24,0,0,40,2,84,227,165,155,196,32,216,63,42,2,55,137,65,96,229,208,218,63,3,46,1,0,0,30,3,11,24,0,0,1,
-    128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,12,24,0,0,0,1,0,1,0,1,0,2,0,1,3,116,24,0,
-    0,40,42,26,33,33,3,20,7,0,0,5,0,0,12,2,51,51,51,51,51,51,5,64,42,26,3,141,24,0,0,40,2,96,229,208,34,219,249,230,
-    63,42,2,217,206,247,83,227,165,231,63,3,65,7,0,0,25,3,122,11,0,0,3,241,7,0,0,0,0,40,42,26,33,33,30,30,19,0,0,254,
-    33,19,1,0,254,0,8,3,245,0,0,0,5,0,0,8,2,205,204,204,204,204,204,12,64,42,26,3,209,24,0,0,40,2,190,48,153,42,24,149,
-    164,63,42,2,68,139,108,231,251,169,217,63,26,33,19,0,0,255,1,0,4,0,0,30,3,210,24,0,0,1,0,1,0,0,33,36,0,1,28,0,
-    30,51,36,0,1,51,28,30,29,35,35,3,211,24,0,0,0,1,0,1,0,1,0,2,0,1,3,50,25,0,0,33,36,0,1,28,0,30,51,36,
-    0,1,51,28,30,29,35,35,30,0,8,3,216,24,0,0,0,1,0,1,0,1,0,2,0,1,3,87,25,0,0,25,25,3,186,14,0,0,17,4,
-    0,0,3,241,7,0,0,0,0,30,30,35,30,3,245,9,0,0,3,20,8,0,0,0,1,0,4,0,4,30,3,251,9,0,0,0,4,25,3,206,
-    2,0,0,25,37,32,3,12,8,0,0,0,4,0,0,0,1,39,0,8,3,12,8,0,0,0,0,25,3,174,8,0,0,35,31,30,3,254,7,0,
-    0,3,20,8,0,0,0,4,0,1,25,3,184,8,0,0,35,3,130,8,0,0,0,1,0,4,33,19,0,0,254,0,4,25,25,25,3,206,2,0,
-    0,25,37,32,3,12,8,0,0,0,2,0,0,0,1,39,0,4,3,12,8,0,0,0,0,39,3,130,8,0,0,5,7,0,0,39,3,194,25,0,
-    0,5,8,0,0,30,30,35,30,3,76,9,0,0,3,20,8,0,0,0,1,0,8,0,4,30,3,82,9,0,0,0,8,25,3,206,2,0,0,25,
-    37,32,3,12,8,0,0,0,8,0,0,0,1,39,0,32,3,12,8,0,0,0,0,};
-static const kiln_code costs294[] = {
+    1,51,28,30,29,35,35,30,0,8,3,100,23,0,0,0,1,0,1,0,1,0,2,0,1,3,238,23,0,0,40,42,26,33,33,30,30,3,4,3,
+    0,0,3,12,8,0,0,3,245,0,0,0,5,0,0,6,40,0,0,42,2,49,8,172,28,90,100,187,63,3,229,3,0,0,42,26,3,10,24,0,
+    0,40,2,207,247,83,227,165,155,196,63,42,2,94,186,73,12,2,43,231,63,3,229,3,0,0,30,3,11,24,0,0,1,0,1,0,0,33,36,0,
+    1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,12,24,0,0,0,1,0,1,0,1,0,2,0,1,3,109,24,0,0,33,36,0,1,28,0,
+    30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,12,8,0,0,0,1,0,1,0,1,0,2,0,1,3,146,24,0,0,25,3,124,11,0,0,
+    39,3,161,0,0,0,0,4,0,0,40,42,26,33,33,30,30,3,155,11,0,0,3,38,6,0,0,3,245,0,0,0,5,0,0,6,40,2,184,30,
+    133,235,81,184,18,64,42,2,18,131,192,202,161,69,182,63,3,46,1,0,0,42,26,3,190,24,0,0,40,2,84,227,165,155,196,32,216,63,42,2,
+    55,137,65,96,229,208,218,63,3,46,1,0,0,30,3,191,24,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,3,192,24,0,0,0,1,0,1,0,1,0,2,0,1,3,40,25,0,0,40,42,26,33,33,3,20,7,0,0,5,0,0,12,2,51,51,51,51,
+    51,51,5,64,42,26,3,65,25,0,0,40,2,96,229,208,34,219,249,230,63,42,2,217,206,247,83,227,165,231,63,3,65,7,0,0,25,3,122,11,
+    0,0,3,241,7,0,0,0,0,40,42,26,33,33,30,30,19,0,0,254,33,19,1,0,254,0,8,3,245,0,0,0,5,0,0,8,2,205,204,204,
+    204,204,204,12,64,42,26,3,133,25,0,0,40,2,190,48,153,42,24,149,164,63,42,2,68,139,108,231,251,169,217,63,26,33,19,0,0,255,1,0,
+    4,0,0,30,3,134,25,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,135,25,0,0,0,1,0,1,
+    0,1,0,2,0,1,3,230,25,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,140,25,0,0,0,1,0,1,
+    0,1,0,2,0,1,3,11,26,0,0,25,25,3,186,14,0,0,17,4,0,0,3,241,7,0,0,0,0,30,30,35,30,3,245,9,0,0,3,20,
+    8,0,0,0,1,0,4,0,4,30,3,251,9,0,0,0,4,25,3,206,2,0,0,25,37,32,3,12,8,0,0,0,4,0,0,0,1,39,0,8,
+    3,12,8,0,0,0,0,25,3,174,8,0,0,35,31,30,3,254,7,0,0,3,20,8,0,0,0,4,0,1,25,3,184,8,0,0,35,3,130,8,
+    0,0,0,1,0,4,33,19,0,0,254,0,4,25,25,25,3,206,2,0,0,25,37,32,3,12,8,0,0,0,2,0,0,0,1,39,0,4,3,12,
+    8,0,0,0,0,39,3,130,8,0,0,5,7,0,0,39,3,118,26,0,0,5,8,0,0,30,30,35,30,3,76,9,0,0,3,20,8,0,0,0,
+    1,0,8,0,4,30,3,82,9,0,0,0,8,25,3,206,2,0,0,25,37,32,3,12,8,0,0,0,8,0,0,0,1,39,0,32,3,12,8,0,
+    0,0,0,};
+static const kiln_code costs299[] = {
     2856,2964,3137,3208,3342,3466,3639,3783,3854,4027,4276,4523,4773,5109,5292,5352,5419,5501,5675,5896,
-    5976,6150,6281,6349,221,765,944,1168,1344,1559,1559,1807,0,0,0,0,0,0,0,0,
-    0,0,0,0,};
-const kiln_op_table kiln_std_matmul_table = {.version = 5, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args286, .arg_count = 5, .outputs = outputs287, .output_count = 1, .requirements = requirements291, .requirement_count = 3, .variants = variants292, .variant_count = 44, .code = code293, .costs = costs294};
+    5976,6150,6330,6461,6529,221,765,944,1168,1344,1559,1559,1807,0,0,0,0,0,0,0,
+    0,0,0,0,0,};
+const kiln_op_table kiln_std_matmul_table = {.version = 5, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args291, .arg_count = 5, .outputs = outputs292, .output_count = 1, .requirements = requirements296, .requirement_count = 3, .variants = variants297, .variant_count = 45, .code = code298, .costs = costs299};
 
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_a) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_b) == 1, "the table's width");

@@ -13,7 +13,7 @@
 #undef step
 #undef count
 #undef dst
-static const char *const pieces0[] = {P1952, P1953, P1954};
+static const char *const pieces0[] = {P1966, P1967, P1968};
 static const kiln_source source1[] = {{.kernel = "kiln_range", .options = "", .pieces = pieces0, .piece_count = 3}};
 static const kiln_slot slots2[] = {{0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{45,1,0,0},{47,1,4,0},{49,1,8,0},{8,1,12,0},{10,2,0,0},{51,2,4,0},{55,2,8,0}};
