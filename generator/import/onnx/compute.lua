@@ -199,8 +199,8 @@ function M.cast(x, type)
   if x.uniform then return Value.spread(x.uniform:copy(type), x.shape) end
   local known, doubt = measures.cast(x, type)
   if known then return known end
-  local result = M.unary("cast", x, nil, type)
-  result.tensor.step.typed, result.tensor.doubt = true, doubt
+  local result = M.unary("cast", x, nil, type):typed()
+  result.tensor.doubt = doubt
   return result
 end
 

@@ -181,18 +181,20 @@ function M.counted_axis(x)
   return Size.is(formula) and list.positions(index)[formula] or nil
 end
 
+---@return boolean # Whether `n` is the same at every `index`.
+local function is_free(n, index)
+  return #Size.dims(list.join(index, { n })) == #Size.dims(index) + #Size.dims({ n })
+end
+
 ---@param x onnx.Value Of integers.
 ---@return onnx.Count? first If `x` is that everywhere,
 ---@return integer? axis or counts up from it along this axis.
 function M.counted_from(x)
   local formula, index = of(x)
   if not formula or is_choice(formula) then return nil end
-  local function is_free(n)
-    return #Size.dims(list.join(index, { n })) == #Size.dims(index) + #Size.dims({ n })
-  end
-  if is_free(formula) then return formula --[[@as onnx.Count]] end
+  if is_free(formula, index) then return formula --[[@as onnx.Count]] end
   for axis, at in ipairs(index) do
-    if is_free(formula - at) then return formula - at, axis end
+    if is_free(formula - at, index) then return formula - at, axis end
   end
   return nil
 end
@@ -219,9 +221,7 @@ function M.diagonal(x)
   ---@cast formula onnx.Choice
   local function offset(test)
     local position = test - index[#index - 1] + index[#index]
-    local apart = #Size.dims(index) + #Size.dims({ position })
-    local everywhere = #Size.dims(list.join(index, { position })) == apart
-    return everywhere and Size.at_most(0, position) and position
+    return is_free(position, index) and Size.at_most(0, position) and position
   end
   local position = offset(formula.test)
   if position then return position, formula.yes, formula.no end

@@ -27,8 +27,7 @@ function M.make(type, start, count, step)
   with.step = step ~= 1 and step or nil
   local key = type .. list.text({ start, count, step })
   made[key] = made[key] or Tensor.computed("range", with, type, { count })
-  made[key].step.typed = true
-  return Value.stored(made[key], { count })
+  return Value.stored(made[key], { count }):typed()
 end
 
 ---@param x onnx.Value

@@ -111,7 +111,7 @@ local function convert(op, q, type)
     end
   end
   local result = compute.elementwise(op, { "src", "scale", "zero_point" }, operands, type)
-  if op == "quantize" and result.tensor then result.tensor.step.typed = true end
+  if op == "quantize" then result:typed() end
   return result:reshape(q.x.shape)
 end
 

@@ -62,8 +62,7 @@ local function integer_layer(op, plain, axis, a, w, bias)
   with.weight_scale, with.bias =
     per_output(w.scale, outputs, "float"), per_output(bias, outputs, "float")
   with.weight_zero_point = per_output(unless_zero(w.zero), outputs, "int")
-  local result = replaced(like, op, with, w.scale and "float" or "int")
-  result.tensor.step.typed = true
+  local result = replaced(like, op, with, w.scale and "float" or "int"):typed()
   if not w.scale then
     function result.scaled(src_scale, scale)
       local shape = list.with(list.make(result.rank, 1), axis, scale.count)

@@ -128,7 +128,7 @@ static void require_fit(const kiln_plan *plan, const kiln_launch *launch)
             most = kiln_tape_value(tape, bytes);
         else if (!most)
             continue;
-        kiln_tape_require(tape, kiln_tape_with(tape, KILN_OP_LESS_EQUAL, bytes, most));
+        kiln_tape_require_at_most(tape, bytes, most);
     }
 }
 
@@ -160,7 +160,7 @@ static kiln_status outline_launch(kiln_plan *plan, kiln_launch *launch)
     for (unsigned i = 0; i < dispatch->axis_count; i++) {
         const kiln_ref size = kiln_follow(tape, &launch->scope, dispatch->axes[i].size, 0, NULL);
         cells[i] = kiln_tape_apply(tape, KILN_OP_MAX, size, KILN_REF_ZERO);
-        kiln_tape_require(tape, kiln_tape_with(tape, KILN_OP_LESS_EQUAL, size, INT32_MAX));
+        kiln_tape_require_at_most(tape, size, INT32_MAX);
     }
     require_fit(plan, launch);
     launch->steady = dispatch->flags & KILN_DISPATCH_ONCE ? steadiness(tape, launch) : KILN_REF_ONE;

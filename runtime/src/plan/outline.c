@@ -11,11 +11,6 @@ static void require_code(kiln_tape *tape, const kiln_scope *scope, kiln_code cod
     if (code) kiln_tape_require(tape, kiln_follow(tape, scope, code, 0, NULL));
 }
 
-static void require_at_most(kiln_tape *tape, kiln_ref ref, int64_t most)
-{
-    kiln_tape_require(tape, kiln_tape_with(tape, KILN_OP_LESS_EQUAL, ref, most));
-}
-
 /* The caller may move a view, and give other strides if it has its own. */
 static void take_layout(kiln_tape *tape, const kiln_value *value)
 {
@@ -54,8 +49,8 @@ static void settle(kiln_tape *tape, const kiln_value *value, const kiln_ref *sha
         span = kiln_tape_apply(tape, KILN_OP_MULTIPLY, span,
                                kiln_tape_with(tape, KILN_OP_MULTIPLY, units, lanes));
     }
-    require_at_most(tape, kiln_tape_apply(tape, KILN_OP_MAX, span, stride),
-                    INT32_MAX / value->lanes);
+    kiln_tape_require_at_most(tape, kiln_tape_apply(tape, KILN_OP_MAX, span, stride),
+                              INT32_MAX / value->lanes);
     if (kiln_tape_varies(tape, span))
         form->bytes = kiln_tape_with(tape, KILN_OP_MULTIPLY, span,
                                      (int64_t)value->lanes * kiln_type_size(view->type));
@@ -120,9 +115,9 @@ void kiln_outline_step(kiln_tape *tape, const kiln_scope *scope)
         for (int end = 0; end < 2; end++) {
             const kiln_code code = end ? rule->after : rule->before;
             if (!code) continue;
-            require_at_most(tape, kiln_follow(tape, scope, code, 0, NULL),
-                            has_axis ? (end ? view->padding.after : view->padding.before)[axis]
-                                     : 0);
+            kiln_tape_require_at_most(
+                tape, kiln_follow(tape, scope, code, 0, NULL),
+                has_axis ? (end ? view->padding.after : view->padding.before)[axis] : 0);
         }
     }
 }

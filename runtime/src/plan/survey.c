@@ -133,8 +133,7 @@ static void settle_option(kiln_plan *plan, kiln_option *option)
             const kiln_value *value = kiln_slot_base(launch, i);
             const kiln_form *form = value ? kiln_form_of(value) : NULL;
             if (!form || !form->bytes || value->external) continue;
-            kiln_tape_require(
-                tape, kiln_tape_with(tape, KILN_OP_LESS_EQUAL, form->bytes, (int64_t)form->most));
+            kiln_tape_require_at_most(tape, form->bytes, (int64_t)form->most);
             kiln_home_of(value)->footprint =
                 (kiln_footprint){{form->most, 1, 1}, .storage = KILN_STORAGE_DENSE};
         }

@@ -129,6 +129,11 @@ void kiln_tape_require(kiln_tape *tape, kiln_ref condition)
     tape->assumed = kiln_tape_both(tape, tape->assumed, condition);
 }
 
+void kiln_tape_require_at_most(kiln_tape *tape, kiln_ref ref, int64_t most)
+{
+    kiln_tape_require(tape, kiln_tape_with(tape, KILN_OP_LESS_EQUAL, ref, most));
+}
+
 int64_t kiln_tape_pin(kiln_tape *tape, kiln_ref ref)
 {
     const int64_t value = kiln_tape_value(tape, ref);

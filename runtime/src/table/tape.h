@@ -44,6 +44,7 @@ kiln_ref kiln_tape_select(kiln_tape *tape, kiln_ref condition, kiln_ref a, kiln_
 kiln_ref kiln_tape_both(kiln_tape *tape, kiln_ref a, kiln_ref b);
 
 void kiln_tape_require(kiln_tape *tape, kiln_ref condition);
+void kiln_tape_require_at_most(kiln_tape *tape, kiln_ref ref, int64_t most);
 /* Requires that a cell keeps its value, and gives that. */
 int64_t kiln_tape_pin(kiln_tape *tape, kiln_ref ref);
 /* Gives `assumed`, and starts it anew. */

@@ -79,9 +79,7 @@ end)
 local function extreme_index(op, x, axis, last)
   check(x.shape[axis] > 0, "an empty axis has no extreme")
   local with = { axis = x:place(axis), keep_dims = true, last_index = last or nil }
-  local result = x:through(op, with, list.with(x.shape, axis, 1), "long")
-  if result.tensor then result.tensor.step.typed = true end
-  return result
+  return x:through(op, with, list.with(x.shape, axis, 1), "long"):typed()
 end
 
 for name, op in pairs({ ArgMax = "argmax", ArgMin = "argmin" }) do
