@@ -75,9 +75,7 @@ def measure(
     """Gives the output, the report of --bench, and the bytes of weights."""
     shapes = [f"--shape={name}={'x'.join(map(str, a.shape))}" for name, a in feed.items()]
     with tempfile.TemporaryDirectory() as folder:
-        done = support.call("KILN", "import", path, "--out", folder, *shapes)
-        if done.returncode:
-            sys.exit(done.stderr)
+        support.import_or_exit(path, folder, *shapes)
         output = onnx.load(path).graph.output[0].name
         (result,), report = support.run_imported(Path(folder), feed, [output], "--bench", *options)
         return result, report, Path(folder, "model.safetensors").stat().st_size

@@ -70,9 +70,7 @@ def report_of(source: bytes, feed: dict[str, np.ndarray], options: list[str]) ->
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "case.onnx")
         path.write_bytes(source)
-        done = support.call("KILN", "import", path, "--out", scratch)
-        if done.returncode:
-            sys.exit(done.stderr)
+        support.import_or_exit(path, scratch)
         return support.run_imported(path.parent, feed, [], "--bench", *options)[1]
 
 

@@ -33,9 +33,7 @@ def check(path, dims, shapes, scratch, options):
     fixed = [f"--shape=input={'x'.join(map(str, shapes[0]))}"]
     errors, dispatches = [], []
     for given, some in [(varying, feeds), (fixed, feeds[:1])]:
-        done = support.call("KILN", "import", path, "--out", scratch, *given)
-        if done.returncode:
-            sys.exit(done.stderr)
+        support.import_or_exit(path, scratch, *given)
         results, _ = support.run_each(scratch, some, ["output"], *options)
         for feed, (actual,) in zip(some, results, strict=True):
             errors.append(relative_error(actual, session.run(None, feed)[0]))

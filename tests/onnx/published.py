@@ -13,7 +13,6 @@ KILN and KILN_RUN name the programs. Other options, such as --precision=f16, go 
 import argparse
 import itertools
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -40,9 +39,7 @@ class Trial:
     def imports(self, path, *dims):
         self.session = onnxruntime.InferenceSession(self.folder / path)
         options = [f"--dim={dim}" for dim in dims]
-        done = support.call("KILN", "import", self.folder / path, "--out", self.scratch, *options)
-        if done.returncode:
-            sys.exit(done.stderr)
+        support.import_or_exit(self.folder / path, self.scratch, *options)
 
     def sizes(self, every):
         """The first, the last, and a seeded sample of the others."""
@@ -135,8 +132,8 @@ def main():
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--between", type=int, default=4, help="sizes to try beside the two ends")
     args, options = parser.parse_known_args()
-    folder = args.folder or Path(os.environ.get("KILN_CI_TOOLS", "/opt/kiln"), "minilm")
-    if not (args.folder or folder.exists() or os.environ.get("CI") == "true"):
+    folder = args.folder or support.TOOLS / "minilm"
+    if not (args.folder or folder.exists() or support.IN_CI):
         print("skipped: needs MiniLM, which .ci/install downloads")
         return support.SKIPPED
     wrong = 0

@@ -3,6 +3,7 @@
 KILN_TEST_BACKEND is the back end that they run on, by default opencl.
 """
 
+import functools
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ TOOLS = Path(os.environ.get("KILN_CI_TOOLS", "/opt/kiln"))
 SKIPPED = 77
 
 
+@functools.cache
 def load_onnxruntime():
     """Python's own, or else that of .ci/install. Without one a test is skipped, but fails in CI."""
     sys.path.append(str(TOOLS / "onnxruntime"))
@@ -35,11 +37,25 @@ def load_onnxruntime():
     return onnxruntime
 
 
+def unoptimised_session(source):
+    """Runs each node of the model as it is written."""
+    onnxruntime = load_onnxruntime()
+    settings = onnxruntime.SessionOptions()
+    settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(source.SerializeToString(), settings)
+
+
 def call(program, *args, **options):
     command = [os.environ[program], *map(str, args)]
     return subprocess.run(
         command, capture_output=True, text=True, errors="replace", check=False, **options
     )
+
+
+def import_or_exit(path, folder, *options):
+    done = call("KILN", "import", path, "--out", folder, *options)
+    if done.returncode:
+        sys.exit(done.stderr)
 
 
 def run_each(folder, feeds, outputs, *options):

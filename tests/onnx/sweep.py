@@ -17,7 +17,7 @@ import sweep_cases
 import sweep_layers
 from sweep_cases import FORMS, ROWS
 
-onnxruntime = support.load_onnxruntime()
+support.load_onnxruntime()
 
 OPERATORS = sweep_cases.OPERATORS | sweep_layers.OPERATORS
 OPSETS = sweep_cases.OPSETS | sweep_layers.OPSETS
@@ -58,9 +58,7 @@ class Trial(support.Graph):
         return self.numbers(shape, 0.25, 1, [-1, 1])
 
     def reference(self):
-        settings = onnxruntime.SessionOptions()
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        session = onnxruntime.InferenceSession(self.source.SerializeToString(), settings)
+        session = support.unoptimised_session(self.source)
         return session.run(None, self.inputs)
 
 

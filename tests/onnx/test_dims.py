@@ -15,7 +15,7 @@ import support
 from dims_cases import CAUSAL, DIMS, size
 from onnx import TensorProto
 
-onnxruntime = support.load_onnxruntime()
+support.load_onnxruntime()
 
 CASES = dims_cases.CASES | dims_layers.CASES
 OPSETS = dims_cases.OPSETS | dims_layers.OPSETS
@@ -67,9 +67,7 @@ class DimsTest(support.ImportTest):
         return (self.out / "model.yaml").read_text(encoding="utf-8")
 
     def agrees(self, case, choices):
-        settings = onnxruntime.SessionOptions()
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        session = onnxruntime.InferenceSession(case.source.SerializeToString(), settings)
+        session = support.unoptimised_session(case.source)
         names = [output.name for output in session.get_outputs()]
         feeds = [case.feed(sizes) for sizes in choices]
         results, _ = support.run_each(self.out, feeds, names)

@@ -6,9 +6,9 @@ Each test puts its cases in one model, since most of the time goes to compiling 
 import unittest
 
 import numpy as np
-from support import Graph, ImportTest, load_onnxruntime
+from support import Graph, ImportTest, load_onnxruntime, unoptimised_session
 
-onnxruntime = load_onnxruntime()
+load_onnxruntime()
 LOWEST = float(np.finfo(np.float32).min)
 HEADS, SIZE = 4, 16
 WIDTH = HEADS * SIZE
@@ -38,9 +38,7 @@ class Fused(ImportTest):
         self.results += [made] if isinstance(made, str) else made
 
     def reference(self, source, inputs):
-        settings = onnxruntime.SessionOptions()
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        session = onnxruntime.InferenceSession(source.SerializeToString(), settings)
+        session = unoptimised_session(source)
         names = [output.name for output in source.graph.output]
         return dict(zip(names, session.run(None, inputs), strict=True))
 

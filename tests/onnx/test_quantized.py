@@ -5,7 +5,6 @@ weights keep to 7 bits, since ONNX Runtime's sums saturate on processors without
 """
 
 import logging
-import os
 import sys
 import unittest
 
@@ -15,7 +14,7 @@ import support
 from onnx import TensorProto, helper
 from support import Graph, ImportTest
 
-onnxruntime = support.load_onnxruntime()
+support.load_onnxruntime()
 
 try:
     from onnx.reference import ReferenceEvaluator
@@ -23,7 +22,7 @@ try:
     from onnxruntime.quantization import QuantFormat, QuantType
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 except ImportError as error:
-    if os.environ.get("CI") == "true":
+    if support.IN_CI:
         raise
     print(f"skipped: ONNX Runtime's quantisers need {error.name}")
     sys.exit(support.SKIPPED)
@@ -85,11 +84,7 @@ class QuantizedTest(ImportTest):
         """Errors are relative to an output's largest element. Where it is rounded on the way,
         a share of `outliers` may be 3% off. Returns the pipeline's ops."""
         self.assertLessEqual(set(holds.split()), {node.op_type for node in source.graph.node})
-        settings = onnxruntime.SessionOptions()
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        expected = onnxruntime.InferenceSession(source.SerializeToString(), settings).run(
-            None, inputs
-        )
+        expected = support.unoptimised_session(source).run(None, inputs)
         names, ops = [output.name for output in source.graph.output], self.imports(source)
         actual, _ = support.run_imported(self.out, inputs, names, *options)
         for name, got, want in zip(names, actual, expected, strict=True):
