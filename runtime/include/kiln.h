@@ -109,6 +109,8 @@ KILN_API void kiln_context_destroy(kiln_context *context);
 KILN_API void kiln_context_clear(kiln_context *context);
 /* Waits for everything that was enqueued. */
 KILN_API kiln_status kiln_context_finish(kiln_context *context);
+/* Starts all of that on the device, and gives an event for its end. On failure *out is NULL. */
+KILN_API kiln_status kiln_context_fence(kiln_context *context, cl_event *out);
 
 /* What a context works with, defaults resolved. Borrowed: valid as long as the context. */
 typedef struct kiln_context_info {
@@ -124,10 +126,10 @@ KILN_API const kiln_context_info *kiln_context_get_info(const kiln_context *cont
 
 /* ---- Memory ---- */
 
-/* Each alloc sets `mem` to new memory for the view as described; release it with the matching
- * free, which accepts a NULL `mem` and clears it. A dense tensor with `padding` and no strides gets
- * its offset and strides too. Writes and reads block. They take packed row-major elements of the
- * view's type, and `size` is their size in bytes. */
+/* Each alloc sets `mem` to new memory for the view as described, and any `storage` that is zero;
+ * release it with the matching free, which accepts a NULL `mem` and clears it. A dense tensor with
+ * `padding` and no strides gets its offset and strides too. Writes and reads block. They take
+ * packed row-major elements of the view's type, and `size` is their size in bytes. */
 KILN_API kiln_status kiln_buffer_alloc(kiln_context *context, kiln_buffer *buffer);
 KILN_API kiln_status kiln_buffer_write(kiln_context *context, const kiln_buffer *buffer,
                                        const void *data, size_t size);
@@ -143,6 +145,41 @@ KILN_API kiln_status kiln_tensor_read(kiln_context *context, const kiln_tensor *
 KILN_API void kiln_tensor_free(kiln_tensor *tensor);
 /* The product of the shape, or -1 if that is not a shape. */
 KILN_API int64_t kiln_tensor_count(const kiln_tensor *tensor);
+/* Sets all strides of a dense [H, W] or [..., H, W, C], whose rows start that many bytes apart.
+ * Pictures follow each other with no more of a gap. Set the shape and the type first. */
+KILN_API kiln_status kiln_tensor_set_pitch(kiln_tensor *tensor, size_t row_bytes);
+
+/* As the writes and reads above, but only enqueued. Leave `data` alone until a wait or a poll has
+ * found the event done. A write may do without one: any later wait or read serves. A view whose
+ * elements must be rearranged still blocks. On failure *event is NULL. */
+KILN_API kiln_status kiln_buffer_write_async(kiln_context *context, const kiln_buffer *buffer,
+                                             const void *data, size_t size, cl_event *event);
+KILN_API kiln_status kiln_buffer_read_async(kiln_context *context, const kiln_buffer *buffer,
+                                            void *data, size_t size, cl_event *event);
+KILN_API kiln_status kiln_tensor_write_async(kiln_context *context, const kiln_tensor *tensor,
+                                             const void *data, size_t size, cl_event *event);
+KILN_API kiln_status kiln_tensor_read_async(kiln_context *context, const kiln_tensor *tensor,
+                                            void *data, size_t size, cl_event *event);
+
+/* With KILN_MAP_WRITE alone the elements start undefined, so write every one. */
+enum { KILN_MAP_READ = 1 << 0, KILN_MAP_WRITE = 1 << 1 };
+
+typedef struct kiln_mapping {
+    void *data; /* The view's first element, or NULL if it is empty. Its strides give the rest. */
+    /* The steps along H and W of an image, or of a dense [H, W] or [..., H, W, C]. */
+    ptrdiff_t row_bytes, pixel_bytes;
+    struct kiln_move *held; /* Kiln's own. */
+} kiln_mapping;
+
+/* Lets the host reach a buffer or a 2D image, as the work that is enqueued leaves it. That takes no
+ * copy where the device shares the host's memory. Nothing else may use or map that `mem` until
+ * kiln_unmap, which must come before the context's end. On failure *out is zero. */
+KILN_API kiln_status kiln_buffer_map(kiln_context *context, const kiln_buffer *buffer,
+                                     unsigned access, kiln_mapping *out);
+KILN_API kiln_status kiln_tensor_map(kiln_context *context, const kiln_tensor *tensor,
+                                     unsigned access, kiln_mapping *out);
+/* Later work sees what the host wrote. Clears the mapping, and accepts one that is zero. */
+KILN_API kiln_status kiln_unmap(kiln_mapping *mapping);
 
 /* Halves on the host, as their bits. Rounds to nearest even. */
 KILN_API uint16_t kiln_half_from_float(float value);
@@ -165,6 +202,9 @@ typedef struct kiln_op_desc {
 /* Checks shapes, types and requirements with no device, and fills in what outputs leave unset.
  * On failure `args` is unchanged. */
 KILN_API kiln_status kiln_validate(const kiln_op_table *table, void *args);
+/* The same, but outputs get their shapes anew, as after the inputs' size has changed. They keep
+ * their `mem`, which may now be too small. One whose shape changes loses its strides. */
+KILN_API kiln_status kiln_revalidate(const kiln_op_table *table, void *args);
 /* Validates, chooses, compiles and binds. `desc` may be NULL. The table must outlive the op.
  * Free *out with kiln_op_destroy. On failure *out is NULL. */
 KILN_API kiln_status kiln_prepare(kiln_context *context, const kiln_op_table *table,
@@ -202,8 +242,10 @@ KILN_API kiln_status kiln_op_reset(kiln_op *op);
 /* Accepts NULL. Work that is already enqueued still completes. */
 KILN_API void kiln_op_destroy(kiln_op *op);
 
-/* These take a run's events, from any back end. */
+/* These take the events of runs, transfers and fences, from any back end. */
 KILN_API kiln_status kiln_event_wait(cl_event event);
+/* Tells whether a wait would return at once. If so, it counts as one. */
+KILN_API kiln_status kiln_event_poll(cl_event event, bool *done);
 /* Waits, and gives the device's clock in nanoseconds. The context needs `profiling`. */
 KILN_API kiln_status kiln_event_times(cl_event event, uint64_t *start, uint64_t *end);
 /* Accepts NULL. */

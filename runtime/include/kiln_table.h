@@ -8,7 +8,7 @@
 
 #include "kiln_code.h"
 
-#define KILN_TABLE_VERSION 5
+#define KILN_TABLE_VERSION 6
 #define KILN_NO_VALUE 0xffff
 
 /* What stands for an argument in the args struct. Expressions see each object as a tensor. */
@@ -292,7 +292,8 @@ typedef struct kiln_op_table {
     const kiln_requirement *requirements;
     const kiln_variant *variants;
     const uint8_t *code;
-    uint64_t weights_size, weights_hash; /* Of the whole file, by kiln_hash. */
+    /* Of the whole file, by kiln_hash. Since version 6, the sum of kiln_hash_piece over it. */
+    uint64_t weights_size, weights_hash;
     /* Since version 2: one for each variant, or NULL if their own fields hold all. It is not part
      * of kiln_variant, since arrays of that are compiled into programs. */
     const kiln_sets *sets;
@@ -348,6 +349,19 @@ typedef struct kiln_library {
     const kiln_op_table *const *ops;
 } kiln_library;
 
+static inline uint64_t kiln_hash_word(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word ^ UINT64_C(0x5851f42d4c957f2d)) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+static inline uint64_t kiln_word_at(const uint8_t *b)
+{
+    return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
+           (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 |
+           (uint64_t)b[7] << 56;
+}
+
 /* A 64-bit checksum; not cryptographic. Start from zero. To hash in parts, pass the last result
  * as `hash`, and make each part but the last a multiple of 8 bytes. */
 static inline uint64_t kiln_hash(uint64_t hash, const void *data, size_t size)
@@ -360,13 +374,23 @@ static inline uint64_t kiln_hash(uint64_t hash, const void *data, size_t size)
             b = (const uint8_t *)memcpy(tail, b, size);
             size = 8;
         }
-        const uint64_t word = (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 |
-                              (uint64_t)b[3] << 24 | (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 |
-                              (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
-        hash = (hash ^ word ^ UINT64_C(0x5851f42d4c957f2d)) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
+        hash = kiln_hash_word(hash, kiln_word_at(b));
     }
     return hash;
+}
+
+#define KILN_PIECE_BYTES (1 << 20)
+
+/* The checksum of a file's piece `number`. Only the last may be short. Pieces can be hashed in any
+ * order, and the four chains in each keep up with memory, which one cannot. */
+static inline uint64_t kiln_hash_piece(uint64_t number, const void *data, size_t size)
+{
+    const uint8_t *b = (const uint8_t *)data;
+    uint64_t chains[4] = {0};
+    for (; size >= sizeof chains; size -= sizeof chains)
+        for (int i = 0; i < 4; i++, b += 8) chains[i] = kiln_hash_word(chains[i], kiln_word_at(b));
+    for (int i = 0; i < 4; i++) number = kiln_hash_word(kiln_hash_word(number, chains[i]), 0);
+    return kiln_hash(number, b, size);
 }
 
 #endif

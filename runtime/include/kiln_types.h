@@ -40,7 +40,14 @@
     X(KILN_I64, "long", 8, int64_t)                                                                \
     X(KILN_U64, "ulong", 8, uint64_t)                                                              \
     X(KILN_BOOL, "bool", 1, bool)
-typedef enum kiln_type { KILN_TYPE_DEFAULT, KILN_TYPES(KILN_ENUMERATOR) KILN_TYPE_END } kiln_type;
+typedef enum kiln_type {
+    KILN_TYPE_DEFAULT,
+    KILN_TYPES(KILN_ENUMERATOR) KILN_TYPE_END,
+    /* Only for views of images, and never in a spec or a table. The host sees a uchar or a ushort,
+     * and a kernel for floats or halves sees that as a number from 0 to 1. */
+    KILN_UNORM8 = 0x40 | KILN_U8,
+    KILN_UNORM16 = 0x40 | KILN_U16
+} kiln_type;
 
 /* Where a tensor's elements lie. Pad its shape with leading ones to (n0, n1, H, W, C), and let
  * P = n0 * n1 count its planes and S = ceil(C / 4) its slices. Slice s of (p, y, x) is at:

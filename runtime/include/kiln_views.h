@@ -26,7 +26,7 @@ typedef struct kiln_tensor {
     int rank;
     int64_t shape[KILN_MAX_RANK];
     kiln_type type;                 /* Zero: the one type that the spec allows, or else f32. */
-    kiln_storage storage;           /* Zero: dense. */
+    kiln_storage storage;           /* Zero: dense, but single_image2d for a KILN_UNORM type. */
     int64_t offset;                 /* In elements. Only for dense and buffer storage. */
     int64_t strides[KILN_MAX_RANK]; /* In elements. Only for dense. All zero: contiguous. */
     kiln_margins padding;           /* Memory around the view that kernels may touch. */

@@ -293,6 +293,49 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
     return ENTER(transfer_image(COMMAND, fake_find(image, MEMORY), origin, region, host));
 }
 
+static cl_int map(command c, object *memory, size_t offset, size_t size, size_t *pitch, void **out)
+{
+    REQUIRE(memory && offset + size <= memory->memory.size, CL_INVALID_VALUE);
+    const cl_int error = fake_enqueue(c, memory);
+    if (error) return error;
+    memory->map_count++;
+    if (pitch) *pitch = memory->pitch;
+    *out = bytes_of(memory) + offset;
+    return CL_SUCCESS;
+}
+
+void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map,
+                         cl_map_flags map_flags, size_t offset, size_t size, EVENTS,
+                         cl_int *errcode_ret)
+{
+    (void)blocking_map, (void)map_flags;
+    MAKE(map(COMMAND, fake_find(buffer, MEMORY), offset, size, NULL, (void **)&made));
+}
+
+/* From its first pixel only. */
+void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool blocking_map,
+                        cl_map_flags map_flags, const size_t *origin, const size_t *region,
+                        size_t *image_row_pitch, size_t *image_slice_pitch, EVENTS,
+                        cl_int *errcode_ret)
+{
+    (void)blocking_map, (void)map_flags, (void)origin, (void)region;
+    if (image_slice_pitch) *image_slice_pitch = 0;
+    MAKE(map(COMMAND, fake_find(image, MEMORY), 0, 0, image_row_pitch, (void **)&made));
+}
+
+static cl_int unmap(command c, object *memory, const void *mapped)
+{
+    REQUIRE(memory && memory->map_count && mapped, CL_INVALID_VALUE);
+    memory->map_count--;
+    return fake_enqueue(c, memory);
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
+                               EVENTS)
+{
+    return ENTER(unmap(COMMAND, fake_find(memobj, MEMORY), mapped_ptr));
+}
+
 static cl_int copy_buffer(command c, object *from, object *to, size_t from_offset, size_t to_offset,
                           size_t size)
 {

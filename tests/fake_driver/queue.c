@@ -94,6 +94,18 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
                             : fake_misuse(CL_INVALID_VALUE, "an event"));
 }
 
+/* Commands are done at once. */
+static cl_int event_state(const object *event, cl_uint name, reply to)
+{
+    REQUIRE(event && name == CL_EVENT_COMMAND_EXECUTION_STATUS, CL_INVALID_EVENT);
+    return REPLY(cl_int, CL_COMPLETE);
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info param_name, INFO)
+{
+    return ENTER(event_state(fake_find(event, EVENT), param_name, TO));
+}
+
 static cl_int event_time(const object *event, cl_uint name, reply to)
 {
     REQUIRE(event, CL_INVALID_EVENT);

@@ -31,6 +31,7 @@ typedef struct object {
     fake_memory memory;
     size_t origin, pitch; /* Of memory that lies in its parent's. */
     unsigned char *bytes;
+    cl_uint map_count;
     uintptr_t host; /* Reported, but `bytes` is a copy. */
 
     char *source, *options; /* A kernel's are its parent's. */

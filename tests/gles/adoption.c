@@ -82,6 +82,23 @@ static void test_format(kiln_context *context, GLenum format)
     check_painted(result);
 }
 
+static void test_textures_as_tensors(kiln_context *context)
+{
+    kiln_tensor view = TENSOR(HEIGHT, WIDTH, 4);
+    view.type = KILN_UNORM8;
+    view.storage = KILN_STORAGE_IMAGE2D;
+    g_shift_args args = {view, view};
+    args.src.mem = wrap(context, make_texture(GL_RGBA8, false)).mem;
+    args.dst.mem = wrap(context, make_texture(GL_RGBA8, true)).mem;
+    OK(g_shift(context, &args));
+    uint8_t found[PIXELS][4];
+    OK(kiln_tensor_read(context, &args.dst, found, sizeof found));
+    for (int i = 0; i < PIXELS; i++)
+        CHECK(!memcmp(found[i], pixels[i / WIDTH * WIDTH + (i + 1) % WIDTH], 4));
+    kiln_tensor_free(&args.src);
+    kiln_tensor_free(&args.dst);
+}
+
 static void test_refused_textures(kiln_context *context)
 {
     const GLuint fixed = make_texture(GL_RGBA8, true), loose = make_texture(GL_RGBA8, false);
@@ -217,6 +234,7 @@ int main(void)
     EGLContext ours = make_gl_context();
     kiln_context *context = adopt((kiln_context_desc){0});
     for (size_t i = 0; i < COUNT(formats); i++) test_format(context, formats[i]);
+    test_textures_as_tensors(context);
     test_refused_textures(context);
     test_buffers(context);
     for (kiln_storage image = KILN_STORAGE_IMAGE_BUFFER; image <= KILN_STORAGE_IMAGE3D; image++)

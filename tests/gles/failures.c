@@ -15,6 +15,8 @@ static int failures;
         }                                                                                          \
     } while (0)
 
+#include "../runtime/moving.h"
+
 static const float ramp[8] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 static kiln_tensor make_tensor(kiln_context *context, kiln_storage storage)
@@ -69,6 +71,7 @@ static void use_textures(kiln_context *context)
     AT_SECOND_TRY(kiln_gles_wrap_texture(context, names.target, names.texture, &args.dst.mem));
     AT_SECOND_TRY(g_paint(context, &args));
     CHECK(last_of(context, &dst) == 21);
+    move_about(context, &dst);
     kiln_gles_release(buffer);
     kiln_gles_release(args.dst.mem);
     kiln_tensor_free(&src);

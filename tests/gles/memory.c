@@ -57,9 +57,37 @@ static void test_parts_of_a_buffer(kiln_context *context)
     kiln_buffer_free(&whole);
 }
 
-/* More than the staging buffer that is kept, and than 65,535 groups of the reader of textures. */
+static void test_mappings(kiln_context *context)
+{
+    kiln_buffer buffer = make_buffer(context, 10, 0);
+    kiln_mapping mapping, second;
+    (void)spy_take_count("glCopyBufferSubData");
+    OK(kiln_buffer_map(context, &buffer, KILN_MAP_READ, &mapping));
+    CHECK(((float *)mapping.data)[9] == 9 && !spy_take_count("glCopyBufferSubData"));
+    REFUSED(kiln_buffer_map(context, &buffer, KILN_MAP_READ, &second), KILN_ERR_STATE, "is mapped");
+    kiln_buffer_free(&buffer); /* The mapping holds it. */
+    OK(kiln_unmap(&mapping));
+}
+
+/* Of a device with no extensions. */
+static void test_planes(kiln_context *context)
+{
+    kiln_tensor plane = {.rank = 3, .shape = {1, 3, 1}, .type = KILN_UNORM16};
+    REFUSED(kiln_tensor_alloc(context, &plane), KILN_ERR_UNSUPPORTED, "GL_EXT_texture_norm16");
+    plane.type = KILN_UNORM8;
+    uint8_t found[3];
+    OK(kiln_tensor_alloc(context, &plane));
+    OK(kiln_tensor_write(context, &plane, "\0\x7f\xff", 3));
+    OK(kiln_tensor_read(context, &plane, found, 3));
+    CHECK(!memcmp(found, "\0\x7f\xff", 3));
+    kiln_tensor_free(&plane);
+}
+
+/* More than a read stages at once, and than 65,535 groups of the reader of textures. */
 static void test_large(kiln_context *context)
 {
+    /* As a card, whose buffers are staged. */
+    ((kiln_device *)kiln_context_get_info(context)->device)->type = KILN_DEVICE_GPU;
     kiln_buffer buffer = make_buffer(context, 4500000, 0);
     CHECK(buffer_is(context, &buffer, 0, 1));
     kiln_buffer_free(&buffer);
@@ -77,6 +105,7 @@ int main(void)
     kiln_context *context = open_own((kiln_context_desc){0});
     try_storages(context, all);
     test_parts_of_a_buffer(context);
+    test_mappings(context);
     kiln_context_destroy(context);
 
     spy.minimal = true;
@@ -85,6 +114,7 @@ int main(void)
     CHECK(channels[KILN_F32] == (KILN_BIT(1) | KILN_BIT(4)) && channels[KILN_F16] == KILN_BIT(4));
     CHECK(channels[KILN_U8] == KILN_BIT(4) && !channels[KILN_I64]);
     try_storages(context, all - KILN_BIT(KILN_STORAGE_IMAGE_BUFFER));
+    test_planes(context);
     test_large(context);
     kiln_context_destroy(context);
     CHECK(spy.objects == 0);

@@ -6,7 +6,7 @@
 
 static inline kiln_weights read_weights(void)
 {
-    static char bytes[1024];
+    static char bytes[1 << 15];
     FILE *file = fopen(WEIGHTS_PATH, "rb");
     CHECK(file);
     const size_t size = fread(bytes, 1, sizeof bytes, file);

@@ -13,6 +13,8 @@ static int failures;
         }                                                                                          \
     } while (0)
 
+#include "moving.h"
+
 static unsigned char entry[1 << 16];
 static size_t entry_size;
 
@@ -74,6 +76,7 @@ static void busy_program(kiln_storage storage)
         AT_SECOND_TRY(kiln_tensor_read(context, &tensors[i], values, size));
     }
     use_ops(context, tensors);
+    move_about(context, &tensors[3]);
     AT_SECOND_TRY(kiln_context_finish(context));
     for (size_t i = 0; i < COUNT(tensors); i++) kiln_tensor_free(&tensors[i]);
     close_cleanly(context);

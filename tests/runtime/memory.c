@@ -68,6 +68,13 @@ static void buffers_overlap_in_the_hosts_memory(void)
     REFUSED(t_saxpy(context, &args), KILN_ERR_ARGUMENT, "y overlaps x");
 }
 
+static void imports_may_share_a_description(void)
+{
+    const cl_mem_flags imported = CL_MEM_USE_HOST_PTR | 1 << 29; /* CL_MEM_EXT_HOST_PTR_QCOM */
+    OK(t_saxpy(context, &(t_saxpy_args){.x = {.mem = buffer(imported, 64, host), .length = 16},
+                                        .y = {.mem = buffer(imported, 64, host), .length = 16}}));
+}
+
 static void no_image_is_worked_on_in_place(void)
 {
     for (kiln_storage storage = KILN_STORAGE_DENSE; storage < KILN_STORAGE_END; storage++) {
@@ -140,15 +147,40 @@ static void alignment_is_the_host_pointers(void)
     REFUSED(e_row(context, &vectors), KILN_ERR_ARGUMENT, "must be aligned to 16 bytes");
 }
 
+static void a_card_reads_through_pinned_memory(void)
+{
+    enum { LENGTH = (1 << 20) + 5 }; /* Two blocks and a bit. */
+    static int32_t values[LENGTH], found[LENGTH];
+    for (int32_t i = 0; i < LENGTH; i++) values[i] = i;
+    context = open_as(fake_nvidia_h100, (kiln_context_desc){0});
+    kiln_buffer view = {.length = LENGTH, .offset = 3, .type = KILN_I32};
+    OK(kiln_buffer_alloc(context, &view));
+    OK(kiln_buffer_write(context, &view, values, sizeof values));
+    static const char *const calls[] = {"clCreateBuffer", "clEnqueueMapBuffer",
+                                        "clEnqueueReadBuffer"};
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        fake_fail(calls[i], 0, CL_OUT_OF_RESOURCES);
+        CHECK(kiln_buffer_read(context, &view, found, sizeof found) == KILN_ERR_OPENCL);
+    }
+    fake_forget();
+    for (int turn = 0; turn < 2; turn++) OK(kiln_buffer_read(context, &view, found, sizeof found));
+    CHECK(!memcmp(found, values, sizeof found));
+    CHECK(fake_count("clCreateBuffer") == 1 && fake_count("clEnqueueReadBuffer") == 6);
+    kiln_buffer_free(&view);
+    close_cleanly(context);
+}
+
 int main(void)
 {
     context = open_as(fake_adreno750, (kiln_context_desc){0});
     images_overlap_by_their_rows();
     buffers_overlap_in_the_hosts_memory();
+    imports_may_share_a_description();
     no_image_is_worked_on_in_place();
     flags_must_allow_what_kernels_do();
     alignment_is_the_host_pointers();
     while (made_count) CHECK(!clReleaseMemObject(made[--made_count]));
     close_cleanly(context);
+    a_card_reads_through_pinned_memory();
     return 0;
 }

@@ -1,6 +1,6 @@
-# Builds the runtime with BACKEND alone, at MinSizeRel in BUILD, and holds its code and data to 100 KiB.
+# Builds the runtime with BACKEND alone, at MinSizeRel in BUILD, and holds its code and data to 110 KiB.
 # The headers of the other back ends are hidden behind ones that do not compile.
-set(limit 102400)
+set(limit 112640)
 set(opencl_headers CL/cl.h)
 set(gles_headers EGL/egl.h GLES3/gl3.h GLES3/gl31.h GLES3/gl32.h)
 set(vulkan_headers vulkan/vulkan.h vulkan/vulkan_core.h)

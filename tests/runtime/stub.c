@@ -124,11 +124,9 @@ static void release_memory(cl_mem mem)
     release(mem);
 }
 
-static kiln_status transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                            size_t start, void *host, bool writing)
+static kiln_status transfer(const kiln_move *move)
 {
-    (void)part, (void)start, (void)host, (void)writing;
-    CHECK(own(mem)->handle.owner == link->owner);
+    CHECK(own(move->mem)->handle.owner == move->link->owner);
     return KILN_OK;
 }
 

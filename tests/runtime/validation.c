@@ -149,8 +149,61 @@ static void arguments_go_by_name(void)
     kiln_op_destroy(op);
 }
 
+static void a_pitch_sets_every_stride(void)
+{
+    kiln_tensor frames = TENSOR(2, 4, 5, 3), plane = TENSOR(4, 5);
+    REFUSED(kiln_tensor_set_pitch(&frames, 64), KILN_ERR_ARGUMENT, "with its type set");
+    frames.type = KILN_U16;
+    REFUSED(kiln_tensor_set_pitch(&frames, 28), KILN_ERR_ARGUMENT, "must hold a row of 30,");
+    REFUSED(kiln_tensor_set_pitch(&frames, 33), KILN_ERR_ARGUMENT, "whole elements of 2");
+    kiln_tensor image = {.rank = 3, .shape = {4, 10, 3}, .type = KILN_UNORM8};
+    REFUSED(kiln_tensor_set_pitch(&image, 64), KILN_ERR_ARGUMENT, "an image has none");
+    image.type = KILN_U8;
+    REFUSED(kiln_tensor_set_pitch(&image, (size_t)1 << 31), KILN_ERR_ARGUMENT, "2^31");
+    CHECK(!frames.strides[3]);
+    OK(kiln_tensor_set_pitch(&frames, 64));
+    CHECK(!memcmp(frames.strides, (int64_t[]){128, 32, 3, 1, 0}, sizeof frames.strides));
+    plane.type = KILN_U8;
+    OK(kiln_tensor_set_pitch(&plane, 5));
+    OK(kiln_tensor_set_pitch(&plane, 8));
+    CHECK(plane.strides[0] == 8 && plane.strides[1] == 1);
+    plane.storage = KILN_STORAGE_IMAGE2D;
+    REFUSED(kiln_tensor_set_pitch(&plane, 8), KILN_ERR_ARGUMENT, "dense");
+}
+
+static void outputs_follow_a_new_size(void)
+{
+    t_shrink_args args = t_shrink_defaults();
+    args.src = TENSOR(2, 7, 5);
+    OK(t_shrink_validate(&args));
+    OK(kiln_tensor_set_pitch(&args.dst, 128));
+    args.dst.offset = 8;
+    OK(kiln_revalidate(&t_shrink_table, &args));
+    CHECK(args.dst.shape[1] == 4 && args.dst.strides[0] == 32 && args.dst.offset == 8);
+
+    args.src.shape[1] = 20;
+    args.step = 0;
+    REFUSED(kiln_revalidate(&t_shrink_table, &args), KILN_ERR_ARGUMENT, "division by zero");
+    CHECK(args.dst.shape[1] == 4 && args.dst.strides[0] == 32);
+    args.step = 2;
+    OK(kiln_revalidate(&t_shrink_table, &args));
+    CHECK(args.dst.shape[1] == 10 && !args.dst.strides[0] && args.dst.offset == 8);
+
+    args.dst.padding.before[0] = 1;
+    args.src.shape[0] = 3;
+    OK(kiln_revalidate(&t_shrink_table, &args));
+    CHECK(args.dst.shape[0] == 3 && !args.dst.offset && args.dst.padding.before[0] == 1);
+
+    t_scalars_args scalars = t_scalars_defaults();
+    scalars.out.length = 3;
+    OK(kiln_revalidate(&t_scalars_table, &scalars));
+    CHECK(scalars.out.length == 8);
+}
+
 int main(void)
 {
+    a_pitch_sets_every_stride();
+    outputs_follow_a_new_size();
     outputs_are_filled_in();
     messages_show_the_values();
     bad_views_are_refused();

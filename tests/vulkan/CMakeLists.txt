@@ -92,6 +92,9 @@ if(TARGET kiln_test_bridge AND TARGET kiln-spirv)
   add_matrix_test(build lavapipe Build)
   add_vulkan_test(matrices.core new_lavapipe ""
     ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/ops/test_desktop.py Matrices)
+  add_vulkan_test(matrices.blocks new_lavapipe ""
+    ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/ops/test_blocks.py Matrices)
+  set_tests_properties(vulkan.matrices.blocks PROPERTIES ENVIRONMENT "${variables}" LABELS "slow;sweep")
   set_tests_properties(vulkan.matrices.core PROPERTIES ENVIRONMENT "${variables}" LABELS slow)
 endif()
 

@@ -146,6 +146,21 @@ static void images_are_wrapped(kiln_context *context)
     OK(kiln_context_finish(context));
     for (int i = 0; i < 24; i++) CHECK(pixels[i] == 255 - (i % 2 ? i : i ^ 2));
 
+    /* The same images as tensors. */
+    kiln_tensor from = TENSOR(2, 3, 4);
+    from.type = KILN_UNORM8;
+    from.storage = KILN_STORAGE_IMAGE2D;
+    kiln_tensor to = from, zeros = from;
+    uint8_t found[24] = {0};
+    OK(kiln_tensor_alloc(context, &zeros));
+    OK(kiln_tensor_write(context, &zeros, found, sizeof found));
+    from.mem = args.src.mem;
+    to.mem = args.dst.mem;
+    OK(v_add_const(context, &(v_add_const_args){from, zeros, to}));
+    OK(kiln_tensor_read(context, &to, found, sizeof found));
+    for (int i = 0; i < 24; i++) CHECK(found[i] == (i % 2 ? i : i ^ 2));
+    kiln_tensor_free(&zeros);
+
     REFUSED(v_invert(context, &(v_invert_args){args.dst, args.src}), KILN_ERR_ARGUMENT,
             "needs the usage");
     kiln_buffer_free(&(kiln_buffer){.mem = args.src.mem});

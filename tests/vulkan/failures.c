@@ -24,6 +24,8 @@ static bool tries_again(kiln_status status)
         if (!lost && tries_again(call)) OK(call);                                                  \
     } while (0)
 
+#include "../runtime/moving.h"
+
 static void store(void *user, const char *key, const void *data, size_t size)
 {
     CHECK(!user && key && data && size);
@@ -76,6 +78,7 @@ static void busy_program(void)
     for (int i = 0; i < 3; i++) AT_SECOND_TRY(kiln_buffer_alloc(context, &b[i]));
     AT_SECOND_TRY(kiln_buffer_write(context, &b[0], (float[]){1, 2, 3, 4}, 16));
     use_buffers(context, b);
+    move_about(context, &(kiln_tensor){.mem = b[2].mem, .rank = 1, .shape = {4}});
     use_images(context, KILN_STORAGE_IMAGE2D);
     use_images(context, KILN_STORAGE_IMAGE_BUFFER);
     /* Enough for the fences to be used again, and some is left in flight. */

@@ -49,6 +49,42 @@ static void every_storage_keeps_its_contents(bool card)
     close_context(context);
 }
 
+/* Work reaches the device only when something waits for it. */
+static void transfers_wait_only_when_asked(bool card)
+{
+    enum { LENGTH = 3 << 20 }; /* More than a small block. */
+    static float values[LENGTH], found[LENGTH];
+    spy.card = card;
+    kiln_context *context = open_context((kiln_context_desc){0});
+    kiln_buffer buffer = allocate(context, sizeof values), token = {buffer.mem, 1, 7, 0};
+    spy.holding = true;
+    size_t allocations = 0;
+    for (int frame = 1; frame <= 3; frame++) {
+        cl_event read;
+        bool done;
+        values[LENGTH - 1] = (float)frame;
+        OK(kiln_buffer_write_async(context, &buffer, values, sizeof values, NULL));
+        OK(kiln_buffer_read_async(context, &buffer, found, sizeof found, &read));
+        OK(kiln_buffer_write(context, &token, &(float){-1}, sizeof(float)));
+        OK(kiln_event_poll(read, &done));
+        /* Shared memory that is idle is written in place. */
+        CHECK(!done && spy.held == (card ? 3 : 2) && CALLS(CmdUpdateBuffer) == (size_t)frame);
+        OK(kiln_event_wait(read));
+        kiln_event_release(read);
+        CHECK(found[LENGTH - 1] == (float)frame && found[7] == 0);
+
+        const size_t copies = CALLS(CmdCopyBuffer);
+        kiln_mapping mapping;
+        OK(kiln_buffer_map(context, &token, KILN_MAP_READ, &mapping));
+        CHECK(*(float *)mapping.data == -1 && CALLS(CmdCopyBuffer) == copies + card);
+        OK(kiln_unmap(&mapping));
+        if (frame == 1) allocations = CALLS(AllocateMemory);
+    }
+    CHECK(CALLS(AllocateMemory) == allocations);
+    kiln_buffer_free(&buffer);
+    close_context(context);
+}
+
 static void ranges_are_shared_and_reused(void)
 {
     kiln_context *context = open_context((kiln_context_desc){0});
@@ -122,6 +158,8 @@ int main(void)
 {
     every_storage_keeps_its_contents(false);
     every_storage_keeps_its_contents(true);
+    transfers_wait_only_when_asked(false);
+    transfers_wait_only_when_asked(true);
     ranges_are_shared_and_reused();
     exhaustion_is_a_status();
     memory_outlives_its_context();

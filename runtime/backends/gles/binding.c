@@ -33,11 +33,27 @@ void kiln_gl_barrier(kiln_gl_session *s)
     s->visit.due = 0;
 }
 
-void kiln_gl_await(kiln_gl_session *s, kiln_gl_memory *memory)
+void kiln_gl_bind_for_update(kiln_gl_session *s, kiln_gl_memory *memory, GLenum target)
 {
-    if (history_of(s, memory)->read <= s->drained) return;
+    kiln_gl_expect(s, memory, KILN_GL_BUFFER_UPDATE, target == GL_COPY_WRITE_BUFFER);
+    kiln_gl_barrier(s);
+    s->call.glBindBuffer(target, memory->object.buffer);
+}
+
+void kiln_gl_drain(kiln_gl_session *s)
+{
     s->call.glFinish();
     s->drained = s->clock;
+}
+
+bool kiln_gl_is_busy(kiln_gl_session *s, kiln_gl_memory *memory)
+{
+    return history_of(s, memory)->read > s->drained;
+}
+
+void kiln_gl_await(kiln_gl_session *s, kiln_gl_memory *memory)
+{
+    if (kiln_gl_is_busy(s, memory)) kiln_gl_drain(s);
 }
 
 /* Intermediates lie in one buffer, so most of a pipeline's bindings are there already. */

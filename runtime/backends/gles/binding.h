@@ -9,6 +9,12 @@
 void kiln_gl_expect(kiln_gl_session *s, kiln_gl_memory *memory, kiln_gl_way way, bool storing);
 /* Issues what those have asked for, if anything. */
 void kiln_gl_barrier(kiln_gl_session *s);
+/* Binds its buffer there, after the barrier for a command that copies or maps it. */
+void kiln_gl_bind_for_update(kiln_gl_session *s, kiln_gl_memory *memory, GLenum target);
+/* Waits for all commands. */
+void kiln_gl_drain(kiln_gl_session *s);
+/* Whether shaders may still use it. */
+bool kiln_gl_is_busy(kiln_gl_session *s, kiln_gl_memory *memory);
 /* Waits for the shaders that may still use it. NVIDIA's driver lets an upload overtake those that
  * read, whatever the barrier. */
 void kiln_gl_await(kiln_gl_session *s, kiln_gl_memory *memory);

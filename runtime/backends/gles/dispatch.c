@@ -91,12 +91,12 @@ kiln_status kiln_gl_dispatch(const kiln_link *link, kiln_command *command, unsig
     KILN_TRY(kiln_gl_enter(s));
     kiln_gl_use(s, command->kernel->program);
     bind_resources(s, command->kernel, command->dispatch->slots);
-    kiln_gl_object *made = NULL;
+    kiln_gl_event *made = NULL;
     const kiln_status status = kiln_gl_begin_event(s, event, &made);
     if (status != KILN_OK) return kiln_gl_leave(s, status, NULL);
     run_parts(s, command, link->device.max_groups);
     kiln_gl_end_event(s, made);
-    if (made) *event = kiln_tag(&made->handle);
+    if (made) *event = kiln_tag(&made->object.handle);
     /* A driver holds work back until it is flushed. The GPU can start on a long run meanwhile. */
     const unsigned count = ++s->visit.dispatch_count;
     if (count == 3 || count == 16) s->call.glFlush();
@@ -116,6 +116,6 @@ kiln_status kiln_gl_finish(const kiln_link *link)
     kiln_gl_session *s = kiln_gl_session_of(link);
     KILN_TRY(kiln_gl_enter(s));
     kiln_gl_sweep(s);
-    s->call.glFinish();
+    kiln_gl_drain(s);
     return kiln_gl_leave(s, KILN_OK, "waiting for the device");
 }

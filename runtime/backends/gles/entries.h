@@ -20,8 +20,9 @@ void kiln_gl_release_memory(cl_mem mem);
 /* transfer.c */
 kiln_status kiln_gl_copy_memory(const kiln_link *link, const kiln_footprint *part, cl_mem from,
                                 size_t from_start, cl_mem to, size_t to_start);
-kiln_status kiln_gl_transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                             size_t start, void *host, bool writing);
+kiln_status kiln_gl_transfer(const kiln_move *move);
+kiln_status kiln_gl_map(kiln_move *move);
+kiln_status kiln_gl_unmap(const kiln_move *move);
 
 /* program.c */
 kiln_status kiln_gl_build_program(const kiln_link *link, const kiln_source *source,
@@ -44,6 +45,7 @@ kiln_status kiln_gl_finish(const kiln_link *link);
 kiln_status kiln_gl_mark(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                          cl_event *event);
 kiln_status kiln_gl_wait(cl_event event);
+kiln_status kiln_gl_poll(cl_event event, bool *done);
 kiln_status kiln_gl_event_times(cl_event event, uint64_t *start, uint64_t *end);
 kiln_status kiln_gl_retain_event(cl_event event);
 void kiln_gl_release_event(cl_event event);

@@ -7,6 +7,8 @@
 /* Stands for all that shaders sample as floats, but that have no number, such as GL_RGB8. */
 #define KILN_GL_OTHER_FORMAT kiln_pixel_format(KILN_F32, 4, true)
 
+#define KILN_GL_UNWRITABLE "has a format that shaders cannot write; use one such as GL_RGBA8"
+
 static inline unsigned kiln_gl_format_type(uint32_t format)
 {
     return format & 0xff;

@@ -6,7 +6,7 @@
 #define WORK "allocating memory"
 
 static kiln_status make_buffer(kiln_gl_session *s, kiln_gl_memory *memory, uint64_t bytes,
-                               bool staging)
+                               GLenum usage)
 {
     /* Shaders reach whole vectors, and GL binds no empty buffer. */
     memory->bytes = bytes ? (size_t)((bytes + 15) & ~(uint64_t)15) : 16;
@@ -14,20 +14,19 @@ static kiln_status make_buffer(kiln_gl_session *s, kiln_gl_memory *memory, uint6
     s->call.glBindBuffer(GL_COPY_WRITE_BUFFER, memory->object.buffer);
     KILN_TRY(kiln_gl_check(s, WORK)); /* Or the storage would go to a buffer of the caller's. */
     /* A usage is only a hint, but storage that cannot be mapped has no cause to leave the GPU. */
-    if (s->has_buffer_storage && !staging)
+    if (s->has_buffer_storage && usage == GL_STATIC_COPY)
         s->call.glBufferStorageEXT(GL_COPY_WRITE_BUFFER, (GLsizeiptr)memory->bytes, NULL,
                                    GL_DYNAMIC_STORAGE_BIT_EXT);
     else
-        s->call.glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)memory->bytes, NULL,
-                             staging ? GL_STREAM_READ : GL_STATIC_COPY);
+        s->call.glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)memory->bytes, NULL, usage);
     return kiln_gl_check(s, WORK);
 }
 
-kiln_status kiln_gl_new_buffer(kiln_gl_session *s, size_t bytes, bool staging, kiln_gl_memory **out)
+kiln_status kiln_gl_new_buffer(kiln_gl_session *s, size_t bytes, GLenum usage, kiln_gl_memory **out)
 {
     *out = kiln_gl_new_object(s, sizeof **out);
     if (!*out) return KILN_ERR_MEMORY;
-    const kiln_status status = make_buffer(s, *out, bytes, staging);
+    const kiln_status status = make_buffer(s, *out, bytes, usage);
     if (status == KILN_OK) return KILN_OK;
     kiln_gl_release(*out);
     *out = NULL;
@@ -83,10 +82,15 @@ static kiln_status make_memory(const kiln_link *link, const kiln_footprint *foot
     for (int i = 0; i < 3; i++) contents->size[i] = footprint->size[i] ? footprint->size[i] : 1;
     contents->storage = kiln_storage_kind(footprint->storage);
     memory->target = kiln_gl_target_of(footprint->storage);
+    memory->shared = footprint->shared;
     if (memory->target) contents->format = format_for(link, footprint, like);
+    if (footprint->type == KILN_UNORM16 && !s->has_norm16)
+        return kiln_fail(KILN_ERR_UNSUPPORTED, "images of unorm16 need GL_EXT_texture_norm16");
+    if (memory->target && !kiln_gl_format_is_writable(s, contents->format))
+        memory->read_only = KILN_GL_UNWRITABLE;
     if (contents->storage <= KILN_STORAGE_IMAGE_BUFFER)
-        KILN_TRY(
-            make_buffer(s, memory, contents->size[0] * kiln_pixel_bytes(contents->format), false));
+        KILN_TRY(make_buffer(s, memory, contents->size[0] * kiln_pixel_bytes(contents->format),
+                             memory->shared ? GL_DYNAMIC_READ : GL_STATIC_COPY));
     return memory->target ? make_texture(s, memory) : KILN_OK;
 }
 

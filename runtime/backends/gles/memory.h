@@ -13,6 +13,7 @@ typedef struct kiln_gl_memory {
     size_t origin, bytes;  /* In its buffer. */
     const char *read_only; /* NULL, or why no kernel can write it. */
     bool exposed;          /* The caller has its name. */
+    bool shared, mapped;   /* The host maps its buffer itself; a mapping of it is open. */
     kiln_gl_history history;
 } kiln_gl_memory;
 
@@ -21,9 +22,9 @@ static inline kiln_gl_memory *kiln_gl_memory_of(cl_mem mem)
     return kiln_untag(mem);
 }
 
-/* These two need the session entered. The first is for the host to map if `staging`. On failure
- * *out is NULL. */
-kiln_status kiln_gl_new_buffer(kiln_gl_session *s, size_t bytes, bool staging,
+/* These two need the session entered. The host may map a buffer of any `usage` but GL_STATIC_COPY.
+ * On failure *out is NULL. */
+kiln_status kiln_gl_new_buffer(kiln_gl_session *s, size_t bytes, GLenum usage,
                                kiln_gl_memory **out);
 /* Binds its texture on unit 0, and makes that the active one. */
 void kiln_gl_edit_texture(const kiln_gl_session *s, const kiln_gl_memory *memory);

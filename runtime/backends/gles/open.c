@@ -92,7 +92,7 @@ static kiln_status furnish(kiln_gl_session *s)
     s->call.glGenSamplers(1, &s->sampler);
     s->call.glSamplerParameteri(s->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     s->call.glSamplerParameteri(s->sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return kiln_gl_leave(s, kiln_gl_new_buffer(s, KILN_MAX_ALIGNMENT, false, &s->dummy),
+    return kiln_gl_leave(s, kiln_gl_new_buffer(s, KILN_MAX_ALIGNMENT, GL_STATIC_COPY, &s->dummy),
                          "opening the device");
 }
 
@@ -114,7 +114,7 @@ void kiln_gl_close(kiln_link *link)
     if (link->owner == link) return;
     kiln_gl_session *s = kiln_gl_session_of(link);
     for (size_t i = 0; i < COUNT_OF(s->packers); i++) kiln_gl_release(s->packers[i]);
-    kiln_gl_release(s->staging);
+    for (size_t i = 0; i < COUNT_OF(s->stagings); i++) kiln_gl_release(s->stagings[i]);
     kiln_gl_release(s->dummy);
     kiln_gl_end_session(s);
 }

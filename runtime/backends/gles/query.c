@@ -86,6 +86,7 @@ static void read_images(kiln_gl_session *s, kiln_device *d, kiln_sets *sets, con
         sets->features |= FEATURE(IMAGE_BUFFERS);
         d->max_image_buffer = ask_size(s, GL_MAX_TEXTURE_BUFFER_SIZE_EXT);
     }
+    s->has_norm16 = kiln_listed(extensions, "GL_EXT_texture_norm16");
     s->has_more_formats = kiln_listed(extensions, "GL_NV_image_formats");
     for (unsigned type = KILN_F32; type < KILN_TYPE_END; type++)
         for (unsigned channels = 1; channels <= 4; channels *= 2)

@@ -36,7 +36,7 @@ typedef struct kiln_gl_session {
     const kiln_driver *driver;
     kiln_egl_binding egl, displaced;
     const void *thread; /* That made Kiln's own context. NULL for the caller's. */
-    bool has_buffer_storage, has_more_formats, has_timestamps, profiling;
+    bool has_buffer_storage, has_more_formats, has_norm16, has_timestamps, profiling;
     size_t max_bound_size;
 
     kiln_lock lock; /* Guards these three, and the objects' counts. Any thread may release. */
@@ -60,7 +60,7 @@ typedef struct kiln_gl_session {
     } visit;
 
     GLuint sampler;
-    struct kiln_gl_memory *dummy, *staging;
+    struct kiln_gl_memory *dummy, *stagings[2]; /* Kept for the next read, and the next write. */
     struct kiln_gl_program *packers[9];
 } kiln_gl_session;
 

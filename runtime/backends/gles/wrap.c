@@ -75,8 +75,7 @@ static kiln_status inspect_texture(kiln_gl_session *s, kiln_gl_memory *memory)
     for (int i = 0; i < 3; i++) contents->size[i] = ask_level(s, target, sizes[i]);
     if (!contents->size[0]) return refuse(s, "texture", name, "has no storage");
     contents->format = kiln_gl_format_of(ask_level(s, target, GL_TEXTURE_INTERNAL_FORMAT));
-    if (!kiln_gl_format_is_writable(s, contents->format))
-        memory->read_only = "has a format that shaders cannot write; use one such as GL_RGBA8";
+    if (!kiln_gl_format_is_writable(s, contents->format)) memory->read_only = KILN_GL_UNWRITABLE;
     bool sampled_as_real = false;
     if (target == GL_TEXTURE_BUFFER_EXT) {
         contents->size[1] = contents->size[2] = 1;

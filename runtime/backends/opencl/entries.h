@@ -4,9 +4,16 @@
 
 #include "device/backend.h"
 
+/* A buffer that stays mapped. */
+typedef struct kiln_cl_pinned {
+    cl_mem mem;
+    void *host;
+} kiln_cl_pinned;
+
 typedef struct kiln_cl_link {
     kiln_link link;
-    bool out_of_order; /* Only the caller's queue can be. */
+    bool out_of_order;     /* Only the caller's queue can be. */
+    kiln_cl_pinned pinned; /* Guarded by the link's lock. */
 } kiln_cl_link;
 
 /* Puts the next command after all earlier ones, even on an out-of-order queue. */
@@ -24,8 +31,9 @@ kiln_status kiln_cl_retain_memory(cl_mem mem);
 void kiln_cl_release_memory(cl_mem mem);
 kiln_status kiln_cl_copy_memory(const kiln_link *link, const kiln_footprint *part, cl_mem from,
                                 size_t from_start, cl_mem to, size_t to_start);
-kiln_status kiln_cl_transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                             size_t start, void *host, bool writing);
+kiln_status kiln_cl_transfer(const kiln_move *move);
+kiln_status kiln_cl_map(kiln_move *move);
+kiln_status kiln_cl_unmap(const kiln_move *move);
 void kiln_cl_options(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
 kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *source,
                                   const kiln_setting *setting, const char *options,
@@ -42,6 +50,7 @@ kiln_status kiln_cl_flush(const kiln_link *link);
 kiln_status kiln_cl_mark(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                          cl_event *event);
 kiln_status kiln_cl_wait(cl_event event);
+kiln_status kiln_cl_poll(cl_event event, bool *done);
 kiln_status kiln_cl_event_times(cl_event event, uint64_t *start, uint64_t *end);
 kiln_status kiln_cl_retain_event(cl_event event);
 void kiln_cl_release_event(cl_event event);

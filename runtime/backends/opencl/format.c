@@ -17,6 +17,12 @@ const uint16_t kiln_cl_channel_types[KILN_TYPE_END] = {
     [KILN_I32] = CL_SIGNED_INT32, [KILN_U32] = CL_UNSIGNED_INT32, [KILN_BOOL] = CL_UNSIGNED_INT8,
 };
 
+cl_channel_type kiln_cl_channel_type(unsigned type)
+{
+    if (type == KILN_UNORM8) return CL_UNORM_INT8;
+    return type == KILN_UNORM16 ? CL_UNORM_INT16 : kiln_cl_channel_types[type];
+}
+
 kiln_status kiln_cl_ask_image(cl_mem image, cl_uint what, size_t size, void *out)
 {
     return kiln_check_cl(clGetImageInfo(image, what, size, out, NULL), "clGetImageInfo");

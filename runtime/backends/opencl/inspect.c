@@ -5,16 +5,20 @@
 #include "format.h"
 #include "status.h"
 
+/* With this flag the host pointer is to a description of an import, and is no address of memory. */
+#define EXT_HOST_PTR_QCOM ((cl_mem_flags)1 << 29)
+
 static bool format_suits(const kiln_footprint *footprint, bool texture, cl_image_format format)
 {
     const cl_uint order = format.image_channel_order, type = format.image_channel_data_type;
     if (texture) {
         const bool integer = type >= CL_SIGNED_INT8 && type <= CL_UNSIGNED_INT32;
         return kiln_type_is_real(footprint->type) ? !integer
-                                                  : type == kiln_cl_channel_types[footprint->type];
+                                                  : type == kiln_cl_channel_type(footprint->type);
     }
-    const unsigned channels = order == CL_RGBA ? 4 : order == CL_RG ? 2 : order == CL_R;
-    return type == kiln_cl_channel_types[footprint->type] && channels >= footprint->channels;
+    const bool four = order == CL_RGBA || (order == CL_BGRA && footprint->type == KILN_UNORM8);
+    const unsigned channels = four ? 4 : order == CL_RG ? 2 : order == CL_R;
+    return type == kiln_cl_channel_type(footprint->type) && channels >= footprint->channels;
 }
 
 static kiln_status check_image(const kiln_footprint *footprint, bool texture, cl_mem mem,
@@ -27,8 +31,7 @@ static kiln_status check_image(const kiln_footprint *footprint, bool texture, cl
     KILN_TRY(kiln_cl_ask_image(mem, CL_IMAGE_ROW_PITCH, sizeof out->row_bytes, &out->row_bytes));
     if (!format_suits(footprint, texture, format))
         return kiln_fail(KILN_ERR_ARGUMENT, "its image's format is not %u channels of %s",
-                         (unsigned)footprint->channels,
-                         kiln_nth_name(kiln_type_names, footprint->type));
+                         (unsigned)footprint->channels, kiln_type_name(footprint->type));
 
     const bool array = footprint->storage == KILN_STORAGE_IMAGE2D_ARRAY;
     for (unsigned i = 0; i < 3; i++) {
@@ -77,7 +80,8 @@ static kiln_status locate(const kiln_link *link, cl_mem mem, bool image, cl_mem_
                                : CL_SUCCESS;
     if (image && error == CL_INVALID_MEM_OBJECT) return KILN_OK;
     KILN_TRY(kiln_check_cl(error, "clGetMemObjectInfo"));
-    if (flags & CL_MEM_USE_HOST_PTR) { /* What is made from a buffer inherits the flag. */
+    /* What is made from a buffer inherits the flags. */
+    if (flags & CL_MEM_USE_HOST_PTR && !(flags & EXT_HOST_PTR_QCOM)) {
         void *host = NULL;
         KILN_TRY(ask_memory(under ? under : mem, CL_MEM_HOST_PTR, sizeof host, (void *)&host));
         out->origin = (uintptr_t)host;

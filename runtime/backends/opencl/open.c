@@ -1,6 +1,7 @@
 /* Opens a device, or adopts the caller's queue. */
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS /* Older phones have nothing newer. */
 #include "entries.h"
+#include "pinned.h"
 #include "query.h"
 #include "status.h"
 
@@ -49,6 +50,7 @@ kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc, const v
 
 void kiln_cl_close(kiln_link *link)
 {
+    kiln_cl_release_pinned(link, ((kiln_cl_link *)link)->pinned);
     if (link->info.queue) (void)clReleaseCommandQueue(link->info.queue);
     if (link->info.context) (void)clReleaseContext(link->info.context);
 }

@@ -59,6 +59,21 @@ kiln_status kiln_cl_wait(cl_event event)
     return kiln_check_cl(clWaitForEvents(1, &event), "clWaitForEvents");
 }
 
+kiln_status kiln_cl_poll(cl_event event, bool *done)
+{
+    cl_int state = CL_QUEUED;
+    cl_command_queue queue = NULL;
+    cl_int error =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    /* Unlike a wait, the question does not flush. */
+    if (!error && state == CL_QUEUED)
+        error = clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
+                               (void *)&queue, NULL);
+    *done = state <= CL_COMPLETE;
+    return queue ? kiln_check_cl(clFlush(queue), "clFlush")
+                 : kiln_check_cl(error, "clGetEventInfo");
+}
+
 kiln_status kiln_cl_event_times(cl_event event, uint64_t *start, uint64_t *end)
 {
     cl_int error =

@@ -13,8 +13,10 @@ static bool format_suits(uint32_t format, const kiln_footprint *footprint, bool 
     const unsigned type = format & 0xff, channels = format >> 8 & 0xff;
     const bool normalised = format >> 16;
     if (texture && kiln_type_is_real(footprint->type)) return normalised || kiln_type_is_real(type);
-    const unsigned wanted = footprint->type == KILN_BOOL ? KILN_U8 : footprint->type;
-    return !normalised && (type == wanted || type == footprint->type) &&
+    const unsigned wanted =
+        footprint->type == KILN_BOOL ? KILN_U8 : kiln_plain_type(footprint->type);
+    return normalised == kiln_type_is_normalised(footprint->type) &&
+           (type == wanted || type == footprint->type) &&
            (texture || channels >= footprint->channels);
 }
 
@@ -23,8 +25,7 @@ static kiln_status check_image(const kiln_contents *image, const kiln_footprint 
 {
     if (!format_suits(image->format, footprint, texture))
         return kiln_fail(KILN_ERR_ARGUMENT, "its image's format is not %u channels of %s",
-                         (unsigned)footprint->channels,
-                         kiln_nth_name(kiln_type_names, footprint->type));
+                         (unsigned)footprint->channels, kiln_type_name(footprint->type));
     for (unsigned i = 0; i < 3; i++) {
         /* Kernels rely on a tensor's image to end where the tensor does. */
         const bool may_be_larger = texture || image->storage == KILN_STORAGE_IMAGE_BUFFER ||

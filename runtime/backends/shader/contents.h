@@ -20,6 +20,12 @@ static inline uint32_t kiln_storage_kind(unsigned storage)
 /* Of one pixel in that format. One for zero, which is a buffer's. */
 unsigned kiln_pixel_bytes(uint32_t format);
 
+/* Of a part of an object whose pixels have that format. */
+static inline size_t kiln_part_bytes(const kiln_footprint *part, uint32_t format)
+{
+    return (size_t)(part->size[0] * part->size[1] * part->size[2]) * kiln_pixel_bytes(format);
+}
+
 /* A kiln_driver's `check_memory`, for an object with these contents. It leaves the place's `root`,
  * `origin`, `skew` and `forbidden` at zero. */
 kiln_status kiln_check_contents(const kiln_contents *contents, const kiln_footprint *footprint,

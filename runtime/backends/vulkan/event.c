@@ -25,6 +25,8 @@ void kiln_vk_release_event(cl_event event)
     kiln_lock_take(&gpu->lock);
     if (!--self->object.holders) {
         kiln_vk_drop(self->clock);
+        kiln_vk_drop(self->staging);
+        self->staging = NULL;
         self->object.next = gpu->spare_events;
         gpu->spare_events = &self->object;
         gpu->object_count--;
@@ -67,8 +69,24 @@ kiln_status kiln_vk_mark(const kiln_link *link, unsigned wait_count, const cl_ev
 
 kiln_status kiln_vk_wait_event(cl_event event)
 {
+    kiln_vk_event *self = kiln_untag(event);
+    KILN_TRY(kiln_vk_wait(kiln_vk_owner(self), self->serial));
+    if (!self->staging) return KILN_OK;
+    memcpy(self->host, self->staging->range.host, self->bytes);
+    kiln_vk_release(self->staging);
+    self->staging = NULL;
+    return KILN_OK;
+}
+
+kiln_status kiln_vk_poll_event(cl_event event, bool *done)
+{
     const kiln_vk_event *self = kiln_untag(event);
-    return kiln_vk_wait(kiln_vk_owner(self), self->serial);
+    kiln_vk_gpu *gpu = kiln_vk_owner(self);
+    kiln_lock_take(&gpu->lock);
+    kiln_vk_poll(gpu);
+    *done = self->serial <= gpu->done;
+    kiln_lock_give(&gpu->lock);
+    return KILN_OK;
 }
 
 /* A double would round a large count of ticks to hundreds of nanoseconds. */

@@ -2,7 +2,7 @@
 #ifndef KILN_VULKAN_EVENT_H
 #define KILN_VULKAN_EVENT_H
 
-#include "object.h"
+#include "memory.h"
 
 /* The times of one run. Its events hold it. */
 typedef struct kiln_vk_clock {
@@ -15,6 +15,10 @@ typedef struct kiln_vk_event {
     uint64_t serial;
     kiln_vk_clock *clock;
     uint32_t times[2]; /* In the clock's pool. */
+    /* Of a read, until a wait has copied those bytes from there to `host`. */
+    kiln_vk_memory *staging;
+    void *host;
+    size_t bytes;
 } kiln_vk_event;
 
 /* The caller releases any *out, also after a failure. */
@@ -27,6 +31,7 @@ kiln_status kiln_vk_create_event(kiln_vk_gpu *gpu, kiln_vk_clock *clock, size_t 
 kiln_status kiln_vk_mark(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                          cl_event *event);
 kiln_status kiln_vk_wait_event(cl_event event);
+kiln_status kiln_vk_poll_event(cl_event event, bool *done);
 kiln_status kiln_vk_event_times(cl_event event, uint64_t *start, uint64_t *end);
 void kiln_vk_release_event(cl_event event);
 

@@ -37,7 +37,8 @@ static const struct row {
 VkFormat kiln_vk_format(unsigned type, unsigned channels)
 {
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
-        if (row->type == type) return (VkFormat)row->formats[channels / 2];
+        if (row->type == kiln_plain_type(type) && row->normalised == kiln_type_is_normalised(type))
+            return (VkFormat)row->formats[channels / 2];
     return VK_FORMAT_UNDEFINED;
 }
 

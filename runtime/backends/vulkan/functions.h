@@ -73,6 +73,7 @@
     X(CmdDispatch)                                                                                 \
     X(CmdPipelineBarrier)                                                                          \
     X(CmdCopyBuffer)                                                                               \
+    X(CmdUpdateBuffer)                                                                             \
     X(CmdCopyImage)                                                                                \
     X(CmdCopyBufferToImage)                                                                        \
     X(CmdCopyImageToBuffer)                                                                        \

@@ -1,6 +1,7 @@
 #include "heap.h"
 
 #define LARGE_BLOCK ((VkDeviceSize)128 << 20)
+#define KEPT_STAGING ((VkDeviceSize)96 << 20) /* Enough for a 4K frame each way. */
 
 enum {
     LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
@@ -18,25 +19,29 @@ typedef struct kiln_vk_block {
     VkDeviceSize size;
     void *host;
     uint32_t kind;
+    bool staging;
 } block;
 
 /* Vulkan lists a type before those that only add properties, so the first match is the plainest. */
 static uint32_t choose_type(const kiln_vk_gpu *gpu, uint32_t allowed, kiln_vk_purpose purpose)
 {
-    static const uint8_t wishes[][3] = {[KILN_VK_FOR_BUFFER] = {LOCAL | MAPPED, LOCAL, 0},
-                                        [KILN_VK_FOR_IMAGE] = {LOCAL, 0, 0},
-                                        [KILN_VK_FOR_STAGING] = {MAPPED | CACHED, MAPPED, MAPPED},
-                                        [KILN_VK_FOR_UNIFORMS] = {LOCAL | MAPPED, MAPPED, MAPPED}};
+    enum { WISHES = 4 };
+    static const uint8_t wishes[][WISHES] = {
+        [KILN_VK_FOR_BUFFER] = {LOCAL | MAPPED, LOCAL | MAPPED, LOCAL},
+        [KILN_VK_FOR_SHARING] = {LOCAL | MAPPED | CACHED, LOCAL | MAPPED, LOCAL},
+        [KILN_VK_FOR_IMAGE] = {LOCAL},
+        [KILN_VK_FOR_STAGING] = {MAPPED | CACHED, MAPPED},
+        [KILN_VK_FOR_UNIFORMS] = {LOCAL | MAPPED, MAPPED}};
     /* A card's mapped memory may be a small window, and is slow to reach. */
     const VkPhysicalDeviceType device = gpu->properties.deviceType;
     const bool shares =
         device == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU || device == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    for (int i = purpose == KILN_VK_FOR_BUFFER && !shares; i < 3; i++)
+    for (int i = purpose <= KILN_VK_FOR_SHARING && !shares ? 2 : 0; i < WISHES; i++)
         for (uint32_t type = 0; type < gpu->memory.memoryTypeCount; type++)
             if (allowed >> type & 1 &&
                 !(wishes[purpose][i] & ~gpu->memory.memoryTypes[type].propertyFlags))
                 return type;
-    return 0; /* Vulkan promises the last wish. */
+    return 0; /* Any type grants the wish of zero. */
 }
 
 static bool fit(block *into, const VkMemoryRequirements *needs, kiln_vk_range *out)
@@ -106,8 +111,10 @@ kiln_status kiln_vk_take_range(kiln_vk_gpu *gpu, const VkMemoryRequirements *nee
     const VkFlags flags = gpu->memory.memoryTypes[type].propertyFlags;
     const uint32_t kind = purpose == KILN_VK_FOR_IMAGE ? type + OF_IMAGES : type;
     for (block **at = &gpu->blocks;; at = &(*at)->next) {
-        if (!*at)
+        if (!*at) {
             KILN_TRY(add_block(gpu, kind, kind == type && !(MAPPED & ~flags), needs->size, at));
+            (*at)->staging = purpose == KILN_VK_FOR_STAGING;
+        }
         if ((*at)->kind == kind && fit(*at, needs, out)) break;
     }
     out->cached = flags & CACHED;
@@ -125,10 +132,13 @@ void kiln_vk_give_range(kiln_vk_gpu *gpu, const kiln_vk_range *range)
 void kiln_vk_trim_heap(kiln_vk_gpu *gpu, bool keeping)
 {
     uint64_t settled = keeping ? 0 : UINT64_MAX; /* The kinds that keep no more. */
+    VkDeviceSize room = keeping ? KEPT_STAGING : 0;
     for (block **at = &gpu->blocks; *at;) {
         block *current = *at;
         const uint64_t kind = (uint64_t)1 << current->kind;
-        if (current->ranges || (current->size <= KILN_VK_SMALL_BLOCK && !(settled & kind))) {
+        const bool small = current->size <= KILN_VK_SMALL_BLOCK && !(settled & kind);
+        if (current->ranges || (current->staging ? current->size <= room : small)) {
+            if (!current->ranges && current->staging) room -= current->size;
             if (!current->ranges) settled |= kind;
             at = &current->next;
         } else {

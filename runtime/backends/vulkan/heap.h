@@ -9,6 +9,7 @@
 
 typedef enum kiln_vk_purpose {
     KILN_VK_FOR_BUFFER,
+    KILN_VK_FOR_SHARING, /* A buffer that the host may map, on a device that shares its memory. */
     KILN_VK_FOR_IMAGE,
     KILN_VK_FOR_STAGING, /* This and the next are always mapped. */
     KILN_VK_FOR_UNIFORMS
@@ -27,7 +28,8 @@ typedef struct kiln_vk_range {
 kiln_status kiln_vk_take_range(kiln_vk_gpu *gpu, const VkMemoryRequirements *needs,
                                kiln_vk_purpose purpose, kiln_vk_range *out);
 void kiln_vk_give_range(kiln_vk_gpu *gpu, const kiln_vk_range *range);
-/* Frees the empty blocks. With `keeping`, one small one of each kind stays. */
+/* Frees the empty blocks. With `keeping`, one small one of each kind stays, and some that
+ * were made for staging, since each frame needs those again. */
 void kiln_vk_trim_heap(kiln_vk_gpu *gpu, bool keeping);
 
 #endif

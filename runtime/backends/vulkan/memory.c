@@ -68,15 +68,20 @@ static VkImageSubresourceRange layers_of(const kiln_vk_memory *memory)
                                      array ? memory->native.extent.depth : 1};
 }
 
+static kiln_status check_bindable(const kiln_vulkan_memory *native)
+{
+    if (native->usage & KILN_VK_BOUND) return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED,
+                     "with that usage, no shader of this device can bind the format %d",
+                     (int)native->format);
+}
+
 static kiln_status create_view(kiln_vk_gpu *gpu, kiln_vk_memory *memory)
 {
     const kiln_vulkan_memory *native = &memory->native;
     const unsigned storage = memory->contents.storage;
     if (storage == KILN_STORAGE_DENSE) return KILN_OK;
-    if (!(native->usage & KILN_VK_BOUND))
-        return kiln_fail(KILN_ERR_UNSUPPORTED,
-                         "with that usage, no shader of this device can bind the format %d",
-                         (int)native->format);
+    KILN_TRY(check_bindable(native));
     if (storage == KILN_STORAGE_IMAGE_BUFFER) {
         const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                              .buffer = native->buffer,
@@ -148,6 +153,7 @@ static void record_layout(const kiln_vk_gpu *gpu, VkCommandBuffer commands, cons
 static kiln_status create_image(kiln_vk_gpu *gpu, kiln_vk_memory *memory)
 {
     kiln_vulkan_memory *native = &memory->native;
+    KILN_TRY(check_bindable(native));
     const bool solid = memory->contents.storage == KILN_STORAGE_IMAGE3D;
     const VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -201,7 +207,9 @@ kiln_status kiln_vk_create_memory(const kiln_link *link, const kiln_footprint *f
     const uint64_t *size = footprint->size;
     kiln_vk_memory *memory;
     if (footprint->storage < KILN_STORAGE_IMAGE_BUFFER) {
-        KILN_TRY(kiln_vk_create_buffer(gpu, size[0], KILN_VK_FOR_BUFFER, &memory));
+        const kiln_vk_purpose purpose =
+            footprint->shared ? KILN_VK_FOR_SHARING : KILN_VK_FOR_BUFFER;
+        KILN_TRY(kiln_vk_create_buffer(gpu, size[0], purpose, &memory));
     } else {
         kiln_vulkan_memory wanted = {
             .storage = (kiln_storage)footprint->storage,

@@ -1,7 +1,9 @@
 #include "transfer.h"
 
-#include "memory.h"
+#include "event.h"
 #include "queue.h"
+
+#define INLINE_BYTES 4096 /* A write of no more travels in the command buffer. */
 
 typedef struct copy {
     const kiln_vk_memory *ends[2]; /* From, and to. */
@@ -44,58 +46,145 @@ static kiln_status submit_copy(kiln_vk_gpu *gpu, const copy *c)
     return c->bytes ? kiln_vk_submit_once(gpu, record_copy, c) : KILN_OK;
 }
 
-static VkDeviceSize bytes_of(const kiln_footprint *part, const kiln_vk_memory *memory)
-{
-    return part->size[0] * part->size[1] * part->size[2] *
-           kiln_pixel_bytes(memory->contents.format);
-}
-
 kiln_status kiln_vk_copy_memory(const kiln_link *link, const kiln_footprint *part, cl_mem from,
                                 size_t from_start, cl_mem to, size_t to_start)
 {
     const kiln_vk_memory *source = kiln_vk_memory_of(from);
     const copy c = {{source, kiln_vk_memory_of(to)},
                     {from_start, to_start},
-                    bytes_of(part, source),
+                    kiln_part_bytes(part, source->contents.format),
                     part->size};
     return submit_copy(kiln_vk_gpu_of(link), &c);
 }
 
-static kiln_status move_staged(kiln_vk_gpu *gpu, const copy *c, char *host, bool writing)
+static size_t bytes_of(const kiln_move *move)
 {
-    char *staged = c->ends[!writing]->range.host;
-    if (writing) memcpy(staged, host, (size_t)c->bytes);
-    KILN_TRY(submit_copy(gpu, c));
-    KILN_TRY(kiln_vk_finish(gpu));
-    if (!writing) memcpy(host, staged, (size_t)c->bytes);
+    return kiln_part_bytes(&move->part, kiln_vk_memory_of(move->mem)->contents.format);
+}
+
+/* Where the host reaches the part itself, or NULL. Reading what it does not cache is slow. */
+static char *in_place(const kiln_move *move)
+{
+    const kiln_vk_range *range = &kiln_vk_memory_of(move->mem)->range;
+    const bool quick = range->cached || move->access == KILN_MAP_WRITE;
+    return range->host && quick ? range->host + move->start : NULL;
+}
+
+static kiln_status submit_staged(const kiln_move *move, const kiln_vk_memory *staging, bool writing)
+{
+    copy c = {.bytes = bytes_of(move), .size = move->part.size};
+    c.ends[writing] = kiln_vk_memory_of(move->mem);
+    c.ends[!writing] = staging;
+    c.starts[writing] = move->start;
+    return submit_copy(kiln_vk_gpu_of(move->link), &c);
+}
+
+/* Makes a staging buffer, and has the device fill it if the part is to be read. */
+static kiln_status stage(const kiln_move *move, kiln_vk_memory **out)
+{
+    KILN_TRY(kiln_vk_create_buffer(kiln_vk_gpu_of(move->link), bytes_of(move), KILN_VK_FOR_STAGING,
+                                   out));
+    return move->access & KILN_MAP_READ ? submit_staged(move, *out, false) : KILN_OK;
+}
+
+kiln_status kiln_vk_map(kiln_move *move)
+{
+    kiln_vk_gpu *gpu = kiln_vk_gpu_of(move->link);
+    if ((move->host = in_place(move))) return kiln_vk_finish(gpu);
+    if (move->access & KILN_MAP_WRITE)
+        KILN_TRY(kiln_vk_check_usage(kiln_vk_memory_of(move->mem), VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                                     "TRANSFER_DST"));
+    kiln_vk_memory *staging;
+    kiln_status status = stage(move, &staging);
+    if (status == KILN_OK && move->access & KILN_MAP_READ) status = kiln_vk_finish(gpu);
+    if (status != KILN_OK) {
+        kiln_vk_release(staging);
+        return status;
+    }
+    move->staging = staging;
+    move->host = staging->range.host;
     return KILN_OK;
 }
 
-kiln_status kiln_vk_transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                             size_t start, void *host, bool writing)
+kiln_status kiln_vk_unmap(const kiln_move *move)
 {
-    kiln_vk_gpu *gpu = kiln_vk_gpu_of(link);
-    const kiln_vk_memory *memory = kiln_vk_memory_of(mem);
-    const size_t bytes = (size_t)bytes_of(part, memory);
-    if (memory->range.host && (writing || memory->range.cached)) {
-        KILN_TRY(kiln_vk_finish(gpu));
-        char *mapped = memory->range.host + start;
-        memcpy(writing ? mapped : host, writing ? host : mapped, bytes);
-        return KILN_OK;
+    const bool due = move->staging && move->access & KILN_MAP_WRITE;
+    const kiln_status status = due ? submit_staged(move, move->staging, true) : KILN_OK;
+    kiln_vk_release(move->staging);
+    return status;
+}
+
+static void record_update(const kiln_vk_gpu *gpu, VkCommandBuffer commands, const void *what)
+{
+    const kiln_move *move = what;
+    const kiln_vulkan_memory *to = &kiln_vk_memory_of(move->mem)->native;
+    gpu->vk.CmdUpdateBuffer(commands, to->buffer, to->offset + move->start, bytes_of(move),
+                            move->host);
+}
+
+/* Enqueues a write, and is done with the host's bytes. */
+static kiln_status submit_write(const kiln_move *move)
+{
+    const kiln_vk_memory *memory = kiln_vk_memory_of(move->mem);
+    const size_t bytes = bytes_of(move);
+    if (memory->native.buffer && bytes <= INLINE_BYTES && !((move->start | bytes) % 4)) {
+        KILN_TRY(kiln_vk_check_usage(memory, VK_BUFFER_USAGE_TRANSFER_DST_BIT, "TRANSFER_DST"));
+        return kiln_vk_submit_once(kiln_vk_gpu_of(move->link), record_update, move);
     }
-    /* A buffer goes in pieces, through a block that is kept from one transfer to the next. */
-    const size_t most = KILN_VK_SMALL_BLOCK / 2;
-    const size_t piece = memory->native.image || bytes < most ? bytes : most;
     kiln_vk_memory *staging;
-    kiln_status status = kiln_vk_create_buffer(gpu, piece, KILN_VK_FOR_STAGING, &staging);
-    copy c = {.size = part->size};
-    c.ends[writing] = memory;
-    c.ends[!writing] = staging;
-    for (size_t at = 0; at < bytes && status == KILN_OK; at += piece) {
-        c.starts[writing] = start + at;
-        c.bytes = bytes - at < piece ? bytes - at : piece;
-        status = move_staged(gpu, &c, (char *)host + at, writing);
-    }
+    KILN_TRY(stage(move, &staging));
+    memcpy(staging->range.host, move->host, bytes);
+    const kiln_status status = submit_staged(move, staging, true);
     kiln_vk_release(staging);
     return status;
+}
+
+static kiln_status read_later(const kiln_move *move)
+{
+    kiln_vk_memory *staging;
+    kiln_status status = stage(move, &staging);
+    if (status == KILN_OK) status = kiln_vk_mark(move->link, 0, NULL, move->event);
+    if (status != KILN_OK) {
+        kiln_vk_release(staging);
+        return status;
+    }
+    kiln_vk_event *event = kiln_untag(*move->event);
+    event->staging = staging;
+    event->host = move->host;
+    event->bytes = bytes_of(move);
+    return KILN_OK;
+}
+
+/* Through a mapping. A staged buffer goes in pieces, which take turns in one block. */
+static kiln_status move_now(const kiln_move *move)
+{
+    const size_t bytes = bytes_of(move), most = KILN_VK_SMALL_BLOCK / 2;
+    const bool whole = in_place(move) || move->part.storage != KILN_STORAGE_DENSE;
+    const bool writing = move->access == KILN_MAP_WRITE;
+    for (size_t at = 0, size; at < bytes; at += size) {
+        kiln_move piece = *move;
+        size = whole || bytes - at < most ? bytes - at : most;
+        if (!whole) piece.part.size[0] = size;
+        piece.start += at;
+        KILN_TRY(kiln_vk_map(&piece));
+        char *host = (char *)move->host + at;
+        memcpy(writing ? piece.host : host, writing ? host : piece.host, size);
+        KILN_TRY(kiln_vk_unmap(&piece));
+        if (writing && piece.staging) KILN_TRY(kiln_vk_finish(kiln_vk_gpu_of(move->link)));
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_vk_transfer(const kiln_move *move)
+{
+    if (move->access == KILN_MAP_READ) return move->later ? read_later(move) : move_now(move);
+    kiln_vk_gpu *gpu = kiln_vk_gpu_of(move->link);
+    kiln_lock_take(&gpu->lock);
+    kiln_vk_poll(gpu);
+    const bool exposed = gpu->exposed, idle = !exposed && gpu->done == gpu->submitted;
+    kiln_lock_give(&gpu->lock);
+    /* Only a caller who has the queue could tell that a small write has not waited. */
+    const bool queued = move->later || (!exposed && bytes_of(move) <= INLINE_BYTES);
+    KILN_TRY(queued && !(idle && in_place(move)) ? submit_write(move) : move_now(move));
+    return kiln_vk_mark(move->link, 0, NULL, move->event);
 }

@@ -6,7 +6,8 @@
 
 kiln_status kiln_vk_copy_memory(const kiln_link *link, const kiln_footprint *part, cl_mem from,
                                 size_t from_start, cl_mem to, size_t to_start);
-kiln_status kiln_vk_transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                             size_t start, void *host, bool writing);
+kiln_status kiln_vk_transfer(const kiln_move *move);
+kiln_status kiln_vk_map(kiln_move *move);
+kiln_status kiln_vk_unmap(const kiln_move *move);
 
 #endif

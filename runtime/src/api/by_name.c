@@ -26,7 +26,7 @@ const kiln_arg *kiln_find_arg(const kiln_op_table *table, const char *name, kiln
     for (unsigned i = 0; i < table->arg_count; i++) {
         const kiln_arg *arg = &table->args[i];
         if (arg->flags & KILN_ARG_OWNED || strcmp(arg->name, name) != 0) continue;
-        if (arg->kind == kind) return arg;
+        if (arg->kind == kind || kind == KILN_ANY_KIND) return arg;
         (void)kiln_fail(KILN_ERR_ARGUMENT, "%s: %s is of kind %s, not %s", table->name, name,
                         kiln_nth_name(kiln_kind_names, arg->kind),
                         kiln_nth_name(kiln_kind_names, kind));

@@ -4,6 +4,8 @@
 
 #include "kiln.h"
 
+#define KILN_ANY_KIND KILN_KIND_END
+
 /* One of the caller's arguments, or NULL with the error message set. */
 const kiln_arg *kiln_find_arg(const kiln_op_table *table, const char *name, kiln_kind kind);
 

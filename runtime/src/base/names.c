@@ -11,6 +11,12 @@ const char kiln_class_names[] = "unset\0" KILN_CLASSES(NAME);
 const char kiln_feature_names[] = KILN_FEATURES(NAME);
 const char kiln_kind_names[] = KILN_KINDS(NAME);
 
+const char *kiln_type_name(unsigned type)
+{
+    if (type == KILN_UNORM8) return "unorm8";
+    return type == KILN_UNORM16 ? "unorm16" : kiln_nth_name(kiln_type_names, type);
+}
+
 const char *kiln_backend_name(unsigned backend)
 {
     return kiln_nth_name(KILN_BACKENDS(NAME), backend);

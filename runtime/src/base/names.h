@@ -7,6 +7,7 @@
 KILN_API extern const char kiln_type_names[], kiln_storage_names[];
 extern const char kiln_class_names[], kiln_feature_names[], kiln_kind_names[];
 
+KILN_API const char *kiln_type_name(unsigned type);
 KILN_API const char *kiln_backend_name(unsigned backend);
 
 /* Add to the error message: the members of a set, and a shape as NumPy prints it. */

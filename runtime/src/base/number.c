@@ -18,7 +18,7 @@ typedef union element {
 unsigned kiln_type_size(unsigned type)
 {
     static const uint8_t sizes[] = {4, KILN_TYPES(SIZE)};
-    return sizes[type];
+    return sizes[kiln_plain_type(type)];
 }
 
 uint16_t kiln_half_from_float(float value)

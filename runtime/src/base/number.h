@@ -10,6 +10,17 @@ static inline bool kiln_type_is_real(unsigned type)
     return type == KILN_F32 || type == KILN_F16;
 }
 
+static inline bool kiln_type_is_normalised(unsigned type)
+{
+    return type == KILN_UNORM8 || type == KILN_UNORM16;
+}
+
+/* As the host sees it, so one of KILN_TYPES. */
+static inline unsigned kiln_plain_type(unsigned type)
+{
+    return type & ~(unsigned)(KILN_UNORM8 ^ KILN_U8);
+}
+
 /* How a scalar of this type lies in an args struct. */
 static inline unsigned kiln_scalar_type(unsigned type)
 {

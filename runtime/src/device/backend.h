@@ -8,6 +8,7 @@
 #define KILN_BACKEND_H
 
 #include "base/lock.h"
+#include "base/number.h"
 #include "cache.h"
 #include "command.h"
 #include "device.h"
@@ -40,7 +41,8 @@ typedef struct kiln_link {
 /* The format of an image's pixels, as one number that is never zero. */
 static inline uint32_t kiln_pixel_format(unsigned type, unsigned channels, bool normalised)
 {
-    return type | channels << 8 | (uint32_t)normalised << 16;
+    normalised |= kiln_type_is_normalised(type);
+    return kiln_plain_type(type) | channels << 8 | (uint32_t)normalised << 16;
 }
 
 /* What a program is built for, beside its source. */
@@ -63,6 +65,21 @@ typedef struct kiln_place {
     uint32_t format;    /* Of an image that shaders bind, by kiln_pixel_format. */
     const char *reason; /* Why that is forbidden, as the end of "its mem". */
 } kiln_place;
+
+/* A transfer between some memory and the host, or a mapping of it. */
+typedef struct kiln_move {
+    const kiln_link *link;
+    kiln_footprint part; /* That much of `mem`, */
+    size_t start;        /* from this byte of a buffer. */
+    cl_mem mem;
+    unsigned access; /* KILN_MAP_READ, KILN_MAP_WRITE, or for a mapping both. */
+    void *host;
+    bool later;      /* A transfer that is only enqueued, */
+    cl_event *event; /* and what receives its end. A write may have none. */
+    /* Of a mapped image. They start as those of packed rows. */
+    size_t row_bytes, pixel_bytes;
+    void *staging; /* The back end's, from `map` to `unmap`. */
+} kiln_move;
 
 /* A program that the driver has built. */
 typedef struct kiln_built {
@@ -108,9 +125,12 @@ struct kiln_driver {
     /* Enqueues a copy of that much. */
     kiln_status (*copy_memory)(const kiln_link *link, const kiln_footprint *part, cl_mem from,
                                size_t from_start, cl_mem to, size_t to_start);
-    /* Writes that much from `host`, or reads it to there, and waits. */
-    kiln_status (*transfer)(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
-                            size_t start, void *host, bool writing);
+    /* Unless it is for `later`, nothing that the caller can do afterwards may overtake it. */
+    kiln_status (*transfer)(const kiln_move *move);
+    /* Sets `host`, to memory that holds the part if that is to be read. */
+    kiln_status (*map)(kiln_move *move);
+    /* Ends the mapping, also where it fails. */
+    kiln_status (*unmap)(const kiln_move *move);
 
     /* ---- Programs ---- */
 
@@ -167,6 +187,8 @@ struct kiln_driver {
     kiln_status (*mark)(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                         cl_event *event);
     kiln_status (*wait)(cl_event event);
+    /* Sets *done if `wait` would not block, and else sees that the work gets under way. */
+    kiln_status (*poll)(cl_event event, bool *done);
     /* In nanoseconds, once it has been waited for. KILN_ERR_UNSUPPORTED if it was not timed. */
     kiln_status (*event_times)(cl_event event, uint64_t *start, uint64_t *end);
     kiln_status (*retain_event)(cl_event event);

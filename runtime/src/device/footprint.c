@@ -16,7 +16,7 @@ void kiln_footprint_of(const kiln_tensor *view, unsigned lanes, kiln_footprint *
     out->storage = (uint16_t)view->storage;
     out->type = (uint16_t)view->type;
     out->channels =
-        view->storage == KILN_STORAGE_SINGLE_IMAGE2D && channels < 4 ? (uint32_t)channels : 4;
+        view->storage == KILN_STORAGE_SINGLE_IMAGE2D && channels < 4 ? (uint16_t)channels : 4;
     if (view->storage == KILN_STORAGE_IMAGE_BUFFER) {
         out->size[0] = end / 4;
         return;
@@ -64,5 +64,8 @@ kiln_status kiln_footprint_check(const kiln_device *device, const kiln_footprint
 unsigned kiln_image_channels(const kiln_device *device, const kiln_footprint *footprint)
 {
     const unsigned wanted = footprint->channels;
-    return wanted < 3 && device->image_channels[footprint->type] & KILN_BIT(wanted) ? wanted : 4;
+    /* A camera's plane is worth having as it is, even where kernels can only read it. */
+    const bool exists = kiln_type_is_normalised(footprint->type) ||
+                        device->image_channels[footprint->type] & KILN_BIT(wanted);
+    return wanted < 3 && exists ? wanted : 4;
 }

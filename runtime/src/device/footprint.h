@@ -9,7 +9,8 @@ typedef struct kiln_footprint {
     uint64_t size[3]; /* Pixels; for a buffer, bytes and two ones. */
     uint16_t storage; /* Dense for any buffer. */
     uint16_t type;    /* Of an image. */
-    uint32_t channels;
+    uint16_t channels;
+    uint16_t shared; /* A buffer of the caller's, on a device that shares the host's memory. */
 } kiln_footprint;
 
 /* `view` is settled, and `lanes` is the number of elements in one unit of it. */

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "bind.h"
 #include "block.h"
+#include "checksum.h"
 #include "device/transfer.h"
 #include "table/view.h"
 
@@ -18,7 +19,7 @@ static kiln_status check_weights(kiln_plan *plan)
         return kiln_fail(KILN_ERR_ARGUMENT,
                          "weights: has %zu bytes, but the tables are for a file of %llu",
                          weights.size, (unsigned long long)table->weights_size);
-    if (kiln_hash_bytes(0, weights.data, weights.size) != table->weights_hash)
+    if (kiln_checksum(plan->link, table->version, weights) != table->weights_hash)
         return kiln_fail(KILN_ERR_ARGUMENT,
                          "weights: the checksum differs; this is not the file of these tables");
     plan->weights_checked = true;

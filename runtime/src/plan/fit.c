@@ -90,11 +90,11 @@ static kiln_status check_image(const kiln_link *link, const kiln_launch *launch,
     const bool both = slot->access == READ_AND_WRITE;
     const uint8_t *listed = both ? link->limits.read_write_channels : link->device.image_channels;
     const unsigned channels = kiln_image_channels(&link->device, &kiln_home_of(value)->footprint);
-    if ((both || !kiln_binding_of(value)->given) &&
+    /* The lists leave out normalised formats, whose images are all the caller's. */
+    if ((both || !kiln_binding_of(value)->given) && !kiln_type_is_normalised(value->view.type) &&
         !(listed[value->view.type] & KILN_BIT(channels)))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "the device has no %simages of %u channels of %s",
-                         both ? "read-write " : "", channels,
-                         kiln_nth_name(kiln_type_names, value->view.type));
+                         both ? "read-write " : "", channels, kiln_type_name(value->view.type));
     if (!(slot->access & KILN_ARG_WRITE)) return KILN_OK;
     if (slot->kind == KILN_SLOT_IMAGE2D_ARRAY && kiln_has_quirk(link, KILN_QUIRK_NO_ARRAY_WRITES))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "the device cannot write image arrays");

@@ -13,8 +13,8 @@ kiln_status kiln_zero_state(const kiln_link *link, const kiln_state *state)
     if (widest.channels) widest.channels = 4;
     void *zeros = calloc(1, (size_t)kiln_footprint_bytes(&widest));
     if (!zeros) return kiln_out_of_memory();
-    const kiln_status status =
-        link->backend->transfer(link, &state->footprint, state->view.mem, 0, zeros, true);
+    const kiln_status status = link->backend->transfer(&(kiln_move){
+        link, state->footprint, .mem = state->view.mem, .access = KILN_MAP_WRITE, .host = zeros});
     free(zeros);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "validate.h"
 
 #include "base/names.h"
+#include "base/number.h"
 #include "evaluate.h"
 #include "view.h"
 
@@ -186,10 +187,10 @@ kiln_status kiln_refuse_formats(const kiln_scope *scope, uint32_t classes, kiln_
             types |= KILN_BIT(variant->formats[i].type);
             storages |= KILN_BIT(variant->formats[i].storage);
         }
-        kiln_error_append("; %s is %s", table->args[i].name,
-                          kiln_nth_name(kiln_type_names, value->view.type));
+        kiln_error_append("; %s is %s", table->args[i].name, kiln_type_name(value->view.type));
         if (value->view.storage)
             kiln_error_append(" in %s", kiln_nth_name(kiln_storage_names, value->view.storage));
+        if (kiln_type_is_normalised(value->view.type)) kiln_error_append(", which counts as float");
         kiln_error_append(" (generated: ");
         kiln_append_set(kiln_type_names, types);
         kiln_error_append(" in ");

@@ -171,7 +171,8 @@ bool kiln_formats_match(const kiln_scope *scope, const kiln_variant *variant)
         if (!value->present || !kiln_kind_has_elements(value->arg->kind)) continue;
         const kiln_format has = settled_format(value, &scope->table->args[i]);
         const kiln_format wants = variant->formats[i];
-        if (has.type && wants.type && has.type != wants.type) return false;
+        const bool as_real = kiln_type_is_normalised(has.type) && kiln_type_is_real(wants.type);
+        if (has.type && wants.type && has.type != wants.type && !as_real) return false;
         if (has.storage && wants.storage && has.storage != wants.storage) return false;
     }
     return true;

@@ -1,6 +1,7 @@
 #include "view.h"
 
 #include "base/names.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,8 @@ void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from)
 {
     if (kind == KILN_KIND_TENSOR) {
         *view = *(const kiln_tensor *)from;
+        if (!view->storage && kiln_type_is_normalised(view->type))
+            view->storage = KILN_STORAGE_SINGLE_IMAGE2D;
     } else if (kind == KILN_KIND_BUFFER) {
         const kiln_buffer *buffer = from;
         view->mem = buffer->mem;
@@ -150,8 +153,8 @@ kiln_status kiln_view_check_format(const kiln_tensor *view)
 {
     if (!view->rank && view->shape[0])
         return kiln_fail(KILN_ERR_ARGUMENT, "the view has a shape but rank 0; set its rank");
-    if ((unsigned)view->type < KILN_TYPE_END && (unsigned)view->storage < KILN_STORAGE_END)
-        return KILN_OK;
+    const bool known = (unsigned)view->type < KILN_TYPE_END || kiln_type_is_normalised(view->type);
+    if (known && (unsigned)view->storage < KILN_STORAGE_END) return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT, "unknown type or storage");
 }
 
@@ -161,6 +164,10 @@ kiln_status kiln_view_settle(kiln_tensor *view, unsigned lanes, bool written)
     if (view->rank < 0 || view->rank > KILN_MAX_RANK)
         return kiln_fail(KILN_ERR_ARGUMENT, "rank %d is not from 0 to 5", view->rank);
     KILN_TRY(kiln_view_check_format(view));
+    if (kiln_type_is_normalised(view->type) &&
+        (!kiln_storage_is_image(view->storage) ||
+         (view->storage == KILN_STORAGE_SINGLE_IMAGE2D && kiln_view_size(view, -1) > 4)))
+        return refuse(view, "is normalised, so it must be an image, such as [H, W, 1 to 4]");
 
     bool strided = false;
     for (int i = 0; i < view->rank; i++) strided |= view->strides[i] != 0;

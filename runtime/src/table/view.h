@@ -39,6 +39,11 @@ kiln_status kiln_view_settle(kiln_tensor *view, unsigned lanes, bool written);
 
 /* The size of axis -1, -2 and so on, or 1 before the first. */
 int64_t kiln_view_size(const kiln_tensor *view, int axis);
+/* The axis H of [H, W] or [..., H, W, C]. */
+static inline int kiln_row_axis(const kiln_tensor *view)
+{
+    return view->rank < 3 ? 0 : view->rank - 3;
+}
 kiln_span kiln_view_span(const kiln_tensor *view, bool padded);
 bool kiln_view_contiguous(const kiln_tensor *view);
 

@@ -22,6 +22,19 @@ int main(int argc, char **argv)
     EXPECT_OK(kiln_tensor_write(context, &image, written, sizeof written));
     EXPECT_OK(kiln_tensor_read(context, &image, read, sizeof read));
     EXPECT(memcmp(read, written, sizeof read) == 0);
+
+    /* This program has no clReleaseEvent of its own. */
+    cl_event fence = NULL;
+    bool done = false;
+    EXPECT_OK(kiln_context_fence(context, &fence));
+    EXPECT_OK(kiln_event_wait(fence));
+    EXPECT_OK(kiln_event_poll(fence, &done));
+    EXPECT(done);
+    kiln_event_release(fence);
+    kiln_mapping mapping;
+    EXPECT_OK(kiln_tensor_map(context, &image, KILN_MAP_READ, &mapping));
+    EXPECT(mapping.data && memcmp(mapping.data, written, sizeof written) == 0);
+    EXPECT_OK(kiln_unmap(&mapping));
     kiln_tensor_free(&image);
     kiln_context_destroy(context);
     return failures != 0;

@@ -131,6 +131,27 @@ STATUS(clEnqueueCopyImage,
         cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event),
        (command_queue, src_image, dst_image, src_origin, dst_origin, region,
         num_events_in_wait_list, event_wait_list, event))
+MAKER(void *, clEnqueueMapBuffer,
+      (cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_map, cl_map_flags map_flags,
+       size_t offset, size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+       cl_event *event, cl_int *errcode_ret),
+      (command_queue, buffer, blocking_map, map_flags, offset, size, num_events_in_wait_list,
+       event_wait_list, event, errcode_ret))
+MAKER(void *, clEnqueueMapImage,
+      (cl_command_queue command_queue, cl_mem image, cl_bool blocking_map, cl_map_flags map_flags,
+       const size_t *origin, const size_t *region, size_t *image_row_pitch,
+       size_t *image_slice_pitch, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+       cl_event *event, cl_int *errcode_ret),
+      (command_queue, image, blocking_map, map_flags, origin, region, image_row_pitch,
+       image_slice_pitch, num_events_in_wait_list, event_wait_list, event, errcode_ret))
+STATUS(clEnqueueUnmapMemObject,
+       (cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
+        cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event),
+       (command_queue, memobj, mapped_ptr, num_events_in_wait_list, event_wait_list, event))
+STATUS(clGetEventInfo,
+       (cl_event event, cl_event_info param_name, size_t param_value_size, void *param_value,
+        size_t *param_value_size_ret),
+       (event, param_name, param_value_size, param_value, param_value_size_ret))
 STATUS(clEnqueueNDRangeKernel,
        (cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
         const size_t *global_work_offset, const size_t *global_work_size,
