@@ -44,6 +44,7 @@ elseif(KILN_BUILD_GENERATOR)
 endif()
 
 include(generator/cmake/KilnAddLibrary.cmake)
+include(generator/cmake/KilnAddSharedLibrary.cmake)
 include(generator/cmake/std.cmake)
 if(KILN_INSTALL)
   include(generator/cmake/install.cmake)

@@ -4,6 +4,9 @@
 
 enum {
     LIMIT_FILE_BYTES = 16 << 20,
+    /* Of a GGUF file: all before its tensors' data, and its keys or its tensors. */
+    LIMIT_GGUF_HEADER_BYTES = 128 << 20,
+    LIMIT_GGUF_ENTRIES = 20000,
     /* Of YAML, expressions, selectors and `extends`. */
     LIMIT_NESTING = 64,
     /* In one file, with aliases expanded. */

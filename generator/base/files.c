@@ -147,6 +147,21 @@ const char *path_resolve(arena *pool, const char *path)
     return resolve(pool, path, &links_left);
 }
 
+const char *path_from(arena *pool, const char *folder, const char *file)
+{
+    const char *from = path_join(pool, path_resolve(pool, folder), "");
+    const char *to = path_join(pool, path_resolve(pool, path_folder(pool, file)), path_name(file));
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        if (from[i] == '/') shared = i + 1;
+    if (shared <= 1) return to;
+    text way = {.pool = pool};
+    for (const char *c = from + shared; *c; c++)
+        if (*c == '/') text_put(&way, "../");
+    text_put(&way, to + shared);
+    return text_string(&way);
+}
+
 bool path_same(const char *a, const char *b)
 {
     struct stat first, second;

@@ -88,7 +88,9 @@ void hint_offer(hint *state, const char *name)
     if (state->most && (letters_lacking(state->wrong, name) > state->most ||
                         letters_lacking(name, state->wrong) > state->most))
         return;
-    const size_t distance = edit_distance(state->wrong, name);
+    const size_t length = strlen(state->wrong);
+    const bool cut_short = !strncmp(state->wrong, name, length) && name[length] == '_';
+    const size_t distance = cut_short ? 2 : edit_distance(state->wrong, name);
     if (!state->nearest || distance < state->distance) {
         state->nearest = arena_format(state->pool, "%s", name);
         state->distance = distance;

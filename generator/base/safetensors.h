@@ -10,7 +10,8 @@
 /* As the header has it. A number that is missing or not whole is -1. */
 typedef struct safetensors_entry {
     const char *name, *dtype;
-    size_t rank; /* Counts every axis, even past what `shape` holds. */
+    const char *encoding; /* Only another kind of file names one. */
+    size_t rank;          /* Counts every axis, even past what `shape` holds. */
     int64_t shape[KILN_MAX_RANK];
     int64_t begin, end; /* From data_start. */
 } safetensors_entry;

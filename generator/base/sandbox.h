@@ -55,4 +55,17 @@ int sandbox_exceed(lua_State *lua, const char *format, ...) PRINTF_LIKE(2, 3);
 /* For a C function: unwinds to the nearest sandbox_call, which fails with no further message. */
 int sandbox_abandon(lua_State *lua);
 
+/* These set a field of the table at the top of the stack. */
+static inline void sandbox_set_text(lua_State *lua, const char *key, const char *value)
+{
+    lua_pushstring(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+static inline void sandbox_set_integer(lua_State *lua, const char *key, lua_Integer value)
+{
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
 #endif

@@ -58,7 +58,8 @@ configure_package_config_file(${here}/KilnConfig.cmake.in KilnConfig.cmake
 # A program for an older release builds with this one. Only its binaries need their own soname.
 write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/KilnConfig.cmake ${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake
-              ${here}/KilnAddLibrary.cmake ${here}/KilnHostGenerator.cmake
+              ${here}/KilnAddLibrary.cmake ${here}/KilnAddSharedLibrary.cmake
+              ${here}/KilnHostGenerator.cmake
               ${here}/check_fresh.cmake ${here}/check_sources.cmake runtime/backends/hook.c
         DESTINATION ${package})
 

@@ -1,5 +1,7 @@
 #include "passes/export.h"
 
+#include "base/sandbox.h"
+
 #include <lauxlib.h>
 
 typedef struct exporter {
@@ -8,18 +10,6 @@ typedef struct exporter {
     int plain_types, made, waiting;
     lua_Integer waiting_count;
 } exporter;
-
-static void set_text(lua_State *lua, const char *key, const char *value)
-{
-    lua_pushstring(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
-static void set_integer(lua_State *lua, const char *key, int64_t value)
-{
-    lua_pushinteger(lua, value);
-    lua_setfield(lua, -2, key);
-}
 
 static void set_flag(lua_State *lua, const char *key, bool value)
 {
@@ -50,14 +40,14 @@ static void set_type(const exporter *e, const char *key, ctype t)
 static void set_members(const exporter *e, const record *of)
 {
     lua_State *lua = e->lua;
-    set_text(lua, "name", of->name);
+    sandbox_set_text(lua, "name", of->name);
     set_flag(lua, "union", of->is_union);
     lua_newtable(lua);
     for (size_t i = 0; i < of->members.count; i++) {
         const field *member = &of->members.items[i];
         lua_newtable(lua);
-        set_text(lua, "name", member->name ? member->name->is->text : NULL);
-        set_integer(lua, "offset", member->offset);
+        sandbox_set_text(lua, "name", member->name ? member->name->is->text : NULL);
+        sandbox_set_integer(lua, "offset", member->offset);
         set_type(e, "type", member->type);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
@@ -81,15 +71,15 @@ static void push_type(const exporter *e, ctype t)
     else if (!push_once(e, t.record))
         return;
     const layout bytes = ctype_layout(t);
-    set_text(lua, "kind", kinds[t.kind - C_POINTER]);
-    set_integer(lua, "size", bytes.size);
-    set_integer(lua, "alignment", bytes.alignment ? bytes.alignment : 1);
+    sandbox_set_text(lua, "kind", kinds[t.kind - C_POINTER]);
+    sandbox_set_integer(lua, "size", bytes.size);
+    sandbox_set_integer(lua, "alignment", bytes.alignment ? bytes.alignment : 1);
     if (t.kind == C_POINTER || t.kind == C_ARRAY) set_type(e, "of", *t.of);
     if (t.kind == C_POINTER) set_flag(lua, "shared", t.of->space == SPACE_LOCAL);
-    if (t.kind == C_ARRAY) set_integer(lua, "length", t.length);
+    if (t.kind == C_ARRAY) sandbox_set_integer(lua, "length", t.length);
     if (t.kind == C_RECORD) set_members(e, t.record);
     if (t.kind != C_IMAGE) return;
-    set_text(lua, "name", t.image->text);
+    sandbox_set_text(lua, "name", t.image->text);
     set_flag(lua, "reads", t.flags & C_READS);
     set_flag(lua, "writes", t.flags & C_WRITES);
 }
@@ -124,14 +114,14 @@ static void push_tree(exporter *e, const tree *t)
     lua_State *lua = e->lua;
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     lua_createtable(lua, t->first ? 2 : 0, 8);
-    set_text(lua, "kind", kinds[t->kind]);
-    set_text(lua, "text", t->at->is->text);
-    set_integer(lua, "at", t->at->at);
+    sandbox_set_text(lua, "kind", kinds[t->kind]);
+    sandbox_set_text(lua, "text", t->at->is->text);
+    sandbox_set_integer(lua, "at", t->at->at);
     set_type(e, "type", t->type);
     set_flag(lua, "arrow", t->op == S_ARROW);
     set_flag(lua, "unrolled", t->kind == T_FOR && t->at->unrolled);
     if (t->constancy == KNOWN && t->kind != T_DESIGNATED) {
-        set_integer(lua, "value", t->value);
+        sandbox_set_integer(lua, "value", t->value);
         if (t->kind != T_NAME) return;
     }
     if (t->form) set_form(e, t->form);
@@ -151,7 +141,7 @@ static void describe_binding(exporter *e, const binding *b)
 {
     lua_State *lua = e->lua;
     const bool is_function = b->kind == B_FUNCTION;
-    set_text(lua, "name", b->name ? b->name->is->text : "");
+    sandbox_set_text(lua, "name", b->name ? b->name->is->text : "");
     set_type(e, "type", b->type);
     set_flag(lua, "shared", b->type.space == SPACE_LOCAL);
     set_flag(lua, "lasting", b->type.space == SPACE_GLOBAL || b->type.space == SPACE_CONSTANT);

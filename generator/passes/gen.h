@@ -39,7 +39,8 @@ typedef struct gen {
     map data_sizes; /* Bytes of an owned object's data, by its address. */
     map kernels;    /* kiln_source by text and options. */
     size_t kernel_bytes;
-    map trails; /* The tree of recall.h. */
+    map weights; /* Files that have been read, by their path. */
+    map trails;  /* The tree of recall.h. */
 
     struct language *lang; /* Of the front end, once a kernel has needed it. */
     map verdicts;          /* Its verdict on each distinct kernel. */

@@ -214,16 +214,35 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
     return made;
 }
 
+static bool only_packs(const build *b, const kiln_dispatch *dispatch)
+{
+    bool reads_constant = false;
+    for (size_t i = 0; i < dispatch->slot_count; i++) {
+        const size_t value = dispatch->slots[i].value;
+        if (value >= b->in->args.count) continue;
+        if (!(b->values.items[value].flags & KILN_ARG_CONST)) return false;
+        reads_constant = true;
+    }
+    return reads_constant;
+}
+
+/* The runtime shares constants that equal sources made of equal inputs. So the name leaves out the
+ * op where different ops of a pipeline may pack one weight alike. */
+static const char *kernel_name(build *b, const step_spec *step, const kiln_dispatch *dispatch)
+{
+    const char *op = b->in->is_node && only_packs(b, dispatch) ? "constants" : b->in->op->name;
+    return arena_format(&b->pool, "kiln_%s%s%s", op, *step->name ? "_" : "", step->name);
+}
+
 static bool assemble(build *b, const step_spec *step, const token_list *body,
                      const token_list *attributes, const int64_t fixed[3], kiln_dispatch *out)
 {
-    const char *name =
-        arena_format(&b->pool, "kiln_%s%s%s", b->in->op->name, *step->name ? "_" : "", step->name);
     lua_State *lua = script_push(b->g, "assemble");
     if (!layout_finish(b, body, out)) {
         lua_pop(lua, 1);
         return false;
     }
+    const char *name = kernel_name(b, step, out);
     lua_pushstring(lua, name);
     lua_pushstring(lua, resolve_fragment(b, &b->current.definitions));
     lua_pushstring(lua, resolve_fragment(b, body));

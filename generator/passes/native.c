@@ -49,27 +49,15 @@ static int check_member(lua_State *lua, int argument, const name_set *set)
                       hint_among(&current(lua)->pool, name, set->names, (size_t)set->count));
 }
 
-static void set_string(lua_State *lua, const char *key, const char *value)
-{
-    lua_pushstring(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
 static void set_boolean(lua_State *lua, const char *key, bool value)
 {
     lua_pushboolean(lua, value);
     lua_setfield(lua, -2, key);
 }
 
-static void set_integer(lua_State *lua, const char *key, lua_Integer value)
-{
-    lua_pushinteger(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
 static void set_type(lua_State *lua, const build *b, uint8_t type)
 {
-    set_string(lua, "element", names_types.names[type_stored(type, b->goal.precision)]);
+    sandbox_set_text(lua, "element", names_types.names[type_stored(type, b->goal.precision)]);
     set_boolean(lua, "governed", type == TYPE_FLT);
 }
 
@@ -112,8 +100,8 @@ static int native_value(lua_State *lua)
     if (index < 0) return 0;
     const arg *a = &b->values.items[index];
     lua_createtable(lua, 0, 24);
-    set_string(lua, "name", a->name);
-    set_string(lua, "kind", a->object ? a->object : names_kinds.names[a->kind]);
+    sandbox_set_text(lua, "name", a->name);
+    sandbox_set_text(lua, "kind", a->object ? a->object : names_kinds.names[a->kind]);
     set_boolean(lua, "const", a->flags & KILN_ARG_CONST);
     set_boolean(lua, "readable", a->flags & KILN_ARG_READ);
     set_boolean(lua, "writable", a->flags & KILN_ARG_WRITE);
@@ -124,15 +112,15 @@ static int native_value(lua_State *lua)
                 (size_t)index >= b->in->op->args.count && (size_t)index < b->in->args.count);
     if (a->kind == KILN_KIND_SCALAR)
         set_type(lua, b, a->types[0] == TYPE_FLT ? KILN_F32 : a->types[0]);
-    set_integer(lua, "lanes", a->lanes);
+    sandbox_set_integer(lua, "lanes", a->lanes);
     set_boolean(lua, "array", arg_is_vector(a) && node_get(a->keys, "length"));
     if (!a->object) return 1;
     if (arg_has_elements(a) && b->variant) {
         set_type(lua, b, b->goal.types[index]);
-        set_string(lua, "storage", names_storages.names[b->goal.formats[index].storage]);
+        sandbox_set_text(lua, "storage", names_storages.names[b->goal.formats[index].storage]);
     }
-    set_string(lua, "axes", names_axes.names[a->axes]);
-    set_string(lua, "quantised", a->quantised ? a->quantised->name : NULL);
+    sandbox_set_text(lua, "axes", names_axes.names[a->axes]);
+    sandbox_set_text(lua, "quantised", a->quantised ? a->quantised->name : NULL);
     lua_newtable(lua);
     for (size_t i = 0; a->keys && i < a->keys->count; i++) {
         if (!strcmp(a->keys->keys[i]->value.text, "data")) continue;
@@ -147,9 +135,9 @@ static void push_link(lua_State *lua, const build *b, const op_link *link)
 {
     const spec *op = link->op;
     lua_newtable(lua);
-    set_string(lua, "op", op->name);
-    set_string(lua, "axes", names_axes.names[op->args.items[0].axes]);
-    set_string(lua, "store", link->store < 0 ? NULL : b->values.items[link->store].name);
+    sandbox_set_text(lua, "op", op->name);
+    sandbox_set_text(lua, "axes", names_axes.names[op->args.items[0].axes]);
+    sandbox_set_text(lua, "store", link->store < 0 ? NULL : b->values.items[link->store].name);
     const bool lanewise = !(b->lessons.mixing >> (link - b->in->links.items + 1) & 1);
     set_boolean(lua, "lanewise", lanewise);
     set_boolean(lua, "any_width", op->any_width && lanewise);
@@ -161,10 +149,10 @@ static void push_link(lua_State *lua, const build *b, const op_link *link)
     for (size_t i = 0; i < op->args.count; i++) {
         const arg *own = &op->args.items[i];
         lua_newtable(lua);
-        set_string(lua, "name", own->name);
-        set_string(lua, "value", b->values.items[link->values[i]].name);
+        sandbox_set_text(lua, "name", own->name);
+        sandbox_set_text(lua, "value", b->values.items[link->values[i]].name);
         set_boolean(lua, "operand", own->broadcast);
-        if (link->chain[i] != NO_CHAIN) set_integer(lua, "chain", link->chain[i]);
+        if (link->chain[i] != NO_CHAIN) sandbox_set_integer(lua, "chain", link->chain[i]);
         if (own->kind == KILN_KIND_TENSOR)
             set_type(lua, b, link->types ? link->types[i] : b->goal.types[link->values[i]]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
@@ -177,9 +165,9 @@ static int native_links(lua_State *lua)
     const instance *in = b->in;
     lua_newtable(lua);
     set_type(lua, b, in->produced_type);
-    set_string(lua, "store",
-               in->produced_store < 0 ? NULL : b->values.items[in->produced_store].name);
-    set_string(lua, "output", in->linked < 0 ? NULL : b->values.items[in->linked].name);
+    sandbox_set_text(lua, "store",
+                     in->produced_store < 0 ? NULL : b->values.items[in->produced_store].name);
+    sandbox_set_text(lua, "output", in->linked < 0 ? NULL : b->values.items[in->linked].name);
     set_boolean(lua, "elementwise", in->op->elementwise != NULL);
     for (size_t i = 0; i < in->links.count; i++) {
         push_link(lua, b, &in->links.items[i]);

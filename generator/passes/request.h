@@ -26,6 +26,7 @@ typedef struct compile_request {
     bool may_be_empty; /* An op or a pipeline with no variant for what is asked is no fault. */
     bool tolerant;     /* Nor is a variant whose code is wrong, where the op has others. */
     bool text_only;    /* Vulkan's shaders get no SPIR-V, unless shaders_compile is called. */
+    bool unhashed;     /* The tables will not be run, so weights need no checksum. */
     const char *trial; /* A tuning file's text. Its entries become their ops' only variants. */
 } compile_request;
 

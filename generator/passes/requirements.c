@@ -1,5 +1,7 @@
 #include "passes/requirements.h"
 
+#include "passes/expand.h"
+
 typedef struct gatherer {
     build *b;
     bool after_outputs;
@@ -117,6 +119,39 @@ static bool add_size(gatherer *r, int value, const char *property, const expr *a
                          written->at);
 }
 
+static bool add_multiple(gatherer *r, int value)
+{
+    const scope *in = &r->b->root;
+    const arg *a = &in->values->items[value];
+    if (!a->channel_multiple) return true;
+    const expr *rest =
+        expr_with(in, KILN_OP_REMAINDER, expr_size(in, value, -1), a->channel_multiple);
+    return add_for_input(r, value, expr_not(in, rest),
+                         arena_format(in->pool, "the last axis of %s, a %s, is a multiple of %lld",
+                                      a->name, a->object, (long long)a->channel_multiple),
+                         a->at);
+}
+
+/* NULL after a fault. */
+static const char *expand_text(const scope *in, const node *written, const char *what)
+{
+    snippet out;
+    const bool ok =
+        node_expect(in->all, written, NODE_SCALAR, what) && expand_expression(in, written, &out);
+    return ok ? out.text : NULL;
+}
+
+static bool check_encoding(const build *b, const arg *a)
+{
+    if (!a->holds.encoding) return true;
+    sources *all = &b->g->all;
+    const char *wanted = expand_text(&b->root, node_get(a->keys, "encoding"), "'encoding'");
+    return wanted &&
+           (!strcmp(wanted, a->holds.encoding) ||
+            fault(all, all->note_at, "the weight '%s' is %s, but '%s' of %s reads %s here",
+                  a->holds.weight, a->holds.encoding, a->name, b->in->name, wanted));
+}
+
 static bool add_declared(gatherer *r, int value)
 {
     static const char *const properties[] = {"rank",   "length", "batch",   "depth",
@@ -124,7 +159,8 @@ static bool add_declared(gatherer *r, int value)
     const scope *in = &r->b->root;
     const arg *a = &in->values->items[value];
     const node *shape = node_get(a->keys, "shape"), *like = node_get(a->keys, "like");
-    if (!node_expect(in->all, shape, NODE_LIST, "an input's shape")) return false;
+    if (!node_expect(in->all, shape, NODE_LIST, "an input's shape") || !add_multiple(r, value))
+        return false;
     if (shape && shape->count > a->max_rank)
         return fault(in->all, shape->at, "'%s' has at most %d axes", a->name, a->max_rank);
     if (shape &&
@@ -234,14 +270,18 @@ static bool add_written(gatherer *r, const node *item)
         return fault(in.all, item->at,
                      "expected an expression, or {check: ..., message: ...}; "
                      "quote an expression that has ': ' in it");
-    if (check != item && !node_check_keys(in.all, item, "check message")) return false;
+    if (check != item && !node_check_keys(in.all, item, "check message note")) return false;
     const char *message = node_text(in.all, item, "message");
     const expr *condition = expr_parse(&in, check);
     if (!condition) return false;
     const char *shown = message ? message : check->value.text;
     size_t size = strlen(shown);
     while (size && shown[size - 1] == '\n') size--;
-    return add(r, condition, arena_copy(in.pool, shown, size), check->at);
+    shown = arena_copy(in.pool, shown, size);
+    const node *note = node_get(item, "note");
+    if (!note) return add(r, condition, shown, check->at);
+    const char *noted = expand_text(&in, note, "'note'");
+    return noted && add(r, condition, arena_format(in.pool, "%s (%s)", shown, noted), check->at);
 }
 
 /* An elementwise op whose output has a shape of its own reads its operands at each place of that.
@@ -276,6 +316,8 @@ bool requirements_read(build *b, bool after_outputs, requirement_list *out)
 {
     gatherer r = {b, after_outputs, out, {0}};
     const spec *op = b->in->op;
+    for (size_t i = 0; !after_outputs && i < op->args.count; i++)
+        if (!check_encoding(b, &b->values.items[i])) return false;
     bool ok = after_outputs ? !op->reshapes || add_coverage(&r) : add_broadcasts(&r);
     for (size_t i = 0; i < op->args.count; i++, r.terms.count = 0)
         if (arg_has_elements(&b->values.items[i]) && !arg_is_made(&b->values.items[i]))

@@ -5,6 +5,8 @@
 #include "passes/script.h"
 #include "passes/variant.h"
 
+#define CROSSED (KILN_BIT(KILN_STORAGE_DENSE) | KILN_BIT(KILN_STORAGE_SINGLE_IMAGE2D))
+
 /* A distinct result, and the targets that it serves. */
 typedef struct entry {
     kiln_variant variant;
@@ -35,6 +37,8 @@ typedef struct spreader {
     /* A variant of the user's that suits every device hid those after it. They are built last, as
      * spares for a driver that will not compile it. */
     bool wants_spares, sparing;
+    /* While it builds those that cross between pictures and dense tensors: the outputs' storage. */
+    kiln_storage crossing_to;
 } spreader;
 
 static bool still_holds(spreader *s, const built_variant *built, const target *goal)
@@ -65,6 +69,8 @@ static entry *share(spreader *s, size_t index, const built_variant *built)
     shared->cost = built->cost;
     /* A build for a quirk goes before the plain one, and one for more quirks before that. */
     shared->rank = (index + 1) * 64;
+    /* An output with no storage takes that of the first variant, which should be the inputs'. */
+    if (s->crossing_to) shared->rank += s->in->op->variants.count * 64;
     for (uint64_t quirks = built->sets.quirks; quirks; quirks &= quirks - 1) shared->rank--;
     map_put(&s->by_content, key.bytes, key.size, shared);
     PUSH(&s->pool, s->entries, shared);
@@ -132,6 +138,15 @@ static kiln_storage last_storage(uint32_t storages)
     return (kiln_storage)last;
 }
 
+static kiln_storage storage_of(const spreader *s, const arg *a, uint32_t used, bool scratch)
+{
+    if (a->storage || a->bound) return a->storage ? a->storage : a->bound;
+    if (!s->crossing_to) return last_storage(used);
+    if (scratch) return KILN_STORAGE_DENSE;
+    return a->flags & KILN_ARG_WRITE ? s->crossing_to
+                                     : last_storage(used & ~KILN_BIT(s->crossing_to));
+}
+
 /* Fills in the types and formats. False if a storage cannot hold its value's type. */
 static bool settle_values(spreader *s, const variant_spec *variant, uint32_t used, uint8_t *types,
                           kiln_format *formats, kiln_precision precision)
@@ -149,9 +164,7 @@ static bool settle_values(spreader *s, const variant_spec *variant, uint32_t use
         }
         formats[i] = (kiln_format){0};
         if (!arg_has_elements(a)) continue;
-        const kiln_storage storage = a->storage ? a->storage
-                                     : a->bound ? a->bound
-                                                : last_storage(used);
+        const kiln_storage storage = storage_of(s, a, used, i >= args->count);
         formats[i] = (kiln_format){(uint8_t)type_stored(types[i], precision), (uint8_t)storage};
         if (s->g->storage_types[storage] & KILN_BIT(formats[i].type)) continue;
         s->in->refusal = arena_format(&s->g->pool, "%s cannot hold the type %s of '%s'",
@@ -260,6 +273,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
     const variant_list *variants = &s->in->op->variants;
     const variant_spec *end = variants->items + variants->count;
     descent d = {s, goal, storages_in_use(s->in, goal.storage), .types = types, .hidden = end};
+    if (s->crossing_to) d.used = CROSSED;
     d.goal.storage = d.used & (d.used - 1) ? KILN_STORAGE_DEFAULT : last_storage(d.used);
     d.goal.types = types;
     d.goal.formats = d.formats;
@@ -285,6 +299,31 @@ static void warn_of_refusals(const spreader *s)
     }
 }
 
+/* Whoever picks out both storages wants pictures in and out. Asking for all is no such wish. */
+static bool wants_crossings(const instance *in, uint32_t asked)
+{
+    bool reads = false, writes = false;
+    for (size_t i = 0; i < in->op->args.count; i++) {
+        const arg *a = &in->args.items[i];
+        if (follows_op(a)) *(a->flags & KILN_ARG_WRITE ? &writes : &reads) = true;
+    }
+    const uint32_t all = KILN_BIT(KILN_STORAGE_END) - KILN_BIT(KILN_STORAGE_DENSE);
+    return !in->is_node && reads && writes && (asked & CROSSED) == CROSSED && asked != all;
+}
+
+static void spread_storages(spreader *s, target goal, uint32_t asked, uint8_t *types)
+{
+    for (goal.storage = KILN_STORAGE_DENSE; goal.storage < KILN_STORAGE_END; goal.storage++)
+        if (asked & KILN_BIT(goal.storage)) spread_target(s, goal, types);
+    if (!wants_crossings(s->in, asked)) return;
+    const kiln_storage ends[] = {KILN_STORAGE_DENSE, KILN_STORAGE_SINGLE_IMAGE2D};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        goal.storage = s->crossing_to = ends[i];
+        spread_target(s, goal, types);
+    }
+    s->crossing_to = KILN_STORAGE_DEFAULT;
+}
+
 static void spread_types(spreader *s, uint8_t *types)
 {
     const instance *in = s->in;
@@ -297,13 +336,8 @@ static void spread_types(spreader *s, uint8_t *types)
             const uint32_t allowed = in->is_node ? 0 : in->op->storages;
             if (asked && allowed)
                 asked = asked & allowed ? asked & allowed : allowed & (0 - allowed);
-            for (int storage = 1; storage < KILN_STORAGE_END; storage++)
-                if (asked & KILN_BIT(storage))
-                    spread_target(s,
-                                  (target){.device_class = (kiln_class)c,
-                                           .precision = (kiln_precision)p,
-                                           .storage = (kiln_storage)storage},
-                                  types);
+            const target goal = {.device_class = (kiln_class)c, .precision = (kiln_precision)p};
+            spread_storages(s, goal, asked, types);
         }
     }
 }

@@ -172,7 +172,7 @@ bool compile(const compile_request *request, compile_result *out)
     g->request = request;
     g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
         g->instances.pool = g->data_sizes.pool = g->verdicts.pool = g->refusals.pool =
-            g->probes.pool = g->trails.pool = &g->pool;
+            g->probes.pool = g->trails.pool = g->weights.pool = &g->pool;
     tuning measured = {.all = &g->all};
     g->specs = (registry){&g->all, &g->known, .amend = apply_tuning, .context = &measured};
     g->box = (sandbox){

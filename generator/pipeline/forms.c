@@ -187,9 +187,11 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
     if (suits) return from;
     const arg source = p->values.items[from].declared;
     if (wanted->flags & KILN_ARG_WRITE) {
+        const bool has_type = has_form(p, &p->values.items[from], type, ~0U);
         fault(&in->g->all, use->at,
-              "'%s' is updated in place, so it must already have this op's type and storage",
-              source.name);
+              "'%s' is updated in place, so nothing can convert it for this op: %s %s", source.name,
+              has_type ? "it cannot be in the storage" : "its type must be",
+              has_type ? names_storages.names[source.storage] : plan_type_name(type));
         return NONE;
     }
     for (size_t i = 0; i < p->values.count; i++)

@@ -111,6 +111,7 @@ static int add_arg(maker *m, const plan_step *step, size_t own, const char *name
         a.flags &= (uint16_t)~KILN_ARG_CONST;
         if (m->with_layout && (made ? step->constant : value->constant)) a.flags |= KILN_ARG_CONST;
         if (m->with_layout) a.bound = value->declared.storage;
+        if (node_get(a.keys, "encoding")) a.holds = value->declared.holds;
     }
     a.computed = formula != NULL;
     if (formula && a.kind == KILN_KIND_INTS)
@@ -264,6 +265,7 @@ static text identity(const maker *m)
                             a->computed,
                             m->bound.items[i] == NONE};
         text_add(&key, form, sizeof form);
+        if (a->holds.encoding) text_add(&key, a->holds.encoding, strlen(a->holds.encoding) + 1);
     }
     for (const op_link *link = in->links.items; link && link < in->links.items + in->links.count;
          link++) {

@@ -126,6 +126,8 @@ static inline bool same_size(const expr *a, const expr *b)
 
 /* Fills in the step's `types` and `in_f32`, from the values placed so far. False after a fault. */
 bool plan_choose_types(plan *p, const graph_step *written, plan_step *out);
+/* As a spec spells it. */
+const char *plan_type_name(int type);
 /* Gives each value its type, storage and known shape. False after a fault. */
 bool plan_lay_out(plan *p);
 /* Adds a step at the end that copies or converts a tensor. False after a fault. */

@@ -2,7 +2,7 @@
 #include "passes/probe.h"
 #include "pipeline/plan.h"
 
-static const char *type_name(int type)
+const char *plan_type_name(int type)
 {
     return type == TYPE_FLT ? "FLT" : names_types.names[type];
 }
@@ -65,10 +65,10 @@ static bool choose_types(plan *p, const graph_step *step, uint8_t *types)
             }
             text listed = {.pool = &p->pool};
             for (size_t j = 0; j < (chosen[root] ? 1 : a->type_count); j++)
-                text_join(&listed, ", ", type_name(chosen[root] ? type : a->types[j]));
+                text_join(&listed, ", ", plan_type_name(chosen[root] ? type : a->types[j]));
             return fault(&p->source->g->all, step->uses[i].at,
                          "this is of type %s, but '%s' of %s takes %s%s; std/cast converts",
-                         type_name(given), a->name, step->op->name, listed.bytes,
+                         plan_type_name(given), a->name, step->op->name, listed.bytes,
                          chosen[root] ? " here" : "");
         }
     }
@@ -87,7 +87,7 @@ static bool check_scalars(const plan *p, const graph_step *step, const uint8_t *
             !type_is_real(types[i]))
             return fault(&p->source->g->all, use->at,
                          "'%s' is a float, but '%s' of %s is of type %s here", given->name,
-                         step->op->args.items[i].name, step->op->name, type_name(types[i]));
+                         step->op->args.items[i].name, step->op->name, plan_type_name(types[i]));
     }
     return true;
 }

@@ -1,39 +1,97 @@
 #include "pipeline/weights.h"
 
+#include "base/files.h"
+#include "base/gguf.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
+
+/* A vector of floats or halves is numbers. Any other tensor is rows of bytes. */
+static safetensors_entry entry_of(const gguf_tensor *tensor)
+{
+    const char *format = tensor->format.name;
+    safetensors_entry entry = {.name = tensor->name,
+                               .dtype = tensor->format.bytes ? "U8" : format,
+                               .encoding = format,
+                               .rank = 2,
+                               .shape = {tensor->rows, tensor->row_bytes},
+                               .begin = (int64_t)tensor->offset,
+                               .end = (int64_t)tensor->offset + tensor->rows * tensor->row_bytes};
+    if (tensor->rank == 1 && (!strcmp(format, "f32") || !strcmp(format, "f16"))) {
+        entry.dtype = strcmp(format, "f32") ? "F16" : "F32";
+        entry.rank = 1;
+        entry.shape[0] = tensor->shape[0];
+    }
+    return entry;
+}
+
+static bool read_header(gen *g, FILE *file, origin at, weights_file *out)
+{
+    const char *wrong = NULL;
+    if (gguf_matches(out->path)) {
+        gguf_formats formats = {0};
+        gguf_header header = {0};
+        if (!gguf_load_formats(&g->box, at, &formats)) return false;
+        wrong = gguf_read(&g->pool, file, &formats, &header);
+        out->header.data_start = header.data_start;
+        for (size_t i = 0; !wrong && i < header.tensors.count; i++)
+            PUSH(&g->pool, out->header.entries, entry_of(&header.tensors.items[i]));
+    } else {
+        wrong = safetensors_read(&g->pool, file, &out->header);
+    }
+    return !wrong || fault(&g->all, at, "'%s' %s", out->path, wrong);
+}
+
+static bool hash_file(FILE *file, uint64_t *hash)
+{
+    arena pool = {0};
+    void *piece = arena_raw(&pool, KILN_PIECE_BYTES);
+    const bool ok = fseek(file, 0, SEEK_SET) == 0;
+    for (size_t size, number = 0; ok && (size = fread(piece, 1, KILN_PIECE_BYTES, file));)
+        *hash += kiln_hash_piece(number++, piece, size);
+    arena_free(&pool);
+    return ok && !ferror(file);
+}
 
 static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
 {
-    enum { BLOCK = 1 << 20 };
-    const char *wrong = safetensors_read(&g->pool, file, &out->header);
-    if (wrong) return fault(&g->all, at, "'%s' %s", out->path, wrong);
+    if (!read_header(g, file, at, out)) return false;
     out->tensors.pool = &g->pool;
     for (size_t i = 0; i < out->header.entries.count; i++) {
         safetensors_entry *entry = &out->header.entries.items[i];
         map_put_name(&out->tensors, entry->name, entry);
     }
+    struct stat status;
+    if (fstat(fileno(file), &status) != 0 || !(g->request->unhashed || hash_file(file, &out->hash)))
+        return fault(&g->all, at, "cannot read '%s': %s", out->path, strerror(errno));
+    out->size = (uint64_t)status.st_size;
+    return true;
+}
 
-    arena pool = {0};
-    void *block = arena_alloc(&pool, BLOCK);
-    bool ok = fseek(file, 0, SEEK_SET) == 0;
-    for (size_t size; ok && (size = fread(block, 1, BLOCK, file)); out->size += size)
-        out->hash = kiln_hash(out->hash, block, size);
-    arena_free(&pool);
-    return (ok && !ferror(file)) ||
-           fault(&g->all, at, "cannot read '%s': %s", out->path, strerror(errno));
+/* Build tools drop `..` and the name before it, which goes astray where that is a link. */
+static const char *dependency_of(arena *pool, const char *path)
+{
+    if (!strstr(path, "/../")) return path;
+    return path_join(pool, path_resolve(pool, path_folder(pool, path)), path_name(path));
 }
 
 bool weights_open(gen *g, const spec *pipeline, weights_file *out)
 {
     const node *name = pipeline->weights;
     out->path = spec_weights_path(&g->all, pipeline);
+    const weights_file *known = map_get_name(&g->weights, out->path);
+    if (known) {
+        *out = *known;
+        return true;
+    }
     FILE *file = fopen(out->path, "rb");
     if (!file) return fault(&g->all, name->at, "cannot read '%s': %s", out->path, strerror(errno));
-    source_depend(&g->all, out->path);
+    source_depend(&g->all, dependency_of(&g->pool, out->path));
     const bool ok = read_file(g, file, name->at, out);
     fclose(file);
+    if (ok) map_put_name(&g->weights, out->path, arena_copy(&g->pool, out, sizeof *out));
     return ok;
 }
 
@@ -63,7 +121,8 @@ bool weights_tensor(gen *g, const weights_file *file, const char *name, origin a
                  .lanes = 1,
                  .max_rank = KILN_MAX_RANK,
                  .data_type = (kiln_type)type,
-                 .data_rank = (int)entry->rank};
+                 .data_rank = (int)entry->rank,
+                 .holds = {name, entry->encoding}};
     int64_t bytes = names_type_size((kiln_type)type);
     bool ok = entry->begin >= 0 && entry->end >= entry->begin;
     for (int i = 0; ok && i < out->data_rank; i++) {

@@ -41,7 +41,7 @@ static const char *allowed_keys(arena *pool, const arg *a, const object_type *ob
         [KILN_KIND_BUFFER] = OBJECT_KEYS "length ",
         [KILN_KIND_TENSOR] =
             OBJECT_KEYS "rank shape batch depth height width channels axes storage "
-                        "valid broadcast ",
+                        "valid broadcast encoding ",
         [KILN_KIND_TEXTURE] = OBJECT_KEYS "width height depth ",
         [KILN_KIND_CUSTOM] = "type doc access "};
     return object ? arena_format(pool, "%s%s", by_kind[a->kind], object->keys) : "type doc default";
@@ -89,6 +89,7 @@ static bool load_kind(const registry *specs, const node *type, arg *a)
         a->kind = object->kind;
         a->object = object->name;
         a->storage = object->storage;
+        a->channel_multiple = object->channel_multiple;
     } else if (!strcmp(name, "ints")) {
         a->kind = KILN_KIND_INTS;
     } else if (names_find(&names_types, name) > 0) {
@@ -105,6 +106,9 @@ static bool load_kind(const registry *specs, const node *type, arg *a)
         return fault(all, type->at, "unknown type '%s'%s", name, hint_text(&meant));
     }
     node_check_keys(all, a->keys, allowed_keys(all->pool, a, object));
+    if (object && object->encoding)
+        a->keys = node_with(all->pool, a->keys, "encoding",
+                            node_scalar(all->pool, object->encoding, type->at));
     return true;
 }
 
@@ -145,7 +149,10 @@ static void load_types(const registry *specs, const node *of, const arg_list *ar
         for (size_t q = 0; q < specs->known->quantised.count; q++)
             hint_offer(&meant, specs->known->quantised.items[q].name);
         hint_offer(&meant, "FLT");
-        fault(all, name->at, "unknown element type '%s'%s", name->value.text, hint_text(&meant));
+        fault(all, name->at, "unknown element type '%s'%s", name->value.text,
+              strncmp(name->value.text, "unorm", 5)
+                  ? hint_text(&meant)
+                  : "; a normalised image is floats with `storage: single_image2d`");
     }
 }
 

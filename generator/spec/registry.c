@@ -2,7 +2,10 @@
 #include "base/bounds.h"
 #include "base/builtin.h"
 #include "base/files.h"
+#include "base/gguf.h"
 #include "spec/spec.h"
+
+#include <strings.h>
 
 bool spec_check_version(sources *all, const node *document)
 {
@@ -72,6 +75,12 @@ static void add_source(registry *specs, const source *file)
 bool registry_add_file(registry *specs, const char *path)
 {
     const int faults = specs->all->fault_count;
+    const char *suffix = strrchr(path_name(path), '.');
+    if (gguf_matches(path) || (suffix && !strcasecmp(suffix, ".onnx")))
+        return fault(specs->all, 0,
+                     "'%s' is a model, not a spec; `kiln import MODEL --out DIR` writes its spec, "
+                     "DIR/model.yaml",
+                     path);
     const source *file = source_read(specs->all, path, path_name(path), 0);
     if (file) add_source(specs, file);
     return specs->all->fault_count == faults;

@@ -17,6 +17,8 @@ typedef struct object_type {
     kiln_kind kind;
     kiln_storage storage; /* Zero: the op's. */
     const char *keys;     /* Of its own, parted by spaces. */
+    const char *encoding; /* What it reads bytes as, or NULL. */
+    int64_t channel_multiple;
 } object_type;
 
 typedef struct quantised_type {
@@ -56,6 +58,11 @@ typedef struct arg {
     int data_rank;
     int64_t data_shape[KILN_MAX_RANK];
     uint64_t weight_offset;
+    int64_t channel_multiple; /* That its object type demands, or zero. */
+    /* A weight whose file names its encoding. In a node, the one that is bound here. */
+    struct {
+        const char *weight, *encoding;
+    } holds;
 } arg;
 typedef LIST(arg) arg_list;
 

@@ -1,5 +1,5 @@
 if(NOT KILN_PROTOBUF_FOUND OR NOT KILN_PROTOC_C)
-  message(FATAL_ERROR "`kiln import` needs libprotobuf-c-dev and protobuf-c-compiler. "
+  message(FATAL_ERROR "Importing ONNX needs libprotobuf-c-dev and protobuf-c-compiler. "
                       "Install both, or configure with -DKILN_BUILD_ONNX=OFF.")
 endif()
 
@@ -11,4 +11,4 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/onnx.pb-c.c PROPERTIES C
 add_library(kiln_onnx STATIC buffer.c convert.c decode.c import.c load.c view.c
                              ${CMAKE_CURRENT_BINARY_DIR}/onnx.pb-c.c)
 target_include_directories(kiln_onnx SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(kiln_onnx PUBLIC kiln_arrays PRIVATE PkgConfig::KILN_PROTOBUF)
+target_link_libraries(kiln_onnx PUBLIC kiln_arrays kiln_import PRIVATE PkgConfig::KILN_PROTOBUF)

@@ -20,17 +20,17 @@ static void set_texts(lua_State *lua, const char *key, string_list texts)
     lua_setfield(lua, -2, key);
 }
 
-static void push_request(lua_State *lua, const convert_request *request)
+static void push_request(lua_State *lua, const onnx_options *options, const import_draft *draft)
 {
     lua_newtable(lua);
-    lua_pushstring(lua, request->model);
+    lua_pushstring(lua, draft->model);
     lua_setfield(lua, -2, "path");
-    lua_pushstring(lua, request->name);
+    lua_pushstring(lua, draft->name);
     lua_setfield(lua, -2, "name");
-    set_texts(lua, "shapes", request->shapes);
-    set_texts(lua, "dims", request->dims);
-    set_texts(lua, "constants", request->constants);
-    set_texts(lua, "f32_steps", request->f32_steps);
+    set_texts(lua, "shapes", options->shapes);
+    set_texts(lua, "dims", options->dims);
+    set_texts(lua, "constants", options->constants);
+    set_texts(lua, "f32_steps", options->f32_steps);
 }
 
 /* nearest(name, names) gives the one that is spelt most like it, or nil. */
@@ -80,49 +80,50 @@ static bool cannot_write(const char *path)
 }
 
 /* The header and the arrays are on top of the stack. */
-static bool write_weights(lua_State *lua, const convert_request *request)
+static bool write_weights(lua_State *lua, const import_draft *draft)
 {
-    FILE *file = fopen(request->weights_path, "wb");
-    if (!file) return cannot_write(request->weights_path);
+    FILE *file = fopen(draft->weights_path, "wb");
+    if (!file) return cannot_write(draft->weights_path);
     lua_pushcfunction(lua, write_arrays);
     lua_pushlightuserdata(lua, file);
     lua_rotate(lua, -4, 2);
     const bool ran = lua_pcall(lua, 3, 1, 0) == LUA_OK;
     const bool closed = fclose(file) == 0;
-    if (!ran) return REPORT_FAILURE("%s: %s", request->model, lua_tostring(lua, -1));
-    return (lua_toboolean(lua, -1) && closed) || cannot_write(request->weights_path);
+    if (!ran) return REPORT_FAILURE("%s: %s", draft->model, lua_tostring(lua, -1));
+    return (lua_toboolean(lua, -1) && closed) || cannot_write(draft->weights_path);
 }
 
-static bool run(sandbox *box, const convert_request *request)
+static bool run(sandbox *box, const onnx_options *options, const import_draft *draft)
 {
     lua_State *lua = box->lua;
     add_native_module(lua);
     if (!sandbox_require(box, "onnx.import", 0)) return false;
-    push_request(lua, request);
+    push_request(lua, options, draft);
     if (!sandbox_call(box, 1, 4, 0))
-        return REPORT_FAILURE("%s is too large or too complex to import", request->model);
+        return REPORT_FAILURE("%s is too large or too complex to import", draft->model);
     size_t size = 0;
     const char *text = lua_tolstring(lua, -3, &size);
-    if (!lua_toboolean(lua, -4)) return REPORT_FAILURE("%s: %s", request->model, text);
-    if (!file_write(request->spec_path, text, size)) return cannot_write(request->spec_path);
-    return write_weights(lua, request);
+    if (!lua_toboolean(lua, -4)) return REPORT_FAILURE("%s: %s", draft->model, text);
+    if (!file_write(draft->spec_path, text, size)) return cannot_write(draft->spec_path);
+    return write_weights(lua, draft);
 }
 
-bool convert(const convert_request *request, arena *pool, string_list *dependencies)
+bool convert(const void *options, import_draft *draft)
 {
     arena scratch = {0};
     session state = {.pool = &scratch,
-                     .folder = path_folder(&scratch, request->model),
+                     .folder = path_folder(&scratch, draft->model),
                      .allowance = BASE_ARRAY_BYTES,
                      .decode_allowance = BASE_DECODED_BYTES};
     sources all = {.pool = &scratch};
     sandbox box = {
         .all = &all, .home = "generator/import", .step_limit = LUA_STEPS, .user = &state};
     sandbox_open(&box);
-    const bool converted = run(&box, request);
+    const bool converted = run(&box, options, draft);
     sandbox_close(&box);
     for (size_t i = 0; i < state.dependencies.count; i++)
-        PUSH(pool, *dependencies, arena_format(pool, "%s", state.dependencies.items[i]));
+        PUSH(draft->pool, draft->inputs,
+             arena_format(draft->pool, "%s", state.dependencies.items[i]));
     arena_free(&scratch);
     return converted;
 }

@@ -2,16 +2,13 @@
 #ifndef KILN_IMPORT_ONNX_CONVERT_H
 #define KILN_IMPORT_ONNX_CONVERT_H
 
-#include "base/files.h"
+#include "import/common/output.h"
 
-typedef struct convert_request {
-    const char *model, *name;
+typedef struct onnx_options {
     string_list shapes, dims, constants, f32_steps;
-    const char *spec_path, *weights_path; /* Where to write. */
-} convert_request;
+} onnx_options;
 
-/* False if a fault was reported, which may leave the files half written. Adds the path of each file
- * that it read to `dependencies`, in `pool`. */
-bool convert(const convert_request *request, arena *pool, string_list *dependencies);
+/* An importer's `convert`, whose options are those. */
+bool convert(const void *options, import_draft *draft);
 
 #endif

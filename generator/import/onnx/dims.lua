@@ -1,7 +1,7 @@
 -- The sizes that `--dim` lets vary, and the axes of the inputs that have them.
-local Refusals = require("onnx.refusals")
+local Refusals = require("common.refusals")
 local Size = require("onnx.size")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 
 ---@class onnx.Dim

@@ -1,5 +1,5 @@
 -- What the standard ops compute, for folding constants. Other ops are left to steps.
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 
 local M = { COMPARISONS = list.set("equal not_equal less less_equal greater greater_equal") }

@@ -1,5 +1,5 @@
 -- Finds the steps and inputs that `--f32` names. A step stands for all those of its node.
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local native = require("onnx.native")
 

@@ -3,7 +3,7 @@
 local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local folds = require("onnx.folds")
 local list = require("onnx.list")
 

@@ -1,7 +1,7 @@
 -- Replaces each call of a model's own function by the function's nodes, so that patterns and
 -- folding reach across calls.
-local Refusals = require("onnx.refusals")
-local check = require("onnx.check")
+local Refusals = require("common.refusals")
+local check = require("common.check")
 local list = require("onnx.list")
 local registry = require("onnx.registry")
 

@@ -1,6 +1,6 @@
 -- Converts a graph node by node. After a refusal it goes on, to find the others.
 local Functions = require("onnx.functions")
-local check = require("onnx.check")
+local check = require("common.check")
 local convert_entry = require("onnx.varying")
 local list = require("onnx.list")
 local native = require("onnx.native")
@@ -18,7 +18,7 @@ local MAX_DEPTH = 16 -- Of branches inside branches.
 ---@field functions onnx.Functions
 ---@field depth integer
 ---@field dims onnx.Dims
----@field refusals onnx.Refusals
+---@field refusals common.Refusals
 ---@field pipeline onnx.Pipeline
 
 local M = {}

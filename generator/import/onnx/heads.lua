@@ -1,6 +1,6 @@
 -- Attention's operands as [batch, heads, length, size], and the caches that hold them.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

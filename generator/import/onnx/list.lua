@@ -1,6 +1,6 @@
 -- Lists, and shapes as lists of sizes. Axes count from 1 here, and from 0 in ONNX and in specs.
 local Size = require("onnx.size")
-local check = require("onnx.check")
+local check = require("common.check")
 
 local M = {}
 

@@ -1,5 +1,5 @@
 -- Declares what an operator's entry understands, and refuses a node that has anything else.
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local require_constant = require("onnx.require_constant")
 

@@ -1,13 +1,13 @@
 -- The pipeline being made: orders its steps, names its tensors, and writes it as YAML.
 local Tensor = require("onnx.tensor")
-local check = require("onnx.check")
+local check = require("common.check")
 local choose_floats = require("onnx.floats")
 local find_forced = require("onnx.forced")
 local join_siblings = require("onnx.siblings")
 local list = require("onnx.list")
 local safetensors = require("onnx.safetensors")
 local tie_weights = require("onnx.ties")
-local yaml = require("onnx.yaml")
+local yaml = require("common.yaml")
 
 ---@class onnx.Pipeline
 ---@field dims onnx.Dim[]
@@ -191,8 +191,7 @@ function Pipeline:render(name, f32_steps)
   local step_names = name_steps(steps)
   local forced = find_forced(f32_steps, step_names, steps, self.nodes, self.inputs)
   local in_f32, floats, float_outputs = choose_floats(steps, forced, results)
-  local banner = "# Written by `kiln import`. It replaces this file only while this line is here."
-  local lines = { banner, "kiln: 1", "pipeline: " .. yaml.value(name) }
+  local lines = { yaml.banner, "kiln: 1", "pipeline: " .. yaml.value(name) }
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
 
   if #weights > 0 then add("weights: model.safetensors") end

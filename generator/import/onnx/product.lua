@@ -1,6 +1,6 @@
 -- Matrix products, as NumPy's matmul has them.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -2,7 +2,7 @@
 local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local runs = require("onnx.runs")
 

@@ -1,7 +1,7 @@
 -- Turns decoded ONNX messages into values, types and attributes.
 local Array = require("onnx.array")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local native = require("onnx.native")
 

@@ -1,7 +1,7 @@
 -- Products and convolutions whose weights stay integers on the device.
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local convolutions = require("onnx.ops.convolution")
 local list = require("onnx.list")

@@ -1,5 +1,5 @@
 -- Finds the entry for a node's operator, and judges its version.
-local check = require("onnx.check")
+local check = require("common.check")
 
 -- Files in ops/. Each gives entries by name; outside the standard domain, that is DOMAIN.NAME.
 local FAMILIES = {

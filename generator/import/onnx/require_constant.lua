@@ -1,6 +1,6 @@
 -- Refuses a value that must be a constant, or known from the shapes, and names the inputs whose
 -- fixing would make it one.
-local Refusals = require("onnx.refusals")
+local Refusals = require("common.refusals")
 local Size = require("onnx.size")
 local folds = require("onnx.folds")
 local list = require("onnx.list")

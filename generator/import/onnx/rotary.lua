@@ -1,6 +1,6 @@
 -- Rotary position embeddings.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local heads = require("onnx.heads")
 local list = require("onnx.list")

@@ -5,7 +5,7 @@
 -- `a ~= b` only that this is not known. `<` and `<=` refuse the node unless the ranges settle them,
 -- and so does any use as a real number, in a loop or for an array.
 local bounds = require("onnx.sizes.bounds")
-local check = require("onnx.check")
+local check = require("common.check")
 local polynomial = require("onnx.sizes.polynomial")
 local spell = require("onnx.sizes.spell")
 

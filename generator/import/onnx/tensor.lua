@@ -1,7 +1,7 @@
 -- The tensors of the pipeline being made. Each points to the step that makes it, so whatever no
 -- output depends on is simply never written.
 local Size = require("onnx.size")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 
 ---@class onnx.Step

@@ -3,7 +3,7 @@
 -- needs them in another order, so activations stay channels-last between convolutions.
 local Array = require("onnx.array")
 local Tensor = require("onnx.tensor")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local runs = require("onnx.runs")
 

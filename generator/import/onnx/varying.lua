@@ -1,7 +1,7 @@
 -- Stands between sizes that vary and the operators. Lua cannot refuse `size == 1` as it does
 -- `size < 1`, so only an operator that is listed here is given such a size.
 local Size = require("onnx.size")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local measures = require("onnx.measures")
 
@@ -87,7 +87,7 @@ return function(entry, node, count, given)
   if #dims == 0 then return { entry.convert(node, table.unpack(node.inputs, 1, count)) } end
   local ok, result = pcall(converted, entry, node, count)
   if ok then return result end
-  ---@type onnx.Advice
+  ---@type common.Advice
   local fault = type(result) == "string" and { reason = result, options = {} } or result
   -- Lua's own message, where a loop, a format or an array wanted a number.
   local reason = fault.reason:find(Size.__name, 1, true) and "it needs fixed sizes" or fault.reason

@@ -1,6 +1,6 @@
 -- The geometry that convolution and pooling share.
 local Size = require("onnx.size")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local operator = require("onnx.operator")
 

@@ -87,11 +87,11 @@ static bool read_classes(class_list *list, const char *text)
 
 static bool read_count(const option *o, const char *text)
 {
-    enum { MOST = 9999 };
+    const int most = o->most ? o->most : 9999;
     char *end = NULL;
     const long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > MOST)
-        return REPORT_FAILURE("%s takes a whole number from 1 to %d, not '%s'", o->name, MOST,
+    if (*end || count < 1 || count > most)
+        return REPORT_FAILURE("%s takes a whole number from 1 to %d, not '%s'", o->name, most,
                               text);
     *o->count = (unsigned)count;
     return true;

@@ -19,7 +19,8 @@ typedef struct option {
     const char *help;
     bool *flag;
     const char **text;
-    unsigned *count; /* From 1 up. */
+    unsigned *count; /* From 1 to `most`. */
+    int most;        /* Zero: 9999. */
     text_list *list; /* The option may be repeated. */
     int *choice;     /* The number of one of `among`. */
     uint32_t *set;   /* The KILN_BIT of each name in a list such as "a,b", or of "all". */

@@ -219,6 +219,7 @@ class Nvidia(Compiler):
         self.files = [clang, library, self.ptxas]
         self.command = [clang, "--target=nvptx64-nvidia-nvcl", "-march=sm_80", "-O3", "-S", "-w"]
         self.command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
+        self.command += ["-Dnative_exp2=exp2", "-Dnative_log2=log2"]  # LLVM cannot lower these.
 
     def measure(self, options: list[str], folder: Path) -> Figures:
         ptx = run([*self.command, *options, "k.cl", "-o", "-"], folder)

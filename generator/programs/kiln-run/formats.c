@@ -1,5 +1,6 @@
 #include "programs/kiln-run/formats.h"
 
+#include "base/names.h"
 #include "programs/kiln-run/assign.h"
 
 #include <limits.h>
@@ -58,6 +59,25 @@ static long variant_cost(const job *j, const kiln_variant *variant, bool inputs)
     return cost;
 }
 
+static bool refuse_types(const job *j)
+{
+    for (size_t i = 0; i < j->table->arg_count; i++) {
+        const job_value *value = &j->values[i];
+        bool offered =
+            !arg_is_object(&j->table->args[i]) || !value->type || !j->table->variant_count;
+        for (size_t v = 0; !offered && v < j->table->variant_count; v++) {
+            const kiln_format format = j->table->variants[v].formats[i];
+            offered = !format.type || format.type == value->type;
+        }
+        if (!offered)
+            return REPORT_FAILURE("%s has no variant for these types: its %s is never %s",
+                                  j->table->name, j->table->args[i].name,
+                                  names_types.names[value->type]);
+    }
+    return REPORT_FAILURE("%s has no variant for these types, class, precision and storage",
+                          j->table->name);
+}
+
 bool choose_formats(job *j)
 {
     const kiln_variant *best = NULL;
@@ -70,9 +90,7 @@ bool choose_formats(job *j)
         best_files = files;
         best_rest = rest;
     }
-    if (!best)
-        return REPORT_FAILURE("%s has no variant for these types, class, precision and storage",
-                              j->table->name);
+    if (!best) return refuse_types(j);
 
     for (size_t i = 0; i < j->table->arg_count; i++) {
         job_value *value = &j->values[i];

@@ -18,7 +18,7 @@ static bool store_numbers(const kiln_arg *arg, array *given, void *field)
     if (!given->data) {
         if (!arg->data)
             return REPORT_FAILURE("%s has no default; give --set %s=%s", arg->name, arg->name,
-                                  is_list || lanes > 1 ? "1,2,3" : "VALUE");
+                                  is_list || lanes > 1 ? "A,B,..." : "VALUE");
         memcpy(field, arg->data,
                is_list ? sizeof(kiln_ints) : (size_t)lanes * element_types[type].size);
         return true;

@@ -20,7 +20,7 @@ static int dispatch(int argc, char **argv)
         "  generate   Write a C library from specs\n"
         "  show       Print a spec's resolved source and argument table\n"
         "  classify   Tell a device's class, family and model from its strings\n"
-        "  import     Turn an ONNX model into a pipeline and its weights\n\n"
+        "  import     Turn an ONNX or GGUF model into a pipeline\n\n"
         "Each command has a --help of its own.",
         (const option[]){{0}},
         .operand = "COMMAND",

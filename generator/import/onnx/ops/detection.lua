@@ -1,7 +1,7 @@
 -- Operators that choose by rank.
 local Size = require("onnx.size")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -1,7 +1,7 @@
 -- ONNX Runtime's operators for attention, as its CPU kernels compute them.
 local Value = require("onnx.value")
 local attend = require("onnx.attend")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local heads = require("onnx.heads")
 local list = require("onnx.list")

@@ -1,7 +1,7 @@
 -- Products that ONNX Runtime's optimiser has fused with what is around them.
 local Value = require("onnx.value")
 local attention = require("onnx.attention")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local convolution = require("onnx.ops.convolution")
 local elementwise = require("onnx.ops.elementwise")

@@ -1,6 +1,6 @@
 -- RMS norm, and the norms that ONNX Runtime's optimiser has fused with what comes before them.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -1,6 +1,6 @@
 -- Products and convolutions that take quantised operands.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local layers = require("onnx.quantized_layers")
 local list = require("onnx.list")

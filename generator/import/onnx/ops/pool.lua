@@ -1,6 +1,6 @@
 local Size = require("onnx.size")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local operator = require("onnx.operator")

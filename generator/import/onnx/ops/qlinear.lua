@@ -1,7 +1,7 @@
 -- ONNX Runtime's operators from bytes to bytes that have no weights. Each is a standard operator
 -- between a dequantisation and a quantisation, which are fused with it where they can be.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -1,6 +1,6 @@
 -- Conversions between real numbers and the integers that stand for them.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -1,7 +1,7 @@
 -- What quantize_dynamic makes of operators that hold a whole layer. Each is the float operator,
 -- which is given other products or tables.
 local attention = require("onnx.ops.fused_attention")["com.microsoft.Attention"]
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local embedding = require("onnx.ops.fused_norms")["com.microsoft.EmbedLayerNormalization"]
 local layers = require("onnx.quantized_layers")

@@ -1,6 +1,6 @@
 -- Recurrent layers, unrolled: the length of the sequence is fixed like any other size.
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

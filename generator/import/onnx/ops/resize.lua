@@ -2,7 +2,7 @@
 -- std/resample, or in the nearest mode with fixed sizes by gathering with a table made here.
 local Size = require("onnx.size")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

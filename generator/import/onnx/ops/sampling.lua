@@ -1,7 +1,7 @@
 -- Operators that read pictures at places that a tensor gives.
 local Array = require("onnx.array")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")

@@ -1,7 +1,7 @@
 -- Fourier transforms, and the windows and mel filters that go with them. Those become constants.
 local Array = require("onnx.array")
 local Value = require("onnx.value")
-local check = require("onnx.check")
+local check = require("common.check")
 local list = require("onnx.list")
 local operator = require("onnx.operator")
 local proto = require("onnx.proto")

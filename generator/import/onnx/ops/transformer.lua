@@ -1,6 +1,6 @@
 -- The standard operators for attention, its positions and its caches.
 local attend = require("onnx.attend")
-local check = require("onnx.check")
+local check = require("common.check")
 local compute = require("onnx.compute")
 local heads = require("onnx.heads")
 local list = require("onnx.list")

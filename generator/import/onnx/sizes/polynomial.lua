@@ -1,5 +1,5 @@
 -- Polynomials with whole coefficients. Equal ones have the same terms in the same order.
-local check = require("onnx.check")
+local check = require("common.check")
 
 ---@class onnx.Monomial
 ---@field times integer Never 0.

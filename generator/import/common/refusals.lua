@@ -1,11 +1,10 @@
 -- Collects everything that a model has and Kiln lacks, for one message with a line for each cause.
-local list = require("onnx.list")
 
 ---What an action raises in place of a text, where options of `kiln import` would help, or
 ---others in their place. `unequal` holds two sizes that had to be the same.
----@alias onnx.Advice {reason: string, options: string[], others: string[]?, unequal: any[]?}
+---@alias common.Advice {reason: string, options: string[], others: string[]?, unequal: any[]?}
 
----@class onnx.Refusals
+---@class common.Refusals
 ---@field groups {kind: string, reason: string, names: string[], options: table, others: table}[]
 ---@field by_key table<string, table>
 ---@field advised table<string, boolean>
@@ -15,7 +14,7 @@ Refusals.__index = Refusals
 
 local MAX_LINES, MAX_NAME, MAX_REASON, MAX_LIST = 30, 80, 200, 100
 
----@return onnx.Refusals
+---@return common.Refusals
 function Refusals.new()
   return setmetatable({ groups = {}, by_key = {}, advised = {}, unchecked = 0 }, Refusals)
 end
@@ -48,7 +47,7 @@ function Refusals.option(flag, value)
 end
 
 ---@param kind string An operator, "input" and so on.
----@param fault string|onnx.Advice
+---@param fault string|common.Advice
 function Refusals:add(kind, name, fault)
   if type(fault) == "string" then fault = { reason = fault, options = {} } end
   -- Reasons that differ only in a shape or in a value's ('name') have one cause.
@@ -89,7 +88,10 @@ end
 ---Raises the message, if anything was refused.
 function Refusals:raise()
   if #self.groups == 0 then return end
-  local lines = list.map(list.part(self.groups, 1, math.min(#self.groups, MAX_LINES)), line)
+  local lines = {}
+  for i = 1, math.min(#self.groups, MAX_LINES) do
+    lines[i] = line(self.groups[i])
+  end
   if #self.groups > MAX_LINES then
     table.insert(lines, ("and %d more causes"):format(#self.groups - MAX_LINES))
   end

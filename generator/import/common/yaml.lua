@@ -1,10 +1,10 @@
 -- YAML's spelling of the values in a pipeline.
-local Size = require("onnx.size")
-local list = require("onnx.list")
-
 local M = {}
 
-local RESERVED = list.set("true false null yes no on off inf infinity nan")
+-- output.c knows an imported spec by the first sentence.
+M.banner = "# Written by `kiln import`. It replaces this file only while this line is here."
+
+local RESERVED = " true false null yes no on off inf infinity nan "
 
 -- YAML takes these for line ends, or does not allow them in a file.
 local function needs_escape(code)
@@ -16,7 +16,8 @@ local function needs_escape(code)
 end
 
 local function text(value)
-  if value:match("^[%a_/][%w_./]*$") and not RESERVED[value:lower()] then return value end
+  local plain = value:match("^[%a_/][%w_./]*$")
+  if plain and not RESERVED:find(" " .. value:lower() .. " ", 1, true) then return value end
   local escaped = value:gsub('["\\]', "\\%0"):gsub(utf8.charpattern, function(character)
     local code = utf8.codepoint(character)
     return needs_escape(code) and ("\\u%04x"):format(code) or character
@@ -33,13 +34,18 @@ local function real(value)
   return digits:find(".", 1, true) and digits or (digits:gsub("^%-?%d+", "%0.0"))
 end
 
----@param value string|number|boolean|onnx.Size|onnx.Count[]
+---@param value string|number|boolean|table A list, or what has a metatable to spell it.
 ---@return string
 function M.value(value)
   if type(value) == "string" then return text(value) end
-  if Size.is(value) then return text(tostring(value)) end
-  if type(value) == "table" then return list.text(list.map(value, M.value)) end
-  return math.type(value) == "float" and real(value) or tostring(value)
+  if math.type(value) == "float" then return real(value) end
+  if type(value) ~= "table" then return tostring(value) end
+  if getmetatable(value) then return text(tostring(value)) end
+  local items = {}
+  for i, item in ipairs(value) do
+    items[i] = M.value(item)
+  end
+  return "[" .. table.concat(items, ", ") .. "]"
 end
 
 return M

@@ -1,0 +1,3 @@
+-- Qwen 3, without experts.
+---@type gguf.Architecture
+return { neighbours = false, head_norms = true, biases = { attn_qkv = true } }
