@@ -1,49 +1,22 @@
+# What std/attention and std/cached_attention share. Each says how many `queries` and `heads` q has, and gives `most_keys`,
+# a bound on `seen_keys` by which variants are chosen and their scratch is sized.
 kiln: 1
-op: attention
-doc: >-
-  softmax(scale * q k' + mask) v for each head, in one pass that never stores the scores. Sums and the softmax are in
-  float. Heads that lie side by side in a projection need no copy: pass strided views. A query whose mask is all the lowest
-  float gets the mean of v, as when this is spelt out, and one whose scores are all minus infinity gets `unseen`.
+op: attending
+abstract: true
 axes: bdhwc
-args:
-  q: {type: tensor, doc: "[..., H, L, D]"}
-  k: {type: tensor, doc: "[..., G, S, D]. G divides H, and each head serves H / G neighbouring heads of q."}
-  v: {type: tensor, doc: "[..., G, S, E]"}
-  mask:
-    type: tensor
-    of: [FLT, float, bool]
-    storage: dense
-    optional: true
-    doc: Broadcasts to [..., H, L, S]. Floats are added to the scores. A float mask may go with halves. A bool hides the keys where it is false, so give a mask of 0 and 1 as bool.
-  scale: {type: float, default: 0.0, doc: 0 stands for 1 / sqrt(D).}
-  causal: {type: bool, default: false, doc: Query i sees only the keys up to position + i. No later key than the last query's is read.}
-  position: {type: int, default: 0, doc: "S - L aligns the last query with the last key, as after a cache."}
-  fill: {type: float, default: -.inf, doc: The score of a key that a bool mask hides.}
-  unseen: {type: float, default: 0.0, doc: 0 or NaN.}
-  dst: {type: tensor, access: write, like: q, channels: v.channels, doc: "[..., H, L, E]"}
 params: {tile_m: 2, runs: 2}
 let:
   keys: k.width
   key_heads: k.height
-  group: q.height / max(key_heads, 1)
-  rows: q.width * group
+  group: heads / max(key_heads, 1)
+  rows: queries * group
   sets: q.batch * q.depth * key_heads
   tiles: ceil_div(rows, tile_m)
   gain: "scale == 0 ? 1 / sqrt(max(q.channels, 1)) : scale"
-  horizon: "causal ? max(-q.width, min(position, keys)) + 1 : keys"
-  seen_keys: max(0, min(q.width - 1 + horizon, keys))
+  horizon: "causal ? max(-queries, min(position, keys)) + 1 : keys"
+  seen_keys: max(0, min(queries - 1 + horizon, keys))
   parts: 1
   part_keys: keys
-require:
-  - {check: "min(q.rank, k.rank, v.rank) >= 2", message: "q, k and v must have at least two axes"}
-  - {check: q.channels == k.channels && q.channels > 0, message: "q and k must agree in their last axis, which cannot be empty"}
-  - {check: "all(j, 4, k.shape[-2 - j] == v.shape[-2 - j])", message: k and v must agree in all but their last axis}
-  - {check: q.batch == k.batch && q.depth == k.depth, message: q and k must agree in the axes before the heads}
-  - {check: group * key_heads == q.height, message: the heads of k must divide those of q}
-  - check: >-
-      !mask.present || all(j, 5, mask.shape[-1 - j] == 1 || mask.shape[-1 - j] == (j == 0 ? keys : q.shape[-1 - j]))
-    message: mask must broadcast to the scores, [..., H, L, S]
-  - {check: unseen == 0 || unseen != unseen, message: unseen must be 0 or NaN}
 scratch:
   totals: {type: buffer, of: float4, access: read_write, length: "max(1, sets * tiles * tile_m * v.slices)"}
 grid: {tile: tiles, set: sets}
@@ -60,10 +33,10 @@ variants:
   - &mma
     name: mma_64
     classes: [nvidia]
-    precisions: [mixed]
+    precisions: [f32, mixed]
     storages: [dense]
     needs: [ptx, sm80]
-    when: [*narrow, gain > 0, &some keys > 0 && v.channels > 0]
+    when: [k.element_size == 2, *narrow, gain > 0, &some keys > 0 && v.channels > 0]
     params: &mma_params
       {core: mma, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, resident: 4, timing: [8, 5.43, 0.264, 0.383, 0.536]}
     let: &tasks
@@ -72,15 +45,12 @@ variants:
       band: "causal ? max(1, (1 << 22) / max(1, seen_keys * (q.channels + v.channels))) : 1"
       # A part must be long enough to repay the writing and merging of its rows.
       least_part: max(256, 16 * min(rows, tile_m))
-      parts: max(1, min(64, seen_keys / least_part, resident * device.compute_units / max(1, tasks)))
+      most_parts: max(1, min(64, most_keys / least_part, resident * device.compute_units / max(1, tasks)))
+      parts: max(1, min(most_parts, seen_keys / least_part))
       part_keys: round_up(ceil_div(seen_keys, parts), tile_n)
-      late_gain: "mask.present ? 1.0 : gain"
-      mask_aligned: >-
-        mask.present && mask.broadcast_strides[-1] == 1 && keys % 8 == 0 &&
-        mask.row_alignment >= min(16, 8 * mask.element_size)
     cost: ${require("kernels.attention.cost")(params)}
     scratch:
-      partials: {type: buffer, of: float4, length: "parts == 1 ? 1 : sets * rows * parts * (v.slices + 1)"}
+      partials: {type: buffer, of: float4, length: "most_parts == 1 ? 1 : sets * rows * most_parts * (v.slices + 1)"}
     steps:
       - &attend
         name: attend
@@ -92,6 +62,7 @@ variants:
         name: merge
         params: {merging: true}
         grid: {s: v.slices, row: "parts == 1 ? 0 : rows", set: sets}
+        workgroup: [16, 2]  # The grid may be empty at prepare, which would choose groups of one.
         template: kernels/attention/merge.cl
   - <<: *mma
     name: mma_128
@@ -186,3 +157,45 @@ variants:
 
   # Mali has 64 registers. Eight keys do not fit them, nor do the addresses of a head that a literal size unrolls.
   - {name: one_run, classes: [mali], params: {runs: 1}, largest_literal: 1}
+---
+kiln: 1
+op: attention
+extends: attending
+doc: >-
+  softmax(scale * q k' + mask) v for each head, in one pass that never stores the scores. Sums and the softmax are in
+  float. Heads that lie side by side in a projection need no copy: pass strided views. A query whose mask is all the lowest
+  float gets the mean of v, as when this is spelt out, and one whose scores are all minus infinity gets `unseen`.
+args:
+  q: {type: tensor, doc: "[..., H, L, D]"}
+  k: {type: tensor, doc: "[..., G, S, D]. G divides H, and each head serves H / G neighbouring heads of q."}
+  v: {type: tensor, doc: "[..., G, S, E]"}
+  mask:
+    type: tensor
+    of: [FLT, float, bool]
+    storage: dense
+    optional: true
+    doc: Broadcasts to [..., H, L, S]. Floats are added to the scores. A float mask may go with halves. A bool hides the keys where it is false, so give a mask of 0 and 1 as bool.
+  scale: {type: float, default: 0.0, doc: 0 stands for 1 / sqrt(D).}
+  causal: {type: bool, default: false, doc: Query i sees only the keys up to position + i. No later key than the last query's is read.}
+  position: {type: int, default: 0, doc: "S - L aligns the last query with the last key, as after a cache."}
+  fill: {type: float, default: -.inf, doc: The score of a key that a bool mask hides.}
+  unseen: {type: float, default: 0.0, doc: 0 or NaN.}
+  dst: {type: tensor, access: write, like: q, channels: v.channels, doc: "[..., H, L, E]"}
+let:
+  queries: q.width
+  heads: q.height
+  most_keys: seen_keys
+  late_gain: "mask.present ? 1.0 : gain"
+  mask_aligned: >-
+    mask.present && mask.broadcast_strides[-1] == 1 && keys % 8 == 0 &&
+    mask.row_alignment >= min(16, 8 * mask.element_size)
+require:
+  - {check: "min(q.rank, k.rank, v.rank) >= 2", message: "q, k and v must have at least two axes"}
+  - {check: q.channels == k.channels && q.channels > 0, message: "q and k must agree in their last axis, which cannot be empty"}
+  - {check: "all(j, 4, k.shape[-2 - j] == v.shape[-2 - j])", message: k and v must agree in all but their last axis}
+  - {check: q.batch == k.batch && q.depth == k.depth, message: q and k must agree in the axes before the heads}
+  - {check: group * key_heads == q.height, message: the heads of k must divide those of q}
+  - check: >-
+      !mask.present || all(j, 5, mask.shape[-1 - j] == 1 || mask.shape[-1 - j] == (j == 0 ? keys : q.shape[-1 - j]))
+    message: mask must broadcast to the scores, [..., H, L, S]
+  - {check: unseen == 0 || unseen != unseen, message: unseen must be 0 or NaN}

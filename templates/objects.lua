@@ -54,6 +54,8 @@ local M = {}
 ---@field host? "buffer"|"tensor"|"texture"|"custom" What the caller passes.
 ---@field storage? string Fixed, whatever the op's is.
 ---@field keys? string[] What its declaration may have, besides those of its host.
+---@field encoding? string As that key of an argument.
+---@field channel_multiple? integer What an input's last axis must be a multiple of.
 ---@field slot? fun(self: kiln.Object): string The kind of kernel parameter.
 ---@field declare? fun(self: kiln.Object): string The parameter.
 ---@field bare? boolean `args.NAME` is the parameter itself.

@@ -21,6 +21,7 @@
 ---@field private_casts boolean A private vector stays in registers when it is read as another type.
 ---@field unrolls boolean `#pragma unroll` is obeyed, however long the loop's body.
 ---@field sinks_sums boolean An unrolled loop's sums move past its branches, so factors spill.
+---@field few_registers boolean A work-item has only about 64 registers.
 ---@field halves_as_words boolean Eight halves go as a `uint4`, as the compiler splits a `ushort8`.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
@@ -48,6 +49,7 @@ return {
   private_casts = true,
   unrolls = true,
   sinks_sums = false,
+  few_registers = false,
   halves_as_words = false,
   vector_bytes = 16,
   local_memory = false,

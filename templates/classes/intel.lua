@@ -4,6 +4,7 @@
 return require("derive_class")({
   name = "intel",
   storage = "dense",
+  few_registers = true,
   extra_storages = { "buffer" },
   aligned_pointers = true,
   local_memory = true,

@@ -4,6 +4,7 @@
 return require("derive_class")({
   name = "mali",
   storage = "image2d",
+  few_registers = true,
   precisions = { "f32", "mixed", "f16" },
   aligned_pointers = true,
   private_casts = false, -- Mesa keeps it in memory.

@@ -5,12 +5,13 @@ local tiled = require("kernels.tiled.cost")
 ---@return string
 return function(params)
   -- Under a causal mask, a task sees on average the keys of the middle query.
-  local keys = "min(part_keys, seen_keys - (causal ? min(q.width, seen_keys) / 2 : 0))"
+  local seen = "most_keys - (causal ? min(queries, most_keys) / 2 : 0)"
+  local keys = ("min(ceil_div(most_keys, most_parts), %s)"):format(seen)
   local steps = ("ceil_div(%s, %d)"):format(keys, params.tile_n)
   if params.item_s then
     -- Half of a step scores the whole head, however few of its slices the step then sums.
     local slab = params.across * params.item_s
     steps = ("(%s * (q.slices + %d) / %d.0)"):format(steps, slab, 2 * slab)
   end
-  return tiled.waves(params.timing, "(tasks * parts)", steps)
+  return tiled.waves(params.timing, "(tasks * most_parts)", steps)
 end

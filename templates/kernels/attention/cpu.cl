@@ -16,7 +16,7 @@ KILN_INLINE void start_strip(KILN_PARAMS, const attention_task *task, strip_stat
     const attention_row row = locate_row(KILN_ARGS, task, first_row + lane);
     self->mask_at.of[lane] = locate_mask(KILN_ARGS, task, row), self->end.of[lane] = end_of_row(KILN_ARGS, task, row);
     for (int s = 0; s < args.q.Slices(); s++) {
-      const float4 slice = args.q.Read<float>(row.x, row.y, task->z, s, task->b);
+      const float4 slice = read_query(KILN_ARGS, task, row, s);
       strip *to = self->queries + 4 * s;
       to[0].of[lane] = slice.x, to[1].of[lane] = slice.y, to[2].of[lane] = slice.z, to[3].of[lane] = slice.w;
     }
@@ -39,13 +39,13 @@ KILN_INLINE void multiply(float16 *sums, const strip *strips, int count, const f
 // Turns products into weights, and returns by how much the earlier totals must fade.
 KILN_INLINE float16 weigh(KILN_PARAMS, strip_state *self, strip *scores, int first_key, int count) {
   strip given[${tile_n}];
-  if (args.mask.Present())
+  if (HAS_MASK)
     for (int lane = 0; lane < 16; lane++)
       for (int i = 0; i < count; i++) given[i].of[lane] = read_mask(KILN_ARGS, self->mask_at.of[lane], first_key + i);
   float16 top = self->top.all, sum = 0.0f;
   for (int i = 0; i < count; i++) {
     float16 score = scores[i].all * args.gain;
-    if (args.mask.Present()) score = apply_mask(KILN_ARGS, score, given[i].all);
+    if (HAS_MASK) score = apply_mask(KILN_ARGS, score, given[i].all);
     scores[i].all = score = first_key + i < self->end.all ? score : -INFINITY;
     top = score > top ? score : top;
   }

@@ -26,7 +26,7 @@ for (int first_key = 0; first_key < task->end_key; first_key += ${4 * runs}) {
 % end end
   for (int s = 0; s < args.q.Slices(); s++) {
 % for i = 0, last_row do
-    const float4 query${i} = args.q.Read<float>(row${i}.x, row${i}.y, task->z, s, task->b);
+    const float4 query${i} = read_query(KILN_ARGS, task, row${i}, s);
 % end
 % for n = 0, 4 * runs - 1 do
     const float4 key${n} = read_k(KILN_ARGS, task, first_key + ${n}, s);

@@ -6,13 +6,6 @@ KILN_INLINE int locate_partial(KILN_PARAMS, const attention_task *task, int row,
 }
 
 % if not params.merging then
-// Work-groups go through `band` sets at a time, last rows first, so that under a causal mask the longest tasks start first.
-KILN_INLINE void start_group(KILN_PARAMS, attention_task *task, int part) {
-  const int group = get_group_id(0), first_set = group / (args.tiles * args.band) * args.band;
-  const int in_band = group - first_set * args.tiles, sets = min(args.sets - first_set, args.band);
-  start_task(KILN_ARGS, task, (args.tiles - 1 - in_band / sets) * ${tile_m}, part, first_set + in_band % sets);
-}
-
 % -- Takes `count` slices of a row: `first_s`, and those `step` apart.
 KILN_INLINE void finish_row(KILN_PARAMS, const attention_task *task, int row, int first_s, const float4 *totals, float top, float sum) {
   if (row >= args.rows) return;
@@ -22,7 +15,7 @@ KILN_INLINE void finish_row(KILN_PARAMS, const attention_task *task, int row, in
 #pragma unroll
     for (int i = 0; i < ${count}; i++) {
       if (first_s + i * ${step} >= args.v.Slices()) return;
-      args.dst.Write<float>(totals[i] * factor, place.x, place.y, task->z, first_s + i * ${step}, task->b);
+      write_result(KILN_ARGS, task, place, first_s + i * ${step}, totals[i] * factor);
     }
   } else {
     const int at = locate_partial(KILN_ARGS, task, row, task->part);

@@ -7,7 +7,7 @@ KILN_INLINE int2 describe_row(KILN_PARAMS, const attention_task *task, attention
 }
 
 KILN_INLINE float4 mask_run(KILN_PARAMS, float4 scores, int2 described, int key) {
-  if (args.mask.Present()) scores = apply_mask(KILN_ARGS, scores, read_mask(KILN_ARGS, described.x, key));
+  if (HAS_MASK) scores = apply_mask(KILN_ARGS, scores, read_mask(KILN_ARGS, described.x, key));
   return key + (int4)(0, 1, 2, 3) < described.y ? scores : -INFINITY;
 }
 

@@ -2,10 +2,12 @@
 % -- uses it: those are its rows. A task is `tile_m` rows of a set, over one part of the keys.
 % -- A row's softmax is kept as `top`, its largest score so far, and `sum`, that of exp(score - top).
 % -- An empty top is finite, so that hidden keys make no inf - inf.
+% -- q and dst are [H, L, D], or with the param `by_position` [L, H, D].
+% local place = params.by_position and "row.y, row.x" or "row.x, row.y"
 % prelude(function()
 // Mesa keeps a struct in memory if its first member is used.
 typedef struct { int unused, head, z, b, set, part, first_row, first_key, end_key; } attention_task;
-typedef int2 attention_row; // Its x and y in q: the query and the head.
+typedef int2 attention_row; // The query and the head.
 
 // A row past the end gives the last.
 KILN_INLINE attention_row locate_row(KILN_PARAMS, const attention_task *task, int row) {
@@ -26,16 +28,27 @@ KILN_INLINE void start_task(KILN_PARAMS, attention_task *task, int first_row, in
   task->end_key = end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_row + ${tile_m - 1}));
 }
 
+KILN_INLINE float4 read_query(KILN_PARAMS, const attention_task *task, attention_row row, int s) {
+  return args.q.Read<float>(${place}, task->z, s, task->b);
+}
+
+KILN_INLINE void write_result(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 result) {
+  args.dst.Write<float>(result, ${place}, task->z, s, task->b);
+}
+
 KILN_INLINE float row_factor(KILN_PARAMS, float sum) { return sum == 0.0f ? args.unseen : 1.0f / sum; }
 
 // Writes slice `s` of a row, from its weighted sum of values.
 KILN_INLINE void write_row(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 total, float sum) {
-  args.dst.Write<float>(total * row_factor(KILN_ARGS, sum), row.x, row.y, task->z, s, task->b);
+  write_result(KILN_ARGS, task, row, s, total * row_factor(KILN_ARGS, sum));
 }
 % end)
 % -- Code for where a head of a dense tensor starts, and for the distance to its next position or channel.
 % local dense = {}
-% function dense.stride(name, axis) return uniform(("%s.broadcast_strides[%d]"):format(name, axis)) end
+% function dense.stride(name, axis)
+%   if name == "q" and params.by_position and (axis == -2 or axis == -3) then axis = -5 - axis end
+%   return uniform(("%s.broadcast_strides[%d]"):format(name, axis))
+% end
 % function dense.origin(name, head)
 %   return ("%s * %s + task->z * %s + task->b * %s"):format(head, dense.stride(name, -3), dense.stride(name, -4), dense.stride(name, -5))
 % end

@@ -5,6 +5,7 @@
 % local shared = { depth = padded("q.channels"), width = padded("v.channels"), dense = include("kernels/attention/task.cl"), lanes = 8, applied = 8 }
 % local depth, width = shared.depth, shared.width
 % include("kernels/attention/mask.cl", shared)
+% include("kernels/attention/group.cl")
 % include("kernels/attention/parts.cl", { count = width // 16, step = 4 })
 % prelude(function()
 // The order of keys in a tile is free. In this one, a work-item's scores are for runs of eight.
@@ -17,11 +18,21 @@ KILN_INLINE void copy_run(uint to, const __global ushort *from, bool exists) {
     :: "r"(to), "l"((ulong)from), "r"((uint)exists) : "memory");
 }
 
+KILN_INLINE uint to_halves(const float *pair) {
+  uint both;
+  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(pair[0]), "f"(pair[1]));
+  return both;
+}
+
+KILN_INLINE void put_run(uint to, const uint *pairs) {
+  __asm__ volatile("st.shared.v4.b32 [%0], {%1,%2,%3,%4};" :: "r"(to), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
+}
+
 KILN_INLINE void gather_run(uint to, const __global ushort *from, int stride, int halves) {
   uint pairs[4] = {0};
 #pragma unroll
   for (int i = 0; i < 8; i++) pairs[i / 2] |= (i < halves ? (uint)from[i * stride] : 0) << i % 2 * 16;
-  __asm__ volatile("st.shared.v4.b32 [%0], {%1,%2,%3,%4};" :: "r"(to), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3]) : "memory");
+  put_run(to, pairs);
 }
 % end)
 % local function loader(name, lines, size)
@@ -59,7 +70,7 @@ row_pair rows;
 for (int h = 0; h < 2; h++) {
   const attention_row row = locate_row(KILN_ARGS, task, own_row + 8 * h);
   rows.mask_at[h] = locate_mask(KILN_ARGS, task, row), rows.end[h] = end_of_row(KILN_ARGS, task, row);
-  rows.top[h] = args.mask.Present() ? -FLT_MAX : -1e16f; // Less than any product of halves.
+  rows.top[h] = HAS_MASK ? -FLT_MAX : -1e16f; // Less than any product of halves.
   rows.sum[h] = 0.0f;
 }
 held_queries queries;

@@ -12,6 +12,27 @@ KILN_INLINE uint place_in_${name}(uint line, uint run) {
 KILN_INLINE int line_in_${name}(uint n) { return ${name == "q" and "" or "key_of_line"}(n / ${runs} % ${lines}); }
 KILN_INLINE int channel_in_${name}(uint n) { return 8 * (n / ${runs * lines} * ${runs} + n % ${runs}); }
 
+% if args[name].element == types.float then
+// Queries of floats are rounded on their way. All their loads are issued before the first store.
+KILN_INLINE void fetch_q(KILN_PARAMS, const attention_task *task, uint tile, int first_line) {
+  const uint id = get_local_id(0);
+  float4 slices[${2 * count // threads}];
+#pragma unroll
+  for (int i = 0; i < ${2 * count // threads}; i++) {
+    const uint n = id + i / 2 * ${threads};
+    const int s = channel_in_q(n) / 4 + i % 2;
+    const float4 slice = read_query(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_line + line_in_q(n)), min(s, args.q.Slices() - 1));
+    slices[i] = s < args.q.Slices() ? slice : 0.0f;
+  }
+#pragma unroll
+  for (int i = 0; i < ${count // threads}; i++) {
+    const float4 low = slices[2 * i], high = slices[2 * i + 1];
+    const float run[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+    const uint pairs[4] = {to_halves(run), to_halves(run + 2), to_halves(run + 4), to_halves(run + 6)};
+    put_run(tile + swizzle(id + i * ${threads}, ${runs}), pairs);
+  }
+}
+% else
 KILN_INLINE const __global ushort *locate_in_${name}(KILN_PARAMS, const attention_task *task, int line) {
 % if name == "q" then
   const attention_row row = locate_row(KILN_ARGS, task, line);
@@ -39,5 +60,6 @@ KILN_INLINE void fetch_${name}(KILN_PARAMS, const attention_task *task, uint til
                line_in_${name}(n) < end - line && channel_in_${name}(n) < channels - channel);
   }
 }
+% end
 % end)
 % return { bytes = 16 * count, line = 16 * runs, panel = 16 * runs * lines }

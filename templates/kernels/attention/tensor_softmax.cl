@@ -17,6 +17,7 @@ KILN_INLINE float power_of_two(float x) {
   return x;
 }
 
+% if not params.maskless then
 KILN_INLINE void mask_runs(KILN_PARAMS, const row_pair *rows, float *scores, int own_key, bool aligned) {
 #pragma unroll
   for (int i = 0; i < ${2 * runs}; i++) {
@@ -27,12 +28,15 @@ KILN_INLINE void mask_runs(KILN_PARAMS, const row_pair *rows, float *scores, int
     run[0] = x.s0, run[1] = x.s1, run[4] = x.s2, run[5] = x.s3, run[8] = x.s4, run[9] = x.s5, run[12] = x.s6, run[13] = x.s7;
   }
 }
+% end
 
 KILN_INLINE void mask_scores(KILN_PARAMS, const attention_task *task, const row_pair *rows, float *scores, int first_key) {
   const int own_key = first_key + (int)get_local_id(0) % 4 * 8;
+% if not params.maskless then
   // Branching here lets all the loads be in flight at once.
   if (args.mask_aligned) mask_runs(KILN_ARGS, rows, scores, own_key, true);
-  else if (args.mask.Present()) mask_runs(KILN_ARGS, rows, scores, own_key, false);
+  else if (HAS_MASK) mask_runs(KILN_ARGS, rows, scores, own_key, false);
+% end
   if (first_key + ${tile_n} > end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, task->first_row))) {
 #pragma unroll
     for (int i = 0; i < ${16 * runs}; i++) {
@@ -56,7 +60,7 @@ KILN_INLINE void weigh_scores(KILN_PARAMS, row_pair *rows, float *scores) {
     rows->top[h] = top, rows->sum[h] *= rows->fade[h];
   }
   // A mask can make the top so large that only an exact difference will do.
-  if (args.mask.Present()) {
+  if (HAS_MASK) {
 #pragma unroll
     for (int i = 0; i < ${16 * runs}; i++) scores[i] = power_of_two((scores[i] - rows->top[i / 2 % 2]) * M_LOG2E_F);
     __asm__ volatile("// masked");
@@ -66,12 +70,6 @@ KILN_INLINE void weigh_scores(KILN_PARAMS, row_pair *rows, float *scores) {
   }
 #pragma unroll
   for (int i = 0; i < ${16 * runs}; i++) rows->sum[i / 2 % 2] += scores[i];
-}
-
-KILN_INLINE uint to_halves(const float *pair) {
-  uint both;
-  __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(pair[0]), "f"(pair[1]));
-  return both;
 }
 
 // Makes both sides ready for the product with the values.

@@ -4,6 +4,7 @@
 % local dense = include("kernels/attention/task.cl")
 % include("kernels/attention/runs.cl", { dense = dense })
 % local item_s = math.min(item_s, math.max(1, ((known("v.slices") or math.maxinteger // 2) + across - 1) // across))
+% include("kernels/attention/group.cl")
 % include("kernels/attention/parts.cl", { count = item_s, step = across })
 % local down, run_keys, slab = threads // across, 4 * across, across * item_s
 % local item_m, runs = tile_m // down, tile_n // run_keys
@@ -86,7 +87,7 @@ for (int first_key = task->first_key; first_key < task->end_key; first_key += ${
 
 #pragma unroll
   for (int i = 0; i < ${item_m * runs}; i++) scores[i / ${runs}][i % ${runs}] *= args.gain;
-  if (args.mask.Present() || first_key + ${tile_n} > open_keys) {
+  if (HAS_MASK || first_key + ${tile_n} > open_keys) {
 #pragma unroll
     for (int i = 0; i < ${item_m * runs}; i++)
       scores[i / ${runs}][i % ${runs}] =

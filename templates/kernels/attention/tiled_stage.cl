@@ -7,10 +7,11 @@ KILN_INLINE float4 read_${name}(KILN_PARAMS, const attention_task *task, int fir
   const int line = n / ${slices}, s = min(first_s + (int)(n % ${slices}), args.${name}.Slices() - 1);
 % if name == "q" then
   const int2 at = locate_row(KILN_ARGS, task, first_line + line);
+  if (!aligned) return read_query(KILN_ARGS, task, at, s);
 % else
   const int2 at = (int2)(min(first_line + ${name == "k" and "key_of_line(line)" or "line"}, max(task->end_key - 1, 0)), task->head);
-% end
   if (!aligned) return args.${name}.Read<float>(at.x, at.y, task->z, s, task->b);
+% end
   return args.${name}.LoadAligned<float4>(${dense.origin(name, "at.y")} + at.x * ${dense.stride(name, -2)} + 4 * s);
 }
 
