@@ -1,8 +1,44 @@
 kiln: 1
+op: scaling_on_cpus
+abstract: true
+variants:
+  # `scaled` says that kernels/warp/covered.cl suits, and `stride` is the pixels of src for one of dst, across.
+  - &on_cpu
+    name: cpu_1
+    classes: [cpu]
+    storages: [dense]
+    params: {channels: 1, <<: &tile {longest: 8192, widest: 1024, band: 16}}
+    let: {span: "min(widest, floor((longest / channels - 4) / max(stride, 1.0)) - 16)"}
+    when:
+      - ${require("kernels.picture.packed").condition({src = channels, dst = channels})}
+      - scaled && dst.width >= 16 && src.width * channels >= 16 && span >= 16
+    grid: {segment: "ceil_div(dst.width - 15, span)", top: {size: dst.height, step: band}, b: dst.batch}
+    workgroup: [1]
+    template: kernels/warp/cpu_scale.cl
+  - {<<: *on_cpu, name: cpu_3, params: {channels: 3, <<: *tile}}
+  - {<<: *on_cpu, name: cpu_4, params: {channels: 4, <<: *tile}}
+---
+kiln: 1
+op: scaling_on_gpus
+abstract: true
+variants:
+  - &on_gpu
+    name: packed_1
+    classes: [gpu]
+    storages: [dense]
+    params: {channels: 1}
+    let: {depth: '${class.local_memory and 4 or 1}'}
+    when: [scaled, &rows '${require("kernels.picture.packed").condition({src = channels, dst = channels})}']
+    grid: {x: dst.width, y: {size: dst.height, step: depth}, b: dst.batch}
+    template: kernels/warp/area.cl
+  - {<<: *on_gpu, name: packed_3, params: {channels: 3}}
+  - {<<: *on_gpu, name: packed_4, params: {channels: 4}, when: [scaled, *rows, src.aligned && dst.aligned]}
+---
+kiln: 1
 op: resize
 doc: Scales pictures to a new height and width. Positions past the edge take the edge's value.
 args:
-  src: {type: tensor, of: [FLT, uchar, char, int], doc: '[N, H, W, C] or [H, W, C]'}
+  src: {type: tensor, of: [FLT, uchar, char, int, ushort], doc: '[N, H, W, C] or [H, W, C]'}
   height: {type: int, doc: Of dst.}
   width: {type: int, doc: Of dst.}
   mode: {type: int, default: 0, doc: '0 takes the nearest pixel, and 1 is bilinear.'}
@@ -20,7 +56,11 @@ args:
   scale_y: {type: float, default: 0.0, doc: 'The scale of the height. Zero: that of dst over src.'}
   scale_x: {type: float, default: 0.0, doc: The same for the width.}
   dst: {type: tensor, access: write, like: src, height: height, width: width}
+params: {linear: true}
 let:
+  unsigned: '${args.src.element.signed and 0 or 1}'
+  scaled: unsigned && mode == 1
+  stride: pixel_step_x
   whole: 1
   paired: 1
   row_width: dst.width
@@ -48,7 +88,20 @@ require:
   - {check: rounding >= 0 && rounding <= 3, message: rounding must be from 0 to 3}
   - scale_y >= 0 && scale_x >= 0
   - {check: src.count > 0 || dst.count == 0, message: an empty picture cannot be enlarged}
-variants: [std/wide_halves]
+variants:
+  - std/wide_halves
+  - scaling_on_cpus
+  - scaling_on_gpus
+  - &packed
+    name: nearest_1
+    classes: [gpu]
+    storages: [dense]
+    params: {channels: 1}
+    when:
+      - &nearest unsigned && mode == 0
+      - &rows ${require("kernels.picture.packed").condition({src = channels, dst = channels})}
+  - {<<: *packed, name: nearest_3, params: {channels: 3}}
+  - {<<: *packed, name: nearest_4, params: {channels: 4}, when: [*nearest, *rows, src.aligned && dst.aligned]}
 grid: {i: row_slices * row_width, y: dst.height, b: dst.batch}
 largest_literal: "dst.count <= 1 << 22 ? 1 : -1"
 prelude: |
@@ -85,6 +138,29 @@ body: |
   % end
   }
   ${slices.write("value", "x, y, s, b")};
+---
+kiln: 1
+op: resize_area
+doc: Gives each pixel the mean of the area that it covers, as OpenCV's `resize` with `INTER_AREA`. Shrinking does not alias.
+args:
+  src: {type: tensor, of: [FLT, uchar, ushort], doc: '[H, W, C] or [N, H, W, C]'}
+  height: {type: int, doc: Of dst.}
+  width: {type: int, doc: Of dst.}
+  dst: {type: tensor, access: write, like: src, height: height, width: width}
+let:
+  scaled: 1
+  depth: 1
+  stride: float(src.width) / max(width, 1)
+require:
+  - {check: src.rank >= 3, message: 'src needs a height, a width and channels'}
+  - {check: src.count > 0 || dst.count == 0, message: an empty picture cannot be enlarged}
+  - check: "max(src.height * height, src.width * width) <= 1 << 30"
+    message: the product of a side's old and new sizes may be at most 2^30
+variants:
+  - scaling_on_cpus
+  - scaling_on_gpus
+grid: {x: dst.width, y: dst.height, s: dst.slices, b: dst.batch}
+template: kernels/warp/area.cl
 ---
 kiln: 1
 op: resample

@@ -1,5 +1,17 @@
 # The kernels of every elementwise op.
 variants:
+  - name: packed1
+    storages: [dense]
+    params: {kiln_channels: 1}
+    when: &packed ${require("kernels.picture.elementwise").condition(kiln_channels)}
+    grid: &runs
+      x: {size: dst.width, step: '${require("kernels.picture.elementwise").length(kiln_channels)}'}
+      y: dst.height
+      z: dst.shape[-4]
+    attributes: &hint ['${require("kernels.picture.packed").hint()}']
+    template: &run kernels/picture/elementwise.cl
+  - {name: packed3, storages: [dense], params: {kiln_channels: 3}, when: *packed, grid: *runs, attributes: *hint, template: *run}
+  - {name: packed4, storages: [dense], params: {kiln_channels: 4}, when: *packed, grid: *runs, attributes: *hint, template: *run}
   - name: flat
     storages: [dense]
     when: ${require("kernels.elementwise").flat_condition()}

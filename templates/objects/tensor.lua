@@ -6,6 +6,7 @@ local link = require("objects.tensor.link")
 local memory = require("lang.memory")
 local native = require("native")
 local objects = require("objects")
+local sampling = require("objects.sampling")
 local shape = require("objects.shape")
 local storages = require("objects.storages")
 local types = require("lang.types")
@@ -56,38 +57,15 @@ local function spatial_axes(self)
 end
 
 ---@param self kiln.Object
----@param axis string
----@param index string A float with no fraction.
----@return string
-local function clamped(self, axis, index)
-  return ("clamp(convert_int_sat(%s), 0, %s - 1)"):format(index, shape.size(self, axis))
-end
-
----@param self kiln.Object
 ---@param T kiln.Type
 ---@return string
 local function read_bilinear(self, T)
-  local axes, lines, float = spatial_axes(self), {}, types.all.float
-  for i, a in ipairs(axes) do
-    local low, high =
-      clamped(self, a, "floor(" .. a .. ")"), clamped(self, a, "floor(" .. a .. ") + 1")
-    lines[i] = ("const int %s0 = %s, %s1 = %s;"):format(a, low, a, high)
-  end
-  ---@param depth integer
-  ---@param corner table<string, string>
-  ---@return string
-  local function blend(depth, corner)
-    local a = axes[depth]
-    if not a then return read_at(self, float, corner) end
-    corner[a] = a .. "0"
-    local low = blend(depth - 1, corner)
-    corner[a] = a .. "1"
-    return ("mix(%s, %s, %s - floor(%s))"):format(low, blend(depth - 1, corner), a, a)
-  end
-  return table.concat(lines, "\n")
-    .. "\nreturn "
-    .. types.convert(blend(#axes, {}), float, T, 4)
-    .. ";"
+  return sampling.bilinear(
+    spatial_axes(self),
+    function(axis) return shape.size(self, axis) end,
+    function(corner) return read_at(self, types.all.float, corner) end,
+    T
+  )
 end
 
 ---Runs linked code on `given`, or takes it as it is, then stores it.
@@ -162,7 +140,7 @@ objects.define("tensor", {
       body = function(self, T)
         local nearest = {}
         for _, axis in ipairs(spatial_axes(self)) do
-          nearest[axis] = clamped(self, axis, "floor(" .. axis .. ")")
+          nearest[axis] = sampling.clamped("floor(" .. axis .. ")", shape.size(self, axis))
         end
         return "return " .. read_at(self, T, nearest) .. ";"
       end,

@@ -22,11 +22,15 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
+list(REMOVE_ITEM files filters warp)
 list(REMOVE_ITEM files composition sizes cpu desktop fourier functions sample select subgroups views)
 # PoCL takes a second or more to build a kernel. So the longest files run these cases first, and
 # run whole among the slow tests.
+set(first_of_blocks Formats.test_a_users_kernel_reads_each Uses.test_refusals Uses.test_views)
+set(first_of_colour Yuv.test_one_pixel_and_none Forms.test_refusals)
 set(first_of_conv Conv2d.test_every_variant Conv2d.test_refusals Depthwise.test_every_variant
                   Winograd.test_conv2d_takes_it_for_large_layers)
+set(first_of_histogram Histogram.test_each_run_starts_from_zero Histogram.test_refusals)
 set(first_of_matmul Matmul.test_every_variant Matmul.test_ragged_sizes Matmul.test_refusals
                     Int8.test_every_variant FullyConnected.test_every_rank_without_bias)
 set(first_of_normalize Softmax.test_every_axis Norms.test_layer_norm_in_every_variant
@@ -38,6 +42,8 @@ set(first_of_quantized FullyConnected.test_sums_do_not_saturate FullyConnected.t
                        Conv.test_refusals Blockwise.test_refusals)
 set(first_of_reduce Reduce.test_every_variant Reduce.test_every_set_of_axes Reduce.test_refusals
                     Extremes.test_long_lines_and_long_indices Cumsum.test_every_variant)
+set(first_of_transformer Swiglu Rotary.test_far_positions_keep_their_angles RotaryCache
+                         Decode.test_cpus Rotary.test_refusals Prompts.test_refusals)
 foreach(file IN LISTS files)
   add_op_test(${file} ${file} ${first_of_${file}})
   if(first_of_${file})
@@ -46,12 +52,29 @@ foreach(file IN LISTS files)
   endif()
 endforeach()
 # CI runs more of these only on drivers that build kernels faster.
-foreach(file conv normalize nvidia precision quantized reduce)
+foreach(file blocks conv normalize nvidia precision quantized reduce)
   set_tests_properties(ops.${file}.all PROPERTIES LABELS "slow;sweep")
 endforeach()
 add_op_test(conv.intel conv Conv2d.test_geometry Conv2d.test_groups Conv2d.test_views_and_no_bias
             Conv2d.test_empty_axes Blocks.test_adreno Blocks.test_mali Transposed Conv3d Fusion DRIVER intel)
 set_tests_properties(ops.conv.intel PROPERTIES LABELS slow)
+
+add_op_test(blocks.intel blocks DRIVER intel)
+add_op_test(blocks.every_format blocks Formats Variants DRIVER intel)
+add_op_test(blocks.oclgrind blocks Formats.test_gather Uses.test_views Variants.test_mobile DRIVER oclgrind)
+set_property(TEST ops.blocks.every_format APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)
+set_tests_properties(ops.blocks.intel PROPERTIES LABELS slow)
+set_tests_properties(ops.blocks.every_format ops.blocks.oclgrind PROPERTIES LABELS "slow;sweep")
+
+foreach(file colour histogram)
+  add_op_test(${file}.intel ${file} DRIVER intel)
+  add_op_test(${file}.oclgrind ${file} DRIVER oclgrind)
+  add_op_test(${file}.every_layout ${file} DRIVER intel)
+  set_property(TEST ops.${file}.every_layout APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)
+  set_tests_properties(ops.${file}.intel PROPERTIES LABELS slow)
+  set_tests_properties(ops.${file}.all ops.${file}.oclgrind ops.${file}.every_layout
+                       PROPERTIES LABELS "slow;sweep")
+endforeach()
 
 set(core Reductions.test_sums Normalizations.test_softmax Transposes.test_every_permutation)
 add_op_test(cpu cpu ${core} Transposes.test_several_tiles)
@@ -134,6 +157,12 @@ add_op_test(reduce.oclgrind reduce Extremes.test_ties_nan_and_padding_lanes
 add_op_test(attention.oclgrind attention Uses.test_small_enough_for_oclgrind DRIVER oclgrind)
 set_tests_properties(ops.attention.oclgrind PROPERTIES LABELS slow)
 set_property(TEST ops.attention.oclgrind APPEND PROPERTY ENVIRONMENT OCLGRIND_LOCAL_MEM_SIZE=49152)
+add_op_test(transformer.intel transformer Rotary Layers Decode.test_phones Decode.test_nvidia DRIVER intel)
+add_op_test(transformer.oclgrind transformer Decode.test_small_enough_for_oclgrind
+            Prompts.test_tiles_in_local_memory DRIVER oclgrind)
+set_property(TEST ops.transformer.oclgrind APPEND PROPERTY ENVIRONMENT OCLGRIND_LOCAL_MEM_SIZE=49152)
+set_tests_properties(ops.transformer.intel ops.transformer.oclgrind PROPERTIES LABELS slow)
+set_tests_properties(ops.transformer.all PROPERTIES LABELS "slow;sweep")
 add_op_test(normalize.oclgrind normalize Norms.test_layer_norm_in_every_variant DRIVER oclgrind)
 
 # Every suite runs again on GLES and Vulkan, and a few on SwiftShader, which has the fewest features.
@@ -164,6 +193,14 @@ foreach(driver IN LISTS shader_drivers)
 endforeach()
 sample_shader_test(llvmpipe quantized FullyConnected.test_linked_code Blockwise.test_widths_and_views)
 sample_shader_test(lavapipe quantized Conv.test_every_variant)
+sample_shader_test(llvmpipe blocks Formats.test_gather Variants.test_mobile)
+sample_shader_test(lavapipe blocks Uses.test_a_residual_is_fused_in_floats_and_halves)
+sample_shader_test(llvmpipe colour Channels.test_to_gray Fusion.test_maps_join_a_demosaic_and_change_its_type)
+sample_shader_test(lavapipe colour Maps.test_color_matrix Yuv.test_one_pixel_and_none)
+sample_shader_test(llvmpipe histogram Histogram.test_floats)
+sample_shader_test(lavapipe histogram Histogram.test_fuses)
+sample_shader_test(llvmpipe transformer Rotary.test_far_positions_keep_their_angles Layers)
+sample_shader_test(lavapipe transformer RotaryCache Decode.test_nvidia)
 sample_shader_test(llvmpipe nvidia Matmul)
 sample_shader_test(lavapipe nvidia Matmul Convolution.test_tiles)
 # One translator serves both drivers, so CI runs each of these on only the other.
@@ -193,6 +230,20 @@ add_op_test(select.oclgrind select -k special -k strides -k suppressed DRIVER oc
 set_tests_properties(ops.select.oclgrind PROPERTIES LABELS "slow;sweep")
 sample_shader_test(llvmpipe select Suppression.test_a_detector)
 sample_shader_test(lavapipe fourier ${some_of_fourier})
+
+# Filters and warps have a kernel for each window, type and count of channels.
+add_op_test(filters filters Defaults.test_blurs Defaults.test_refusals DRIVER intel)
+add_op_test(warp warp Warps.test_defaults Resizes.test_defaults DRIVER intel)
+add_op_test(filters.some.intel filters Defaults.test_the_others Separable.test_tiles DRIVER intel)
+set_tests_properties(ops.filters.some.intel PROPERTIES LABELS slow)
+foreach(file filters warp)
+  foreach(driver IN LISTS shader_drivers ITEMS intel pocl)
+    add_op_test(${file}.${driver} ${file} DRIVER ${driver})
+    set_tests_properties(ops.${file}.${driver} PROPERTIES LABELS "slow;sweep")
+  endforeach()
+endforeach()
+sample_shader_test(llvmpipe filters Separable.test_strips)
+sample_shader_test(lavapipe warp Warps.test_remap)
 
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
               $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)

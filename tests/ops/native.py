@@ -21,6 +21,8 @@ if not _path.is_file():
     raise SystemExit(f"{_path} is missing: build the preset `release`, or set KILN_TEST_BRIDGE")
 # Where the generator looks for kiln-spirv: beside a copy of the bridge, or in the build's bin/.
 _folders = [_path.parent, _path.parent / "../../bin", os.environ.get("PATH", os.defpath)]
+if "KILN_TEST_SPIRV" in os.environ:  # The folder of one with a newer glslang.
+    _folders.insert(0, os.environ["KILN_TEST_SPIRV"])
 os.environ["PATH"] = os.pathsep.join(map(str, _folders))
 
 bridge = C.CDLL(str(_path))

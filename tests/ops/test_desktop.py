@@ -16,8 +16,6 @@ from test_conv import BLOCK as RESIDUAL
 from test_nvidia import SAME, layer, product, suits
 
 native.CLAIMED.add("local_memory")
-if folder := os.environ.get("KILN_TEST_SPIRV"):
-    os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
 
 DESKTOPS = ["amd", "intel", "apple", "generic"]
 WINOGRAD_TOLERANCE = 5  # As for the other Winograd, in test_conv.py.

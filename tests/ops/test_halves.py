@@ -7,6 +7,8 @@ Where the inputs and the true result fit a half, ours must be that result to a h
 import itertools
 import unittest
 
+import half_cases_language  # noqa: F401
+import half_cases_pictures  # noqa: F401
 import harness
 import native
 import numpy as np
@@ -16,52 +18,14 @@ import test_resize
 import test_sample
 import test_select
 import test_unary
+from half_cases import CASES, SHAPE, SIZES, binary, blend, case, drawing, halves, unary
 from harness import Config, check, rand, sweep
 from products import conv, conv_transpose
 from test_attention import attention
 from test_normalize import log_softmax, softmax, standardized
 from test_pool import pooled
 
-np.seterr(all="ignore")
-SIZES = {"large": (100, 900), "tiny": (1e-4, 2e-3), "zero": (0, 0)}
-SHAPE = (2, 4, 6, 8)
 SAME = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
-CASES: dict[str, list] = {}
-
-
-def halves(array):
-    return array.astype("f2").astype("f8")
-
-
-def drawing(size):
-    """Draws halves of that size, with either sign."""
-    low, high = SIZES[size]
-    return lambda *shape: halves(
-        (low + (high - low) * rand(*shape, low=0, high=1)) * np.where(rand(*shape) < 0, -1, 1)
-    )
-
-
-def case(name, make, operands=1):
-    """`make` takes a way to draw for each operand, and gives the arguments of a check."""
-    CASES.setdefault(name, []).append((make, operands))
-
-
-def unary(name, reference, floor=None, prepare=lambda x: x, **args):
-    """Where terms cancel, `floor` gives the size that a half's error is measured against."""
-
-    def make(draw):
-        x = prepare(draw(*SHAPE))
-        return {"src": x, **args, "expect": reference(x), "floor": floor(x) if floor else 0}
-
-    case(name, make)
-
-
-def binary(name, reference, second="b", **args):
-    def make(first, other):
-        a, b = first(*SHAPE), other(*SHAPE)
-        return {"a" if second == "b" else "src": a, second: b, **args, "expect": reference(a, b)}
-
-    case(name, make, 2)
 
 
 def product(name, shapes, reference, names=("src", "weights"), inner=-1, error=2e-3, **args):
@@ -194,16 +158,6 @@ case(
     "resize",
     lambda draw: {**test_resize.case(x := draw(*SHAPE), 7, 9, 1), "floor": 2e-3 * abs(x).max()},
 )
-
-
-def blend(name, make, *shape):
-    """An op whose results are sums with either sign, so their error follows the largest."""
-
-    def args(draw):
-        given = make(draw(*shape))
-        return {**given, "floor": 2e-3 * abs(given["expect"]).max()}
-
-    case(name, args)
 
 
 GRID = halves(rand(2, 2, 3, 4, 3))

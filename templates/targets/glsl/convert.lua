@@ -168,6 +168,10 @@ end
 function M.bits(T, value)
   local from = value.type
   if from == T then return value end
+  if from == all.half2 and T == all.uint then return values.call(T, "packFloat2x16", { value }) end
+  if from == all.uint and T == all.half2 then
+    return values.call(T, "unpackFloat2x16", { value })
+  end
   if from.lanes == T.lanes then
     return values.by_parts("as", T, { value }, recast_part, T.bits == 16 and 1 or 4)
   end

@@ -12,7 +12,7 @@ local storages = require("objects.storages")
 local target = require("lang.target")
 local types = require("lang.types")
 
-for _, name in ipairs({ "buffer", "linear", "tensor", "texture" }) do
+for _, name in ipairs({ "blocks", "buffer", "linear", "tensor", "texture" }) do
   require("objects." .. name)
 end
 
@@ -57,11 +57,13 @@ function M.catalog(class_names)
     entries[#entries + 1] = entry
   end
   for name, object in pairs(objects.types) do
-    add(
-      "object",
-      name,
-      { host = object.host, storage = object.storage, keys = table.concat(object.keys, " ") }
-    )
+    add("object", name, {
+      host = object.host,
+      storage = object.storage,
+      keys = table.concat(object.keys, " "),
+      encoding = object.encoding,
+      channel_multiple = object.channel_multiple,
+    })
   end
   for name, quantised in pairs(types.quantised) do
     add("quantised", name, quantised)
