@@ -13,7 +13,7 @@
 #undef b
 #undef saturate
 #undef dst
-static const char *const pieces0[] = {P271, P272, P273, P274, P3, P275};
+static const char *const pieces0[] = {P272, P273, P274, P275, P3, P276};
 static const kiln_source source1[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
@@ -21,7 +21,7 @@ static const kiln_axis axes4[] = {{"i", 299, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P276, P277, P278, P279, P280, P281, P282, P283, P284, P285};
+static const char *const pieces7[] = {P277, P278, P279, P280, P281, P282, P283, P284, P285, P286};
 static const kiln_source source8[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces7, .piece_count = 10}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{584,4,4,0},{592,4,8,0},{737,4,12,0},{878,5,0,0},{885,5,4,0},{915,5,8,0},{922,5,12,0},{595,6,0,0},{952,6,4,0},{299,6,8,0},{314,6,12,0},{319,7,0,0},{957,7,4,0},{965,7,8,0},{1110,7,12,0},{1251,8,0,0},{1258,8,4,0},{1288,8,8,0},{1295,8,12,0},{968,9,0,0},{321,9,4,0}};
@@ -29,63 +29,63 @@ static const kiln_axis axes11[] = {{"i", 299, 8}};
 static const kiln_format formats12[] = {{2,1},{2,1},{0,0},{2,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
-static const char *const pieces14[] = {P271, P286, P287, P288, P7, P275};
+static const char *const pieces14[] = {P272, P287, P288, P289, P7, P276};
 static const kiln_source source15[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces14, .piece_count = 6}};
 static const kiln_axis axes16[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches17[] = {
     {.name = "", .source = source15, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes16, .axis_count = 1}};
-static const char *const pieces18[] = {P289, P290, P291, P288, P292, P293};
+static const char *const pieces18[] = {P290, P291, P292, P289, P293, P294};
 static const kiln_source source19[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces18, .piece_count = 6}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source19, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes16, .axis_count = 1}};
-static const char *const pieces21[] = {P276, P277, P294, P279, P280, P281, P282, P295, P284, P285};
+static const char *const pieces21[] = {P277, P278, P295, P280, P281, P282, P283, P296, P285, P286};
 static const kiln_source source22[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces21, .piece_count = 10}};
 static const kiln_dispatch dispatches23[] = {
     {.name = "", .source = source22, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
-static const char *const pieces24[] = {P276, P277, P296, P280, P297, P282, P298, P285};
+static const char *const pieces24[] = {P277, P278, P297, P281, P298, P283, P299, P286};
 static const kiln_source source25[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces24, .piece_count = 8}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "", .source = source25, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
-static const char *const pieces27[] = {P299, P300, P301, P302, P303, P304};
+static const char *const pieces27[] = {P300, P301, P302, P303, P304, P305};
 static const kiln_source source28[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces27, .piece_count = 6}};
 static const kiln_uniform uniforms29[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{1471,5,0,0},{321,5,4,0}};
 static const kiln_format formats30[] = {{4,1},{4,1},{0,0},{4,1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "", .source = source28, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
-static const char *const pieces32[] = {P299, P305, P306, P302, P307, P304};
+static const char *const pieces32[] = {P300, P306, P307, P303, P308, P305};
 static const kiln_source source33[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces32, .piece_count = 6}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
-static const char *const pieces35[] = {P308, P309, P310, P311, P312, P313};
+static const char *const pieces35[] = {P309, P310, P311, P312, P313, P314};
 static const kiln_source source36[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces35, .piece_count = 6}};
 static const kiln_format formats37[] = {{7,1},{7,1},{0,0},{7,1}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "", .source = source36, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes4, .axis_count = 1}};
-static const char *const pieces39[] = {P308, P314, P315, P316, P317, P313};
+static const char *const pieces39[] = {P309, P315, P316, P317, P318, P314};
 static const kiln_source source40[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces39, .piece_count = 6}};
 static const kiln_dispatch dispatches41[] = {
     {.name = "", .source = source40, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
-static const char *const pieces42[] = {P318, P319, P320, P321, P11, P322};
+static const char *const pieces42[] = {P319, P320, P321, P322, P11, P323};
 static const kiln_source source43[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces42, .piece_count = 6}};
 static const kiln_slot slots44[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms45[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
 static const kiln_axis axes46[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "", .source = source43, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
-static const char *const pieces48[] = {P323, P324, P325, P326, P321, P327, P328, P329};
+static const char *const pieces48[] = {P324, P325, P326, P327, P322, P328, P329, P330};
 static const kiln_source source49[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces48, .piece_count = 8}};
 static const kiln_dispatch dispatches50[] = {
     {.name = "", .source = source49, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
-static const char *const pieces51[] = {P323, P330, P331, P321, P332, P329};
+static const char *const pieces51[] = {P324, P331, P332, P322, P333, P330};
 static const kiln_source source52[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces51, .piece_count = 6}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source52, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
-static const char *const pieces54[] = {P333, P334, P335, P336, P337, P338};
+static const char *const pieces54[] = {P334, P335, P336, P337, P338, P339};
 static const kiln_source source55[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces54, .piece_count = 6}};
 static const kiln_uniform uniforms56[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{1471,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "", .source = source55, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms56, .uniform_count = 40, .axes = axes46, .axis_count = 5}};
-static const char *const pieces58[] = {P339, P340, P341, P342, P343, P344};
+static const char *const pieces58[] = {P340, P341, P342, P343, P344, P345};
 static const kiln_source source59[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces58, .piece_count = 6}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "", .source = source59, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms56, .uniform_count = 40, .axes = axes46, .axis_count = 5}};
@@ -153,7 +153,7 @@ static const uint8_t code67[] = {
     64,14,0,0,0,37,30,12,0,3,236,2,0,0,30,12,3,3,83,2,0,0,0,0,0,0,25,3,58,1,0,0,0,1,25,3,117,1,0,0,
     3,115,1,0,0,25,25,3,73,5,0,0,14,1,0,0,37,30,12,1,3,97,4,0,0,30,12,3,3,200,3,0,0,0,0,0,0,25,25,14,
     3,25,3,51,1,0,0,0,1,3,88,1,0,0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,9,2,};
-const kiln_op_table kiln_std_add_table = {.version = 5, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 1, .variants = variants66, .variant_count = 15, .code = code67};
+const kiln_op_table kiln_std_add_table = {.version = 6, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 1, .variants = variants66, .variant_count = 15, .code = code67};
 
 _Static_assert(sizeof(((kiln_std_add_args *)0)->saturate) == 1, "the table's width");
 

@@ -14,7 +14,7 @@
 #undef keep_dims
 #undef last_index
 #undef dst
-static const char *const pieces0[] = {P2479, P2480, P2481, P2482, P1943, P2483, P2484, P1944, P1945, P2485, P2486, P2487, P2356, P2488, P2357, P2489};
+static const char *const pieces0[] = {P2987, P2988, P2989, P2990, P2452, P2991, P2992, P2453, P2454, P2993, P2994, P2995, P2864, P2996, P2865, P2997};
 static const kiln_source source1[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces0, .piece_count = 16}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{316,3,0,0},{320,3,4,0},{1573,3,8,0},{346,3,12,0},{24,4,0,0},{1549,4,4,0},{1533,4,8,0},{1527,4,12,0},{189,5,0,0}};
@@ -22,37 +22,37 @@ static const kiln_axis axes4[] = {{"item", 1527, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {44, 44, 44}}};
-static const char *const pieces7[] = {P2490, P2480, P2481, P2482, P1943, P2483, P1996, P2015, P2491, P2492, P2493, P2001, P2002, P1985, P2003, P2140, P2494, P2006, P2007, P2495, P2496, P2497, P2498};
+static const char *const pieces7[] = {P2998, P2988, P2989, P2990, P2452, P2991, P2505, P2524, P2999, P3000, P3001, P2510, P2511, P2494, P2512, P2649, P3002, P2515, P2516, P3003, P3004, P3005, P3006};
 static const kiln_source source8[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces7, .piece_count = 23}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{1912,3,0,0},{1918,3,4,0},{1778,3,8,0},{1864,3,12,0},{1549,4,0,0},{156,4,4,0},{1964,4,8,0},{320,4,12,0},{1779,5,0,0},{1969,5,4,0},{189,5,8,0},{1989,5,12,0},{2010,6,0,0},{316,6,4,0},{346,6,8,0}};
 static const kiln_axis axes11[] = {{"item", 1906, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 19, .axes = axes11, .axis_count = 1, .workgroup = {44, 44, 44}}};
-static const char *const pieces13[] = {P2499, P2500, P2481, P2501, P2502, P2503, P2504, P2368, P2045, P2161, P2505, P2042, P2370};
+static const char *const pieces13[] = {P3007, P3008, P2989, P3009, P3010, P3011, P3012, P2876, P2554, P2670, P3013, P2551, P2878};
 static const kiln_source source14[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{200,2,0,0},{316,2,4,0},{318,2,8,0},{320,2,12,0},{322,3,0,0},{189,3,4,0},{24,3,8,0}};
 static const kiln_axis axes17[] = {{"item", 188, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 7, .axes = axes17, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces19[] = {P2499, P2500, P2481, P2501, P2506, P2503, P2504, P2368, P2045, P2161, P2505, P2042, P2370};
+static const char *const pieces19[] = {P3007, P3008, P2989, P3009, P3014, P3011, P3012, P2876, P2554, P2670, P3013, P2551, P2878};
 static const kiln_source source20[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces19, .piece_count = 13}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source20, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 7, .axes = axes17, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces22[] = {P2507, P2500, P2481, P2508, P2506, P2503, P2504, P2509, P2058, P2374, P2375};
+static const char *const pieces22[] = {P3015, P3008, P2989, P3016, P3014, P3011, P3012, P3017, P2567, P2882, P2883};
 static const kiln_source source23[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces22, .piece_count = 11}};
 static const kiln_slot slots24[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms25[] = {{499,2,0,0},{316,2,4,0},{318,2,8,0},{2036,2,12,0},{492,3,0,0},{189,3,4,0},{24,3,8,0},{320,3,12,0},{495,4,0,0}};
 static const kiln_axis axes26[] = {{"item", 570, 1}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source23, .slots = slots24, .slot_count = 5, .uniforms = uniforms25, .uniform_count = 9, .axes = axes26, .axis_count = 1, .workgroup = {529, 44, 44}}};
-static const char *const pieces28[] = {P2510, P2511, P2481, P2512, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2513, P2514, P2515, P2075, P2516, P2078, P2079};
+static const char *const pieces28[] = {P3018, P3019, P2989, P3020, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2886, P3021, P3022, P3023, P2584, P3024, P2587, P2588};
 static const kiln_source source29[] = {{.kernel = "kiln_argmax_gather", .options = "", .pieces = pieces28, .piece_count = 19}};
 static const kiln_slot slots30[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms31[] = {{318,2,0,0},{976,2,4,0},{988,2,8,0},{811,2,12,0},{884,3,0,0},{850,3,4,0},{804,3,8,0},{189,3,12,0},{346,4,0,0},{24,4,4,0},{866,4,8,0},{345,4,12,0},{320,5,0,0},{994,5,4,0},{919,5,8,0},{1039,5,12,0}};
 static const kiln_axis axes32[] = {{"item", 965, 1}};
-static const char *const pieces33[] = {P2517, P2511, P2481, P2512, P2064, P2065, P2066, P2067, P2513, P2514, P2515, P2075, P2518, P2519, P2520, P2521, P2522, P2384};
+static const char *const pieces33[] = {P3025, P3019, P2989, P3020, P2573, P2574, P2575, P2576, P3021, P3022, P3023, P2584, P3026, P3027, P3028, P3029, P3030, P2892};
 static const kiln_source source34[] = {{.kernel = "kiln_argmax_finish", .options = "", .pieces = pieces33, .piece_count = 18}};
 static const kiln_slot slots35[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms36[] = {{318,2,0,0},{976,2,4,0},{988,2,8,0},{811,2,12,0},{884,3,0,0},{850,3,4,0},{804,3,8,0},{189,3,12,0},{346,4,0,0},{24,4,4,0},{866,4,8,0},{345,4,12,0},{316,5,0,0},{994,5,4,0},{1039,5,8,0}};
@@ -63,33 +63,33 @@ static const kiln_arg args39[] = {
 static const kiln_dispatch dispatches40[] = {
     {.name = "gather", .source = source29, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
     {.name = "finish", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces41[] = {P2510, P2511, P2481, P2512, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2513, P2514, P2515, P2075, P2523, P2078, P2079};
+static const char *const pieces41[] = {P3018, P3019, P2989, P3020, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P3021, P3022, P3023, P2584, P3031, P2587, P2588};
 static const kiln_source source42[] = {{.kernel = "kiln_argmax_gather", .options = "", .pieces = pieces41, .piece_count = 19}};
-static const char *const pieces43[] = {P2517, P2511, P2481, P2512, P2064, P2065, P2066, P2067, P2513, P2514, P2515, P2075, P2518, P2519, P2520, P2521, P2524, P2384};
+static const char *const pieces43[] = {P3025, P3019, P2989, P3020, P2573, P2574, P2575, P2576, P3021, P3022, P3023, P2584, P3026, P3027, P3028, P3029, P3032, P2892};
 static const kiln_source source44[] = {{.kernel = "kiln_argmax_finish", .options = "", .pieces = pieces43, .piece_count = 18}};
 static const kiln_dispatch dispatches45[] = {
     {.name = "gather", .source = source42, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
     {.name = "finish", .source = source44, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces46[] = {P2510, P2511, P2481, P2512, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2513, P2514, P2515, P2075, P2516, P2078, P2079};
+static const char *const pieces46[] = {P3018, P3019, P2989, P3020, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P3021, P3022, P3023, P2584, P3024, P2587, P2588};
 static const kiln_source source47[] = {{.kernel = "kiln_argmax_gather", .options = "", .pieces = pieces46, .piece_count = 19}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "gather", .source = source47, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
     {.name = "finish", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces49[] = {P2525, P2511, P2481, P2512, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2513, P2514, P2515, P2075, P2518, P2519, P2520, P2521, P2526, P2078, P2389};
+static const char *const pieces49[] = {P3033, P3019, P2989, P3020, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P3021, P3022, P3023, P2584, P3026, P3027, P3028, P3029, P3034, P2587, P2897};
 static const kiln_source source50[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces49, .piece_count = 23}};
 static const kiln_uniform uniforms51[] = {{318,2,0,0},{1282,2,4,0},{1294,2,8,0},{1110,2,12,0},{1141,3,0,0},{1103,3,4,0},{189,3,8,0},{346,3,12,0},{24,4,0,0},{866,4,4,0},{345,4,8,0},{320,4,12,0},{994,5,0,0},{316,5,4,0}};
 static const kiln_axis axes52[] = {{"item", 1095, 1}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source50, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces54[] = {P2525, P2511, P2481, P2512, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2513, P2514, P2515, P2075, P2518, P2519, P2520, P2521, P2527, P2078, P2389};
+static const char *const pieces54[] = {P3033, P3019, P2989, P3020, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P3021, P3022, P3023, P2584, P3026, P3027, P3028, P3029, P3035, P2587, P2897};
 static const kiln_source source55[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces54, .piece_count = 23}};
 static const kiln_dispatch dispatches56[] = {
     {.name = "", .source = source55, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces57[] = {P2525, P2511, P2481, P2512, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2513, P2514, P2515, P2075, P2518, P2519, P2520, P2521, P2526, P2078, P2389};
+static const char *const pieces57[] = {P3033, P3019, P2989, P3020, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P3021, P3022, P3023, P2584, P3026, P3027, P3028, P3029, P3034, P2587, P2897};
 static const kiln_source source58[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces57, .piece_count = 23}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
-static const char *const pieces60[] = {P2528, P2511, P2481, P2512, P502, P2095, P2096, P2436, P2529, P2530};
+static const char *const pieces60[] = {P3036, P3019, P2989, P3020, P827, P2604, P2605, P2944, P3037, P3038};
 static const kiln_source source61[] = {{.kernel = "kiln_argmax", .options = "", .pieces = pieces60, .piece_count = 10}};
 static const kiln_slot slots62[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms63[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{1333,3,0,0},{1351,3,4,0},{1369,3,8,0},{1387,3,12,0},{1405,4,0,0},{1423,4,4,0},{1435,4,8,0},{1447,4,12,0},{1459,5,0,0},{1471,5,4,0},{1345,5,8,0},{1483,5,12,0},{1487,6,0,0},{1491,6,4,0},{1495,6,8,0},{1499,6,12,0},{320,7,0,0},{1503,7,4,0},{1334,7,8,0},{1302,7,12,0},{1323,8,0,0},{1319,8,4,0},{1315,8,8,0},{1505,8,12,0},{1509,9,0,0},{1513,9,4,0},{1517,9,8,0},{1521,9,12,0},{316,10,0,0},{1525,10,4,0}};
@@ -180,7 +180,7 @@ static const uint8_t code74[] = {
     0,0,25,3,73,1,0,0,39,19,0,9,1,1,0,4,0,0,0,0,};
 static const kiln_code costs75[] = {
     0,0,97,97,400,702,702,702,1071,1071,1071,0,0,0,};
-const kiln_op_table kiln_std_argmax_table = {.version = 5, .name = "argmax", .args_size = sizeof(kiln_std_argmax_args), .args = args68, .arg_count = 5, .outputs = outputs69, .output_count = 1, .requirements = requirements72, .requirement_count = 2, .variants = variants73, .variant_count = 14, .code = code74, .costs = costs75};
+const kiln_op_table kiln_std_argmax_table = {.version = 6, .name = "argmax", .args_size = sizeof(kiln_std_argmax_args), .args = args68, .arg_count = 5, .outputs = outputs69, .output_count = 1, .requirements = requirements72, .requirement_count = 2, .variants = variants73, .variant_count = 14, .code = code74, .costs = costs75};
 
 _Static_assert(sizeof(((kiln_std_argmax_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_argmax_args *)0)->keep_dims) == 1, "the table's width");

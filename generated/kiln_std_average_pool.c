@@ -17,7 +17,7 @@
 #undef ceil_mode
 #undef dst
 #undef count_include_pad
-static const char *const pieces0[] = {P2349, P1148, P132, P2350, P2351};
+static const char *const pieces0[] = {P2857, P1471, P133, P2858, P2859};
 static const kiln_source source1[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{382,2,0,0},{384,2,4,0},{386,2,8,0},{388,2,12,0},{390,3,0,0},{392,3,4,0},{394,3,8,0},{396,3,12,0},{398,4,0,0},{400,4,4,0},{402,4,8,0},{404,4,12,0},{406,5,0,0},{423,5,4,0},{443,5,8,0},{463,5,12,0},{480,6,0,0},{500,6,4,0},{520,6,8,0},{537,6,12,0},{557,7,0,0},{577,7,4,0},{594,7,8,0},{614,7,12,0},{634,8,0,0},{649,8,4,0},{664,8,8,0},{679,8,12,0},{683,9,0,0},{687,9,4,0},{363,9,8,0},{691,9,12,0},{695,10,0,0},{699,10,4,0},{703,10,8,0},{707,10,12,0},{711,11,0,0},{715,11,4,0},{717,11,8,0},{719,11,12,0},{721,12,0,0},{725,12,4,0},{729,12,8,0},{733,12,12,0},{737,13,0,0},{741,13,4,0},{364,13,8,0},{743,13,12,0}};
@@ -72,7 +72,7 @@ static const uint8_t code19[] = {
     18,3,29,12,3,0,1,0,0,25,3,83,2,0,0,18,3,29,12,3,0,2,0,0,25,3,103,2,0,0,18,3,29,12,3,0,3,0,0,19,
     0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,9,
     7,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_average_pool_table = {.version = 5, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args9, .arg_count = 8, .outputs = outputs10, .output_count = 1, .requirements = requirements17, .requirement_count = 6, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_average_pool_table = {.version = 6, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args9, .arg_count = 8, .outputs = outputs10, .output_count = 1, .requirements = requirements17, .requirement_count = 6, .variants = variants18, .variant_count = 1, .code = code19};
 
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->ceil_mode) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->count_include_pad) == 1, "the table's width");

@@ -16,7 +16,7 @@
 #undef variance
 #undef epsilon
 #undef dst
-static const char *const pieces0[] = {P2323, P21, P1426, P2324, P2325, P2326, P2327, P3, P2328};
+static const char *const pieces0[] = {P2832, P21, P1747, P2833, P2834, P2835, P2836, P3, P2837};
 static const kiln_source source1[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces0, .piece_count = 9}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{1792,6,12,0},{1797,7,0,0},{1784,7,4,0},{1799,7,8,0},{1804,7,12,0},{1806,8,0,0},{1811,8,4,0},{1813,8,8,0},{1818,8,12,0},{1820,9,0,0},{1825,9,4,0},{1827,9,8,0},{1829,10,0,3}};
@@ -24,11 +24,11 @@ static const kiln_axis axes4[] = {{"i", 1784, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P2323, P2329, P2330, P2331, P2332, P2333, P2327, P2334, P2328};
+static const char *const pieces7[] = {P2832, P2838, P2839, P2840, P2841, P2842, P2836, P774, P2837};
 static const kiln_source source8[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces7, .piece_count = 9}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1}};
-static const char *const pieces10[] = {P2335, P9, P1435, P2336, P2337, P2338, P2339, P11, P2340};
+static const char *const pieces10[] = {P2843, P9, P1756, P2844, P2845, P2846, P2847, P11, P2848};
 static const kiln_source source11[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces10, .piece_count = 9}};
 static const kiln_slot slots12[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{2009,6,12,0},{2011,7,0,0},{2013,7,4,0},{2015,7,8,0},{2017,7,12,0},{2019,8,0,0},{2021,8,4,0},{2023,8,8,0},{2025,8,12,0},{2027,9,0,0},{2029,9,4,0},{2031,9,8,0},{7,9,12,0},{2033,10,0,0},{2045,10,4,0},{2057,10,8,0},{2069,10,12,0},{2081,11,0,0},{1797,11,4,0},{2093,11,8,0},{11,11,12,0},{2095,12,0,0},{2107,12,4,0},{2119,12,8,0},{2131,12,12,0},{2143,13,0,0},{1804,13,4,0},{2155,13,8,0},{168,13,12,0},{2157,14,0,0},{2169,14,4,0},{2181,14,8,0},{2193,14,12,0},{2205,15,0,0},{1811,15,4,0},{2217,15,8,0},{315,15,12,0},{2219,16,0,0},{2231,16,4,0},{2243,16,8,0},{2255,16,12,0},{2267,17,0,0},{1818,17,4,0},{2279,17,8,0},{462,17,12,0},{2281,18,0,0},{2293,18,4,0},{2305,18,8,0},{2317,18,12,0},{2329,19,0,0},{1825,19,4,0},{2341,19,8,0},{2343,19,12,0},{2347,20,0,0},{2351,20,4,0},{2355,20,8,0},{2359,20,12,0},{1827,21,0,0},{1987,21,4,0},{2363,21,8,0},{1829,22,0,3}};
@@ -131,7 +131,7 @@ static const uint8_t code31[] = {
     3,25,3,247,1,0,0,0,0,20,4,0,254,25,3,20,2,0,0,0,0,20,4,0,253,25,3,49,2,0,0,0,0,20,4,0,252,25,3,78,
     2,0,0,0,0,20,4,0,251,25,3,220,1,0,0,0,0,20,4,0,255,17,4,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,
     6,0,255,17,6,};
-const kiln_op_table kiln_std_batch_norm_table = {.version = 5, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args17, .arg_count = 7, .outputs = outputs18, .output_count = 1, .requirements = requirements29, .requirement_count = 10, .variants = variants30, .variant_count = 3, .code = code31};
+const kiln_op_table kiln_std_batch_norm_table = {.version = 6, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args17, .arg_count = 7, .outputs = outputs18, .output_count = 1, .requirements = requirements29, .requirement_count = 10, .variants = variants30, .variant_count = 3, .code = code31};
 
 _Static_assert(sizeof(((kiln_std_batch_norm_args *)0)->epsilon) == 4, "the table's width");
 

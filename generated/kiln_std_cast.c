@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P0, P1, P1349, P3, P1350};
+static const char *const pieces0[] = {P0, P1, P1672, P3, P1673};
 static const kiln_source source1[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
@@ -19,172 +19,172 @@ static const kiln_axis axes4[] = {{"i", 65, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P0, P5, P1351, P7, P1350};
+static const char *const pieces7[] = {P0, P5, P1674, P7, P1673};
 static const kiln_source source8[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces7, .piece_count = 5}};
 static const kiln_axis axes9[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P1352, P1, P1353, P1354, P327, P1355, P1356};
+static const char *const pieces11[] = {P1675, P1, P1676, P1677, P328, P1678, P1679};
 static const kiln_source source12[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces11, .piece_count = 7}};
 static const kiln_format formats13[] = {{1,1},{2,1}};
 static const kiln_dispatch dispatches14[] = {
     {.name = "", .source = source12, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces15[] = {P1352, P5, P1357, P1358, P292, P1356};
+static const char *const pieces15[] = {P1675, P5, P1680, P1681, P293, P1679};
 static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces15, .piece_count = 6}};
 static const kiln_dispatch dispatches17[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces18[] = {P1352, P1, P1359, P1360, P1361, P1354, P1362, P1356};
+static const char *const pieces18[] = {P1675, P1, P1682, P1683, P1684, P1677, P1685, P1679};
 static const kiln_source source19[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces18, .piece_count = 8}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source19, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces21[] = {P1363, P1, P1364, P396, P1365};
+static const char *const pieces21[] = {P1686, P1, P1687, P397, P1688};
 static const kiln_source source22[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces21, .piece_count = 5}};
 static const kiln_format formats23[] = {{1,1},{4,1}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source22, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces25[] = {P1363, P5, P1366, P307, P1365};
+static const char *const pieces25[] = {P1686, P5, P1689, P308, P1688};
 static const kiln_source source26[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces25, .piece_count = 5}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source26, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces28[] = {P1367, P324, P1368, P1349, P3, P1369};
+static const char *const pieces28[] = {P1690, P325, P1691, P1672, P3, P1692};
 static const kiln_source source29[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces28, .piece_count = 6}};
 static const kiln_format formats30[] = {{2,1},{1,1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "", .source = source29, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces32[] = {P1367, P1370, P1351, P1371, P1369};
+static const char *const pieces32[] = {P1690, P1693, P1674, P1694, P1692};
 static const kiln_source source33[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces32, .piece_count = 5}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces35[] = {P1367, P1372, P1349, P3, P1369};
+static const char *const pieces35[] = {P1690, P1695, P1672, P3, P1692};
 static const kiln_source source36[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces35, .piece_count = 5}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "", .source = source36, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces38[] = {P1373, P278, P1374, P1375, P1376, P283, P284, P1377};
+static const char *const pieces38[] = {P1696, P279, P1697, P1698, P1699, P284, P285, P1700};
 static const kiln_source source39[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces38, .piece_count = 8}};
 static const kiln_axis axes40[] = {{"i", 65, 8}};
 static const kiln_format formats41[] = {{2,1},{2,1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces43[] = {P1373, P1370, P1357, P1358, P292, P1377};
+static const char *const pieces43[] = {P1696, P1693, P1680, P1681, P293, P1700};
 static const kiln_source source44[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces43, .piece_count = 6}};
 static const kiln_dispatch dispatches45[] = {
     {.name = "", .source = source44, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces46[] = {P1373, P294, P1374, P1375, P1376, P295, P284, P1377};
+static const char *const pieces46[] = {P1696, P295, P1697, P1698, P1699, P296, P285, P1700};
 static const kiln_source source47[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces46, .piece_count = 8}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces49[] = {P1373, P1378, P1359, P1360, P1361, P1379, P1376, P298, P1377};
+static const char *const pieces49[] = {P1696, P1701, P1682, P1683, P1684, P1702, P1699, P299, P1700};
 static const kiln_source source50[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces49, .piece_count = 9}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "", .source = source50, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces52[] = {P1380, P278, P1374, P1381, P1382, P1383};
+static const char *const pieces52[] = {P1703, P279, P1697, P1704, P1705, P1706};
 static const kiln_source source53[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces52, .piece_count = 6}};
 static const kiln_format formats54[] = {{2,1},{4,1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source53, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces56[] = {P1380, P1370, P1366, P307, P1383};
+static const char *const pieces56[] = {P1703, P1693, P1689, P308, P1706};
 static const kiln_source source57[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces56, .piece_count = 5}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "", .source = source57, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces59[] = {P1380, P294, P1374, P1381, P1382, P1383};
+static const char *const pieces59[] = {P1703, P295, P1697, P1704, P1705, P1706};
 static const kiln_source source60[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces59, .piece_count = 6}};
 static const kiln_dispatch dispatches61[] = {
     {.name = "", .source = source60, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces62[] = {P1380, P1378, P1381, P1382, P1383};
+static const char *const pieces62[] = {P1703, P1701, P1704, P1705, P1706};
 static const kiln_source source63[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces62, .piece_count = 5}};
 static const kiln_dispatch dispatches64[] = {
     {.name = "", .source = source63, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces65[] = {P1384, P1385, P1386, P3, P1387};
+static const char *const pieces65[] = {P1707, P781, P1708, P3, P1709};
 static const kiln_source source66[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces65, .piece_count = 5}};
 static const kiln_format formats67[] = {{4,1},{1,1}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "", .source = source66, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces69[] = {P1384, P1388, P1389, P1371, P1387};
+static const char *const pieces69[] = {P1707, P1710, P1711, P1694, P1709};
 static const kiln_source source70[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces69, .piece_count = 5}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source70, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces72[] = {P1390, P1391, P1375, P1392, P283, P284, P1393};
+static const char *const pieces72[] = {P1712, P1713, P1698, P1714, P284, P285, P1715};
 static const kiln_source source73[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces72, .piece_count = 7}};
 static const kiln_format formats74[] = {{4,1},{2,1}};
 static const kiln_dispatch dispatches75[] = {
     {.name = "", .source = source73, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces76[] = {P1390, P1388, P1357, P1394, P292, P1393};
+static const char *const pieces76[] = {P1712, P1710, P1680, P1716, P293, P1715};
 static const kiln_source source77[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces76, .piece_count = 6}};
 static const kiln_dispatch dispatches78[] = {
     {.name = "", .source = source77, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces79[] = {P1390, P1391, P1375, P1392, P295, P284, P1393};
+static const char *const pieces79[] = {P1712, P1713, P1698, P1714, P296, P285, P1715};
 static const kiln_source source80[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces79, .piece_count = 7}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "", .source = source80, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces82[] = {P1390, P1391, P1359, P1360, P1361, P1379, P1392, P298, P1393};
+static const char *const pieces82[] = {P1712, P1713, P1682, P1683, P1684, P1702, P1714, P299, P1715};
 static const kiln_source source83[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces82, .piece_count = 9}};
 static const kiln_dispatch dispatches84[] = {
     {.name = "", .source = source83, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
-static const char *const pieces85[] = {P1395, P1396, P1397, P303, P1398};
+static const char *const pieces85[] = {P1717, P1718, P1719, P304, P1720};
 static const kiln_source source86[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces85, .piece_count = 5}};
 static const kiln_format formats87[] = {{4,1},{4,1}};
 static const kiln_dispatch dispatches88[] = {
     {.name = "", .source = source86, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces89[] = {P1395, P1388, P1397, P307, P1398};
+static const char *const pieces89[] = {P1717, P1710, P1719, P308, P1720};
 static const kiln_source source90[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces89, .piece_count = 5}};
 static const kiln_dispatch dispatches91[] = {
     {.name = "", .source = source90, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces92[] = {P8, P9, P1399, P11, P1400};
+static const char *const pieces92[] = {P8, P9, P1721, P11, P1722};
 static const kiln_source source93[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces92, .piece_count = 5}};
 static const kiln_slot slots94[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms95[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
 static const kiln_axis axes96[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
 static const kiln_dispatch dispatches97[] = {
     {.name = "", .source = source93, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces98[] = {P1401, P9, P1353, P1402, P327, P328, P1403};
+static const char *const pieces98[] = {P1723, P9, P1676, P1724, P328, P329, P1725};
 static const kiln_source source99[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces98, .piece_count = 7}};
 static const kiln_dispatch dispatches100[] = {
     {.name = "", .source = source99, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces101[] = {P1401, P9, P1359, P1360, P1361, P1402, P332, P1403};
+static const char *const pieces101[] = {P1723, P9, P1682, P1683, P1684, P1724, P333, P1725};
 static const kiln_source source102[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces101, .piece_count = 8}};
 static const kiln_dispatch dispatches103[] = {
     {.name = "", .source = source102, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces104[] = {P1404, P9, P1405, P337, P1406};
+static const char *const pieces104[] = {P1726, P9, P1727, P338, P1728};
 static const kiln_source source105[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces104, .piece_count = 5}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "", .source = source105, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces107[] = {P1407, P324, P1408, P1399, P11, P1409};
+static const char *const pieces107[] = {P1729, P325, P1730, P1721, P11, P1731};
 static const kiln_source source108[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces107, .piece_count = 6}};
 static const kiln_dispatch dispatches109[] = {
     {.name = "", .source = source108, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces110[] = {P1407, P1410, P1399, P11, P1409};
+static const char *const pieces110[] = {P1729, P1732, P1721, P11, P1731};
 static const kiln_source source111[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces110, .piece_count = 5}};
 static const kiln_dispatch dispatches112[] = {
     {.name = "", .source = source111, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces113[] = {P1411, P324, P1408, P1353, P1402, P327, P328, P1412};
+static const char *const pieces113[] = {P1733, P325, P1730, P1676, P1724, P328, P329, P1734};
 static const kiln_source source114[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces113, .piece_count = 8}};
 static const kiln_dispatch dispatches115[] = {
     {.name = "", .source = source114, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces116[] = {P1411, P1410, P1359, P1360, P1361, P1402, P332, P1412};
+static const char *const pieces116[] = {P1733, P1732, P1682, P1683, P1684, P1724, P333, P1734};
 static const kiln_source source117[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces116, .piece_count = 8}};
 static const kiln_dispatch dispatches118[] = {
     {.name = "", .source = source117, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces119[] = {P1413, P324, P1408, P1405, P337, P1414};
+static const char *const pieces119[] = {P1735, P325, P1730, P1727, P338, P1736};
 static const kiln_source source120[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces119, .piece_count = 6}};
 static const kiln_dispatch dispatches121[] = {
     {.name = "", .source = source120, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces122[] = {P1413, P1410, P1405, P337, P1414};
+static const char *const pieces122[] = {P1735, P1732, P1727, P338, P1736};
 static const kiln_source source123[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces122, .piece_count = 5}};
 static const kiln_dispatch dispatches124[] = {
     {.name = "", .source = source123, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces125[] = {P1415, P1416, P1417, P11, P1418};
+static const char *const pieces125[] = {P1737, P798, P1738, P11, P1739};
 static const kiln_source source126[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces125, .piece_count = 5}};
 static const kiln_dispatch dispatches127[] = {
     {.name = "", .source = source126, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces128[] = {P1419, P1416, P1353, P1420, P327, P328, P1421};
+static const char *const pieces128[] = {P1740, P798, P1676, P1741, P328, P329, P1742};
 static const kiln_source source129[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces128, .piece_count = 7}};
 static const kiln_dispatch dispatches130[] = {
     {.name = "", .source = source129, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces131[] = {P1419, P1416, P1359, P1360, P1361, P1420, P332, P1421};
+static const char *const pieces131[] = {P1740, P798, P1682, P1683, P1684, P1741, P333, P1742};
 static const kiln_source source132[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces131, .piece_count = 8}};
 static const kiln_dispatch dispatches133[] = {
     {.name = "", .source = source132, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
-static const char *const pieces134[] = {P1422, P1416, P1423, P337, P1424};
+static const char *const pieces134[] = {P1743, P798, P1744, P338, P1745};
 static const kiln_source source135[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces134, .piece_count = 5}};
 static const kiln_dispatch dispatches136[] = {
     {.name = "", .source = source135, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
@@ -243,7 +243,7 @@ static const uint8_t code140[] = {
     1,0,255,17,1,25,14,1,14,0,0,0,25,25,25,14,1,39,0,8,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,25,25,14,1,
     39,0,4,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,3,78,0,0,0,39,0,8,15,0,0,0,25,3,78,0,0,0,39,0,4,
     15,0,0,0,25,3,245,0,0,0,3,93,0,0,0,0,0,};
-const kiln_op_table kiln_std_cast_table = {.version = 5, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args137, .arg_count = 2, .outputs = outputs138, .output_count = 1, .variants = variants139, .variant_count = 40, .code = code140};
+const kiln_op_table kiln_std_cast_table = {.version = 6, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args137, .arg_count = 2, .outputs = outputs138, .output_count = 1, .variants = variants139, .variant_count = 40, .code = code140};
 
 
 kiln_std_cast_args kiln_std_cast_defaults(void)

@@ -58,7 +58,7 @@ static const uint8_t code26[] = {
     255,25,37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,
     0,0,252,25,37,19,0,0,251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,2,0,254,20,2,0,
     253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,25,14,2,14,0,0,0,};
-const kiln_op_table kiln_std_celu_table = {.version = 5, .name = "celu", .args_size = sizeof(kiln_std_celu_args), .args = args21, .arg_count = 3, .outputs = outputs22, .output_count = 1, .requirements = requirements24, .requirement_count = 1, .variants = variants25, .variant_count = 4, .code = code26};
+const kiln_op_table kiln_std_celu_table = {.version = 6, .name = "celu", .args_size = sizeof(kiln_std_celu_args), .args = args21, .arg_count = 3, .outputs = outputs22, .output_count = 1, .requirements = requirements24, .requirement_count = 1, .variants = variants25, .variant_count = 4, .code = code26};
 
 _Static_assert(sizeof(((kiln_std_celu_args *)0)->alpha) == 4, "the table's width");
 

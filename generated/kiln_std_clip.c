@@ -53,7 +53,7 @@ static const uint8_t code22[] = {
     254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,
     0,0,251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,
     3,0,251,20,3,0,255,17,3,25,14,3,14,0,0,0,};
-const kiln_op_table kiln_std_clip_table = {.version = 5, .name = "clip", .args_size = sizeof(kiln_std_clip_args), .args = args19, .arg_count = 4, .outputs = outputs20, .output_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
+const kiln_op_table kiln_std_clip_table = {.version = 6, .name = "clip", .args_size = sizeof(kiln_std_clip_args), .args = args19, .arg_count = 4, .outputs = outputs20, .output_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_clip_args *)0)->min) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_clip_args *)0)->max) == 4, "the table's width");

@@ -22,12 +22,12 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char *const pieces0[] = {P514, P515};
+static const char *const pieces0[] = {P839, P840};
 static const kiln_source source1[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{400,3,0,0},{680,3,4,0},{69,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{52,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{53,6,0,0},{57,6,4,0},{439,6,8,0}};
 static const kiln_axis axes4[] = {{"column", 400, 1}, {"line", 680, 1}};
-static const char *const pieces5[] = {P516, P517, P518, P519, P520};
+static const char *const pieces5[] = {P841, P842, P507, P843, P844};
 static const kiln_source source6[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{3638,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{161,7,12,0},{19,8,0,0},{157,8,4,0},{180,8,8,0},{577,8,12,0},{581,9,0,0},{585,9,4,0},{589,9,8,0},{591,9,12,0},{595,10,0,0},{599,10,4,0},{603,10,8,0},{607,10,12,0},{443,11,0,0},{609,11,4,0}};
@@ -38,12 +38,12 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces13[] = {P521, P522};
+static const char *const pieces13[] = {P845, P846};
 static const kiln_source source14[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
 static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{400,3,0,0},{69,3,4,0},{410,3,8,0},{419,3,12,0},{423,4,0,0},{427,4,4,0},{431,4,8,0},{122,4,12,0},{435,5,0,0},{437,5,4,0},{439,5,8,0}};
 static const kiln_axis axes17[] = {{"column", 400, 1}, {"line", 398, 1}};
-static const char *const pieces18[] = {P523, P517, P518, P524, P525};
+static const char *const pieces18[] = {P847, P842, P507, P848, P849};
 static const kiln_source source19[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms21[] = {{3638,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{17,6,0,0},{184,6,4,0},{21,6,8,0},{15,6,12,0},{161,7,0,0},{19,7,4,0},{157,7,8,0},{180,7,12,0},{577,8,0,0},{581,8,4,0},{585,8,8,0},{589,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{607,10,0,0},{443,10,4,0},{609,10,8,0}};
@@ -52,7 +52,7 @@ static const kiln_arg args22[] = {
 static const kiln_dispatch dispatches23[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms21, .uniform_count = 31, .axes = axes9, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces24[] = {P526, P527, P518, P528, P529};
+static const char *const pieces24[] = {P850, P506, P507, P851, P852};
 static const kiln_source source25[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms27[] = {{3805,3,0,0},{468,3,4,0},{475,3,8,0},{3885,3,12,0},{3892,4,0,0},{2671,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{161,7,12,0},{19,8,0,0},{157,8,4,0},{180,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{459,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
@@ -60,7 +60,7 @@ static const kiln_axis axes28[] = {{"i", 3805, 1}};
 static const kiln_dispatch dispatches29[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source25, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms27, .uniform_count = 38, .axes = axes28, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces30[] = {P530, P517, P531, P532, P533};
+static const char *const pieces30[] = {P853, P842, P854, P855, P856};
 static const kiln_source source31[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces30, .piece_count = 5}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms33[] = {{3955,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{4050,4,8,0},{4057,4,12,0},{3968,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{455,8,0,0},{459,8,4,0},{591,8,8,0},{595,8,12,0},{599,9,0,0},{607,9,4,0}};
@@ -68,17 +68,17 @@ static const kiln_axis axes34[] = {{"i", 3955, 1}};
 static const kiln_dispatch dispatches35[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source31, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms33, .uniform_count = 26, .axes = axes34, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces36[] = {P534, P517, P531, P535, P536};
+static const char *const pieces36[] = {P857, P842, P854, P858, P859};
 static const kiln_source source37[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces36, .piece_count = 5}};
 static const kiln_uniform uniforms38[] = {{4162,3,0,0},{468,3,4,0},{475,3,8,0},{3885,3,12,0},{3892,4,0,0},{2671,4,4,0},{4050,4,8,0},{4057,4,12,0},{3968,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{455,8,0,0},{459,8,4,0},{591,8,8,0},{595,8,12,0},{599,9,0,0},{607,9,4,0}};
 static const kiln_axis axes39[] = {{"i", 4162, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source37, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms38, .uniform_count = 26, .axes = axes39, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces41[] = {P521, P537};
+static const char *const pieces41[] = {P845, P860};
 static const kiln_source source42[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces41, .piece_count = 2}};
 static const kiln_axis axes43[] = {{"column", 400, 1}, {"line", 4272, 1}};
-static const char *const pieces44[] = {P538, P517, P531, P539, P540};
+static const char *const pieces44[] = {P861, P842, P854, P862, P863};
 static const kiln_source source45[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
 static const kiln_uniform uniforms46[] = {{4285,3,0,0},{468,3,4,0},{475,3,8,0},{4342,3,12,0},{4349,4,0,0},{4293,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{459,8,0,0},{591,8,4,0},{595,8,8,0},{599,8,12,0},{607,9,0,0}};
 static const kiln_axis axes47[] = {{"i", 4285, 1}};
@@ -87,30 +87,30 @@ static const kiln_arg args48[] = {
 static const kiln_dispatch dispatches49[] = {
     {.name = "pack", .source = source42, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes43, .axis_count = 2},
     {.name = "depthwise", .source = source45, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces50[] = {P541, P517, P531, P542, P543};
+static const char *const pieces50[] = {P864, P842, P854, P865, P866};
 static const kiln_source source51[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces50, .piece_count = 5}};
 static const kiln_uniform uniforms52[] = {{4440,3,0,0},{468,3,4,0},{475,3,8,0},{4538,3,12,0},{4545,4,0,0},{4448,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{589,9,0,0},{459,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{607,10,4,0}};
 static const kiln_axis axes53[] = {{"i", 4440, 1}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source51, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces55[] = {P541, P517, P531, P542, P544};
+static const char *const pieces55[] = {P864, P842, P854, P865, P867};
 static const kiln_source source56[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces55, .piece_count = 5}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source56, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces58[] = {P545, P517, P531, P546, P547};
+static const char *const pieces58[] = {P868, P842, P854, P869, P870};
 static const kiln_source source59[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces58, .piece_count = 5}};
 static const kiln_uniform uniforms60[] = {{4688,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{589,9,0,0},{459,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{607,10,4,0}};
 static const kiln_axis axes61[] = {{"i", 4688, 1}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source59, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms60, .uniform_count = 30, .axes = axes61, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces63[] = {P548, P549};
+static const char *const pieces63[] = {P871, P872};
 static const kiln_source source64[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces63, .piece_count = 2}};
 static const kiln_uniform uniforms65[] = {{400,3,0,0},{694,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{695,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{53,6,4,0},{57,6,8,0},{439,6,12,0}};
 static const kiln_axis axes66[] = {{"column", 400, 1}, {"line", 694, 1}};
-static const char *const pieces67[] = {P550, P517, P518, P551, P552};
+static const char *const pieces67[] = {P873, P842, P507, P874, P875};
 static const kiln_source source68[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces67, .piece_count = 5}};
 static const kiln_uniform uniforms69[] = {{4688,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{4873,5,4,0},{4881,5,8,0},{4888,5,12,0},{442,6,0,0},{695,6,4,0},{400,6,8,0},{437,6,12,0},{17,7,0,0},{57,7,4,0},{184,7,8,0},{21,7,12,0},{53,8,0,0},{15,8,4,0},{161,8,8,0},{19,8,12,0},{157,9,0,0},{180,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{589,10,4,0},{115,10,8,0},{459,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
 static const kiln_arg args70[] = {
@@ -118,11 +118,11 @@ static const kiln_arg args70[] = {
 static const kiln_dispatch dispatches71[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms65, .uniform_count = 16, .axes = axes66, .axis_count = 2},
     {.name = "depthwise", .source = source68, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms69, .uniform_count = 39, .axes = axes61, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces72[] = {P553, P554};
+static const char *const pieces72[] = {P876, P877};
 static const kiln_source source73[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces72, .piece_count = 2}};
 static const kiln_uniform uniforms74[] = {{400,3,0,0},{4956,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{4957,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{57,6,4,0},{439,6,8,0}};
 static const kiln_axis axes75[] = {{"column", 400, 1}, {"line", 4956, 1}};
-static const char *const pieces76[] = {P555, P517, P531, P556, P557};
+static const char *const pieces76[] = {P878, P842, P854, P879, P880};
 static const kiln_source source77[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces76, .piece_count = 5}};
 static const kiln_uniform uniforms78[] = {{4285,3,0,0},{468,3,4,0},{475,3,8,0},{4342,3,12,0},{4349,4,0,0},{4293,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{4873,5,4,0},{4881,5,8,0},{4888,5,12,0},{442,6,0,0},{4957,6,4,0},{400,6,8,0},{437,6,12,0},{17,7,0,0},{57,7,4,0},{184,7,8,0},{21,7,12,0},{161,8,0,0},{157,8,4,0},{180,8,8,0},{577,8,12,0},{581,9,0,0},{585,9,4,0},{589,9,8,0},{115,9,12,0},{459,10,0,0},{591,10,4,0},{595,10,8,0},{599,10,12,0},{607,11,0,0}};
 static const kiln_arg args79[] = {
@@ -132,7 +132,7 @@ static const kiln_dispatch dispatches80[] = {
     {.name = "depthwise", .source = source77, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms78, .uniform_count = 33, .axes = axes47, .axis_count = 1, .workgroup = {463, 27, 27}}};
 static const kiln_uniform uniforms81[] = {{708,3,0,0},{694,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{695,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{53,6,4,0},{57,6,8,0},{439,6,12,0}};
 static const kiln_axis axes82[] = {{"column", 708, 1}, {"line", 694, 1}};
-static const char *const pieces83[] = {P558, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P573, P574, P575, P576, P577, P578, P579, P580, P581, P582, P583};
+static const char *const pieces83[] = {P881, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P893, P894, P895, P896, P897, P898, P899, P900, P901, P902, P903, P904, P905, P906};
 static const kiln_source source84[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces83, .piece_count = 26}};
 static const kiln_slot slots85[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms86[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
@@ -142,68 +142,68 @@ static const kiln_arg args88[] = {
 static const kiln_dispatch dispatches89[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source84, .slots = slots85, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 47, .axes = axes87, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces90[] = {P584, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P585, P586, P587, P588, P589, P575, P590, P577, P578, P591, P580, P592, P593, P594, P595};
+static const char *const pieces90[] = {P907, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P908, P909, P910, P911, P912, P898, P913, P900, P901, P914, P903, P915, P916, P917, P918};
 static const kiln_source source91[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces90, .piece_count = 27}};
 static const kiln_uniform uniforms92[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes93[] = {{"worker", 5274, 1}};
 static const kiln_dispatch dispatches94[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source91, .slots = slots85, .slot_count = 15, .uniforms = uniforms92, .uniform_count = 47, .axes = axes93, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces95[] = {P596, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P597, P598, P599, P588, P600, P601, P602, P603, P604, P605, P606, P607, P581, P608, P609};
+static const char *const pieces95[] = {P919, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P920, P921, P922, P911, P923, P924, P925, P926, P927, P928, P929, P930, P904, P931, P932};
 static const kiln_source source96[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces95, .piece_count = 27}};
 static const kiln_uniform uniforms97[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{1199,12,0,0},{1293,12,4,0},{1300,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes98[] = {{"worker", 1282, 1}};
 static const kiln_dispatch dispatches99[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source96, .slots = slots85, .slot_count = 15, .uniforms = uniforms97, .uniform_count = 47, .axes = axes98, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces100[] = {P610, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P611, P612, P613, P588, P614, P575, P615, P616, P617, P618, P619, P620, P621, P622, P623};
+static const char *const pieces100[] = {P933, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P934, P935, P936, P911, P937, P898, P938, P939, P940, P941, P942, P943, P944, P945, P946};
 static const kiln_source source101[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces100, .piece_count = 27}};
 static const kiln_uniform uniforms102[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{1199,12,0,0},{1293,12,4,0},{1300,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes103[] = {{"worker", 5440, 1}};
 static const kiln_dispatch dispatches104[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source101, .slots = slots85, .slot_count = 15, .uniforms = uniforms102, .uniform_count = 47, .axes = axes103, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces105[] = {P624, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P625, P626, P627, P588, P628, P601, P629, P630, P631, P632, P606, P633, P634, P635, P636};
+static const char *const pieces105[] = {P947, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P948, P949, P950, P911, P951, P924, P952, P953, P954, P955, P929, P956, P957, P958, P959};
 static const kiln_source source106[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces105, .piece_count = 27}};
 static const kiln_uniform uniforms107[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{1340,12,0,0},{1480,12,4,0},{1487,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes108[] = {{"worker", 1429, 1}};
 static const kiln_dispatch dispatches109[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source106, .slots = slots85, .slot_count = 15, .uniforms = uniforms107, .uniform_count = 47, .axes = axes108, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces110[] = {P637, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P638, P639, P640, P641, P642, P601, P643, P630, P631, P644, P619, P633, P645, P646, P647};
+static const char *const pieces110[] = {P960, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P961, P962, P963, P964, P965, P924, P966, P953, P954, P967, P942, P956, P968, P969, P970};
 static const kiln_source source111[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces110, .piece_count = 27}};
 static const kiln_uniform uniforms112[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{5529,12,0,0},{5616,12,4,0},{5623,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes113[] = {{"worker", 5605, 1}};
 static const kiln_dispatch dispatches114[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source111, .slots = slots85, .slot_count = 15, .uniforms = uniforms112, .uniform_count = 47, .axes = axes113, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces115[] = {P648, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P649, P571, P572, P573, P574, P650, P651, P652, P653, P654, P606, P655, P656, P657};
+static const char *const pieces115[] = {P971, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P972, P894, P895, P896, P897, P973, P974, P975, P976, P977, P929, P978, P979, P980};
 static const kiln_source source116[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces115, .piece_count = 26}};
 static const kiln_uniform uniforms117[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes118[] = {{"worker", 5736, 1}};
 static const kiln_dispatch dispatches119[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source116, .slots = slots85, .slot_count = 15, .uniforms = uniforms117, .uniform_count = 47, .axes = axes118, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces120[] = {P658, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P659, P660, P661, P662, P663, P650, P664, P652, P665, P666, P606, P667, P668, P669};
+static const char *const pieces120[] = {P981, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P982, P983, P984, P985, P986, P973, P987, P975, P988, P989, P929, P990, P991, P992};
 static const kiln_source source121[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces120, .piece_count = 26}};
 static const kiln_uniform uniforms122[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1610,11,4,0},{1617,11,8,0},{1535,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes123[] = {{"worker", 5827, 1}};
 static const kiln_dispatch dispatches124[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source121, .slots = slots85, .slot_count = 15, .uniforms = uniforms122, .uniform_count = 47, .axes = axes123, .axis_count = 1, .workgroup = {746, 27, 27}}};
-static const char *const pieces125[] = {P670, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P671, P660, P672, P662, P673, P650, P674, P652, P675, P676, P619, P677, P678, P679};
+static const char *const pieces125[] = {P993, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P994, P983, P995, P985, P996, P973, P997, P975, P998, P999, P942, P1000, P1001, P1002};
 static const kiln_source source126[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces125, .piece_count = 26}};
 static const kiln_uniform uniforms127[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{5919,11,4,0},{5926,11,8,0},{5847,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes128[] = {{"worker", 5911, 1}};
 static const kiln_dispatch dispatches129[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source126, .slots = slots85, .slot_count = 15, .uniforms = uniforms127, .uniform_count = 47, .axes = axes128, .axis_count = 1, .workgroup = {1205, 27, 27}}};
-static const char *const pieces130[] = {P680, P559, P560, P561, P562, P563, P564, P565, P566, P567, P681, P682, P683, P571, P684, P573, P685, P601, P602, P686, P687, P688, P580, P689, P594, P690};
+static const char *const pieces130[] = {P1003, P882, P883, P884, P885, P886, P887, P888, P889, P890, P1004, P1005, P1006, P894, P1007, P896, P1008, P924, P925, P1009, P1010, P1011, P903, P1012, P917, P1013};
 static const kiln_source source131[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces130, .piece_count = 26}};
 static const kiln_slot slots132[] = {{0, 1, 0}, {0, 1, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms133[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{6004,10,8,0},{6121,10,12,0},{6128,11,0,0},{6158,11,4,0},{6165,11,8,0},{971,11,12,0},{978,12,0,0},{69,12,4,0},{1005,12,8,0},{1012,12,12,0},{740,13,0,0},{1527,13,4,0},{1650,13,8,0},{1657,13,12,0},{5995,14,0,0},{2171,14,4,0},{5966,14,8,0},{5199,14,12,0},{589,15,0,0}};
 static const kiln_axis axes134[] = {{"worker", 6113, 1}};
-static const char *const pieces135[] = {P691, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P681, P692, P693, P694};
+static const char *const pieces135[] = {P1014, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P1004, P1015, P1016, P1017};
 static const kiln_source source136[] = {{.kernel = "kiln_conv2d_join", .options = "", .pieces = pieces135, .piece_count = 15}};
 static const kiln_slot slots137[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms138[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{6004,10,8,0},{6158,10,12,0},{6165,11,0,0},{971,11,4,0},{978,11,8,0},{69,11,12,0},{1005,12,0,0},{1012,12,4,0},{740,12,8,0},{1527,12,12,0},{1650,13,0,0},{1657,13,4,0},{591,13,8,0},{595,13,12,0},{599,14,0,0},{603,14,4,0},{607,14,8,0},{443,14,12,0},{609,15,0,0},{5966,15,4,0},{5199,15,8,0},{5960,15,12,0},{5995,16,0,0},{2171,16,4,0}};
@@ -215,32 +215,32 @@ static const kiln_dispatch dispatches141[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source131, .slots = slots132, .slot_count = 16, .uniforms = uniforms133, .uniform_count = 49, .axes = axes134, .axis_count = 1, .workgroup = {746, 27, 27}},
     {.name = "join", .source = source136, .slots = slots137, .slot_count = 17, .uniforms = uniforms138, .uniform_count = 54, .axes = axes134, .axis_count = 1, .workgroup = {746, 27, 27}}};
-static const char *const pieces142[] = {P695, P559, P560, P561, P562, P563, P696, P565, P566, P567, P568, P569, P649, P697, P698, P699, P700, P650, P701, P652, P653, P702, P606, P703, P704, P705};
+static const char *const pieces142[] = {P1018, P882, P883, P884, P885, P886, P1019, P888, P889, P890, P891, P892, P972, P1020, P1021, P1022, P1023, P973, P1024, P975, P976, P1025, P929, P1026, P1027, P1028};
 static const kiln_source source143[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces142, .piece_count = 26}};
 static const kiln_uniform uniforms144[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1440,11,8,0},{1447,11,12,0},{1348,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
 static const kiln_dispatch dispatches145[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source143, .slots = slots85, .slot_count = 15, .uniforms = uniforms144, .uniform_count = 48, .axes = axes118, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces146[] = {P706, P559, P560, P561, P562, P563, P696, P565, P566, P567, P568, P569, P570, P697, P698, P699, P700, P575, P707, P577, P578, P708, P580, P709, P710, P711};
+static const char *const pieces146[] = {P1029, P882, P883, P884, P885, P886, P1019, P888, P889, P890, P891, P892, P893, P1020, P1021, P1022, P1023, P898, P1030, P900, P901, P1031, P903, P1032, P1033, P1034};
 static const kiln_source source147[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces146, .piece_count = 26}};
 static const kiln_uniform uniforms148[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1005,11,8,0},{1012,11,12,0},{740,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
 static const kiln_dispatch dispatches149[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source147, .slots = slots85, .slot_count = 15, .uniforms = uniforms148, .uniform_count = 48, .axes = axes87, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces150[] = {P712, P559, P560, P561, P562, P563, P696, P565, P566, P567, P568, P569, P659, P713, P714, P715, P716, P650, P717, P652, P665, P718, P606, P719, P720, P721};
+static const char *const pieces150[] = {P1035, P882, P883, P884, P885, P886, P1019, P888, P889, P890, P891, P892, P982, P1036, P1037, P1038, P1039, P973, P1040, P975, P988, P1041, P929, P1042, P1043, P1044};
 static const kiln_source source151[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces150, .piece_count = 26}};
 static const kiln_uniform uniforms152[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1610,11,8,0},{1617,11,12,0},{1535,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
 static const kiln_dispatch dispatches153[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source151, .slots = slots85, .slot_count = 15, .uniforms = uniforms152, .uniform_count = 48, .axes = axes123, .axis_count = 1, .workgroup = {746, 27, 27}}};
-static const char *const pieces154[] = {P722, P559, P560, P561, P562, P563, P696, P565, P566, P567, P568, P569, P597, P723, P724, P725, P726, P575, P590, P727, P728, P729, P619, P730, P731, P732, P733};
+static const char *const pieces154[] = {P1045, P882, P883, P884, P885, P886, P1019, P888, P889, P890, P891, P892, P920, P1046, P1047, P1048, P1049, P898, P913, P1050, P1051, P1052, P942, P1053, P1054, P1055, P1056};
 static const kiln_source source155[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces154, .piece_count = 27}};
 static const kiln_uniform uniforms156[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1005,11,8,0},{1012,11,12,0},{740,12,0,0},{1199,12,4,0},{1293,12,8,0},{1300,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
 static const kiln_axis axes157[] = {{"worker", 1743, 1}};
 static const kiln_dispatch dispatches158[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source155, .slots = slots85, .slot_count = 15, .uniforms = uniforms156, .uniform_count = 48, .axes = axes157, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces159[] = {P734, P559, P560, P561, P562, P563, P696, P565, P566, P567, P568, P569, P735, P736, P737};
+static const char *const pieces159[] = {P1057, P882, P883, P884, P885, P886, P1019, P888, P889, P890, P891, P892, P1058, P1059, P1060};
 static const kiln_source source160[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces159, .piece_count = 15}};
 static const kiln_uniform uniforms161[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1610,11,8,0},{1617,11,12,0},{1535,12,0,0},{1845,12,4,0},{1852,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes162[] = {{"worker", 1834, 1}};
@@ -256,40 +256,40 @@ static const kiln_uniform uniforms167[] = {{441,3,0,0},{468,3,4,0},{475,3,8,0},{
 static const kiln_dispatch dispatches168[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms167, .uniform_count = 34, .axes = axes165, .axis_count = 1, .workgroup = {463, 27, 27}}};
-static const char *const pieces169[] = {P558, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P570, P586, P738, P588, P739, P650, P740, P652, P741, P742, P606, P731, P743, P744};
+static const char *const pieces169[] = {P881, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P893, P909, P1061, P911, P1062, P973, P1063, P975, P1064, P1065, P929, P1054, P1066, P1067};
 static const kiln_source source170[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces169, .piece_count = 26}};
 static const kiln_axis axes171[] = {{"worker", 834, 1}};
 static const kiln_dispatch dispatches172[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source170, .slots = slots85, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 47, .axes = axes171, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces173[] = {P624, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P625, P626, P627, P588, P628, P601, P629, P630, P631, P745, P619, P746, P634, P747, P748};
+static const char *const pieces173[] = {P947, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P948, P949, P950, P911, P951, P924, P952, P953, P954, P1068, P942, P1069, P957, P1070, P1071};
 static const kiln_source source174[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces173, .piece_count = 27}};
 static const kiln_dispatch dispatches175[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source174, .slots = slots85, .slot_count = 15, .uniforms = uniforms107, .uniform_count = 47, .axes = axes108, .axis_count = 1, .workgroup = {840, 27, 27}}};
-static const char *const pieces176[] = {P749, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P750, P571, P684, P573, P685, P650, P751, P652, P665, P752, P619, P753, P754, P755};
+static const char *const pieces176[] = {P1072, P882, P883, P884, P885, P886, P887, P888, P889, P890, P891, P892, P1073, P894, P1007, P896, P1008, P973, P1074, P975, P988, P1075, P942, P1076, P1077, P1078};
 static const kiln_source source177[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces176, .piece_count = 26}};
 static const kiln_uniform uniforms178[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1610,11,4,0},{1617,11,8,0},{1535,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
 static const kiln_axis axes179[] = {{"worker", 1602, 1}};
 static const kiln_dispatch dispatches180[] = {
     {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
     {.name = "multiply", .source = source177, .slots = slots85, .slot_count = 15, .uniforms = uniforms178, .uniform_count = 47, .axes = axes179, .axis_count = 1, .workgroup = {746, 27, 27}}};
-static const char *const pieces181[] = {P756, P757, P758, P759, P760};
+static const char *const pieces181[] = {P1079, P1080, P1081, P1082, P1083};
 static const kiln_source source182[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces181, .piece_count = 5}};
 static const kiln_slot slots183[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms184[] = {{2155,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{1908,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
 static const kiln_axis axes185[] = {{"s", 2155, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
-static const char *const pieces186[] = {P761, P762, P763, P764, P765};
+static const char *const pieces186[] = {P1084, P1085, P1086, P1087, P1088};
 static const kiln_source source187[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces186, .piece_count = 5}};
 static const kiln_slot slots188[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms189[] = {{1919,2,0,0},{2173,2,4,0},{1964,2,8,0},{1971,2,12,0},{184,3,0,0},{180,3,4,0},{157,3,8,0},{161,3,12,0},{71,4,0,0},{577,4,4,0},{581,4,8,0},{585,4,12,0},{1169,5,0,0},{589,5,4,0},{657,5,8,0},{1962,5,12,0},{2181,6,0,0},{2185,6,4,0}};
 static const kiln_axis axes190[] = {{"s", 1919, 1}, {"line", 2173, 1}};
-static const char *const pieces191[] = {P766, P767, P768, P769, P770, P771, P772, P681, P773, P774, P586, P738, P775, P739, P650, P740, P652, P741, P742, P606, P776, P743, P777};
+static const char *const pieces191[] = {P1089, P1090, P1091, P1092, P1093, P1094, P1095, P1004, P1096, P1097, P909, P1061, P1098, P1062, P973, P1063, P975, P1064, P1065, P929, P1099, P1066, P1100};
 static const kiln_source source192[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces191, .piece_count = 23}};
 static const kiln_slot slots193[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms194[] = {{1962,3,0,0},{1918,3,4,0},{1908,3,8,0},{2198,3,12,0},{2206,4,0,0},{2213,4,4,0},{2067,4,8,0},{2243,4,12,0},{2250,5,0,0},{2079,5,4,0},{2068,5,8,0},{2283,5,12,0},{2290,6,0,0},{2323,6,4,0},{2185,6,8,0},{437,6,12,0},{75,7,0,0}};
 static const kiln_axis axes195[] = {{"worker", 2187, 1}};
-static const char *const pieces196[] = {P778, P779, P568, P780};
+static const char *const pieces196[] = {P1101, P1102, P891, P1103};
 static const kiln_source source197[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces196, .piece_count = 4}};
 static const kiln_slot slots198[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms199[] = {{442,3,0,0},{2325,3,4,0},{1964,3,8,0},{1971,3,12,0},{1962,4,0,0},{2333,4,4,0},{2323,4,8,0},{455,4,12,0},{2171,5,0,0},{459,5,4,0},{591,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{443,6,12,0},{609,7,0,0}};
@@ -305,7 +305,7 @@ static const kiln_dispatch dispatches203[] = {
     {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
     {.name = "multiply", .source = source192, .slots = slots193, .slot_count = 8, .uniforms = uniforms194, .uniform_count = 17, .axes = axes195, .axis_count = 1, .workgroup = {840, 27, 27}},
     {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
-static const char *const pieces204[] = {P781, P767, P768, P769, P770, P771, P772, P681, P773, P782, P598, P599, P775, P600, P601, P602, P603, P604, P605, P606, P607, P783, P608, P784};
+static const char *const pieces204[] = {P1104, P1090, P1091, P1092, P1093, P1094, P1095, P1004, P1096, P1105, P921, P922, P1098, P923, P924, P925, P926, P927, P928, P929, P930, P1106, P931, P1107};
 static const kiln_source source205[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces204, .piece_count = 24}};
 static const kiln_uniform uniforms206[] = {{1962,3,0,0},{1918,3,4,0},{1908,3,8,0},{2198,3,12,0},{2558,4,0,0},{2565,4,4,0},{2471,4,8,0},{2243,4,12,0},{2250,5,0,0},{2079,5,4,0},{2472,5,8,0},{2595,5,12,0},{2602,6,0,0},{2323,6,4,0},{2185,6,8,0},{437,6,12,0},{75,7,0,0}};
 static const kiln_axis axes207[] = {{"worker", 2547, 1}};
@@ -314,11 +314,11 @@ static const kiln_dispatch dispatches208[] = {
     {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
     {.name = "multiply", .source = source205, .slots = slots193, .slot_count = 8, .uniforms = uniforms206, .uniform_count = 17, .axes = axes207, .axis_count = 1, .workgroup = {463, 27, 27}},
     {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
-static const char *const pieces209[] = {P785, P758, P759, P786};
+static const char *const pieces209[] = {P1108, P1081, P1082, P1109};
 static const kiln_source source210[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces209, .piece_count = 4}};
 static const kiln_uniform uniforms211[] = {{2718,4,0,0},{2663,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{427,5,4,0},{431,5,8,0},{419,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2685,6,12,0},{2171,7,0,0},{53,7,4,0},{57,7,8,0},{1909,7,12,0},{52,8,0,0},{437,8,4,0}};
 static const kiln_axis axes212[] = {{"s", 2718, 1}, {"k", 2663, 1}, {"set", 27, 1}};
-static const char *const pieces213[] = {P787, P788, P789, P790, P791};
+static const char *const pieces213[] = {P1110, P1111, P1112, P1113, P1114};
 static const kiln_source source214[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces213, .piece_count = 5}};
 static const kiln_slot slots215[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms216[] = {{455,4,0,0},{451,4,4,0},{577,4,8,0},{581,4,12,0},{585,5,0,0},{591,5,4,0},{595,5,8,0},{599,5,12,0},{2171,6,0,0},{459,6,4,0},{2685,6,8,0},{437,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{589,9,12,0},{607,10,0,0}};
@@ -329,12 +329,12 @@ static const kiln_arg args218[] = {
 static const kiln_dispatch dispatches219[] = {
     {.name = "pack", .source = source210, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms211, .uniform_count = 18, .axes = axes212, .axis_count = 3},
     {.name = "depthwise", .source = source214, .flags = 1, .slots = slots215, .slot_count = 11, .uniforms = uniforms216, .uniform_count = 25, .axes = axes217, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char *const pieces220[] = {P792, P758, P759, P793};
+static const char *const pieces220[] = {P1115, P1081, P1082, P1116};
 static const kiln_source source221[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces220, .piece_count = 4}};
 static const kiln_slot slots222[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms223[] = {{1909,4,0,0},{2663,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{427,5,4,0},{431,5,8,0},{419,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2171,6,12,0},{53,7,0,0},{57,7,4,0},{52,7,8,0},{437,7,12,0}};
 static const kiln_axis axes224[] = {{"s", 1909, 1}, {"k", 2663, 1}, {"set", 27, 1}};
-static const char *const pieces225[] = {P794, P795, P518, P796};
+static const char *const pieces225[] = {P1117, P1118, P507, P1119};
 static const kiln_source source226[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces225, .piece_count = 4}};
 static const kiln_slot slots227[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms228[] = {{2671,4,0,0},{455,4,4,0},{442,4,8,0},{451,4,12,0},{2171,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{437,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{459,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
@@ -345,20 +345,20 @@ static const kiln_arg args230[] = {
 static const kiln_dispatch dispatches231[] = {
     {.name = "pack", .source = source221, .flags = 5, .slots = slots222, .slot_count = 8, .uniforms = uniforms223, .uniform_count = 16, .axes = axes224, .axis_count = 3},
     {.name = "depthwise", .source = source226, .flags = 1, .slots = slots227, .slot_count = 13, .uniforms = uniforms228, .uniform_count = 34, .axes = axes229, .axis_count = 4}};
-static const char *const pieces232[] = {P756, P757, P758, P759, P797};
+static const char *const pieces232[] = {P1079, P1080, P1081, P1082, P1120};
 static const kiln_source source233[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces232, .piece_count = 5}};
 static const kiln_uniform uniforms234[] = {{3168,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{3135,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
 static const kiln_axis axes235[] = {{"s", 3168, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
-static const char *const pieces236[] = {P798, P799, P800, P801};
+static const char *const pieces236[] = {P1121, P1122, P1123, P1124};
 static const kiln_source source237[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces236, .piece_count = 4}};
 static const kiln_slot slots238[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms239[] = {{3176,2,0,0},{1962,2,4,0},{577,2,8,0},{581,2,12,0},{585,3,0,0},{1964,3,4,0},{1971,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{589,4,12,0},{2181,5,0,0},{2185,5,4,0}};
 static const kiln_axis axes240[] = {{"s", 1919, 4}, {"tile", 1962, 1}};
-static const char *const pieces241[] = {P802, P788, P803, P804, P805, P806, P807, P808, P809};
+static const char *const pieces241[] = {P1125, P1111, P1126, P1127, P1128, P1129, P1130, P1131, P1132};
 static const kiln_source source242[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces241, .piece_count = 9}};
 static const kiln_uniform uniforms243[] = {{3184,3,0,0},{3192,3,4,0},{2734,3,8,0},{2738,3,12,0},{2744,4,0,0},{2748,4,4,0},{3198,4,8,0},{3135,4,12,0},{1962,5,0,0},{2185,5,4,0},{71,5,8,0},{437,5,12,0},{1918,6,0,0},{1909,6,4,0},{75,6,8,0},{2323,6,12,0},{2333,7,0,0},{2752,7,4,0}};
 static const kiln_axis axes244[] = {{"row_task", 3184, 1}, {"panel_task", 3192, 1}, {"set", 1906, 1}};
-static const char *const pieces245[] = {P810, P811, P812, P813};
+static const char *const pieces245[] = {P1133, P1134, P1135, P1136};
 static const kiln_source source246[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces245, .piece_count = 4}};
 static const kiln_slot slots247[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms248[] = {{3226,3,0,0},{1962,3,4,0},{591,3,8,0},{595,3,12,0},{599,4,0,0},{1964,4,4,0},{1971,4,8,0},{2333,4,12,0},{2323,5,0,0},{2171,5,4,0},{459,5,8,0},{455,5,12,0},{607,6,0,0}};
@@ -373,11 +373,11 @@ static const kiln_dispatch dispatches251[] = {
     {.name = "transform", .source = source237, .flags = 1, .slots = slots238, .slot_count = 6, .uniforms = uniforms239, .uniform_count = 14, .axes = axes240, .axis_count = 2, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source242, .flags = 1, .slots = slots193, .slot_count = 8, .uniforms = uniforms243, .uniform_count = 18, .axes = axes244, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "restore", .source = source246, .flags = 1, .slots = slots247, .slot_count = 7, .uniforms = uniforms248, .uniform_count = 13, .axes = axes249, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char *const pieces252[] = {P756, P757, P758, P759, P814};
+static const char *const pieces252[] = {P1079, P1080, P1081, P1082, P1137};
 static const kiln_source source253[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces252, .piece_count = 5}};
 static const kiln_uniform uniforms254[] = {{2718,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2685,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
 static const kiln_axis axes255[] = {{"s", 2718, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
-static const char *const pieces256[] = {P815, P788, P803, P804, P816, P817, P818, P819, P820, P821};
+static const char *const pieces256[] = {P1138, P1111, P1126, P1127, P1139, P1140, P1141, P1142, P1143, P1144};
 static const kiln_source source257[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces256, .piece_count = 10}};
 static const kiln_slot slots258[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms259[] = {{6835,3,0,0},{2685,3,4,0},{437,3,8,0},{1962,3,12,0},{1918,4,0,0},{2181,4,4,0},{2734,4,8,0},{2738,4,12,0},{2185,5,0,0},{2742,5,4,0},{1909,5,8,0},{2744,5,12,0},{2748,6,0,0},{2323,6,4,0},{2333,6,8,0},{2752,6,12,0}};
@@ -392,7 +392,7 @@ static const kiln_dispatch dispatches262[] = {
     {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
     {.name = "multiply", .source = source257, .flags = 1, .slots = slots258, .slot_count = 7, .uniforms = uniforms259, .uniform_count = 16, .axes = axes260, .axis_count = 3, .workgroup = {406, 4, 27}},
     {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
-static const char *const pieces263[] = {P815, P788, P803, P804, P816, P817, P818, P819, P822, P823};
+static const char *const pieces263[] = {P1138, P1111, P1126, P1127, P1139, P1140, P1141, P1142, P1145, P1146};
 static const kiln_source source264[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces263, .piece_count = 10}};
 static const kiln_uniform uniforms265[] = {{2726,3,0,0},{2685,3,4,0},{437,3,8,0},{1962,3,12,0},{1918,4,0,0},{2181,4,4,0},{2734,4,8,0},{2738,4,12,0},{2185,5,0,0},{2742,5,4,0},{1909,5,8,0},{2744,5,12,0},{2748,6,0,0},{2323,6,4,0},{2333,6,8,0},{2752,6,12,0}};
 static const kiln_axis axes266[] = {{"u", 2726, 1}, {"v", 2685, 1}, {"set", 1906, 1}};
@@ -401,12 +401,12 @@ static const kiln_dispatch dispatches267[] = {
     {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
     {.name = "multiply", .source = source264, .flags = 1, .slots = slots258, .slot_count = 7, .uniforms = uniforms265, .uniform_count = 16, .axes = axes266, .axis_count = 3, .workgroup = {406, 4, 27}},
     {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
-static const char *const pieces268[] = {P824, P758, P759, P825};
+static const char *const pieces268[] = {P1147, P1081, P1082, P1148};
 static const kiln_source source269[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces268, .piece_count = 4}};
 static const kiln_slot slots270[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms271[] = {{3348,5,0,0},{3356,5,4,0},{69,5,8,0},{439,5,12,0},{435,6,0,0},{413,6,4,0},{427,6,8,0},{431,6,12,0},{419,7,0,0},{423,7,4,0},{3307,7,8,0},{695,7,12,0},{122,8,0,0},{644,8,4,0},{2171,8,8,0},{115,8,12,0},{53,9,0,0},{57,9,4,0},{2816,9,8,0},{2185,9,12,0},{437,10,0,0}};
 static const kiln_axis axes272[] = {{"first_panel", 3307, 64}, {"first_k", 3340, 16}, {"set", 69, 1}};
-static const char *const pieces273[] = {P826, P788, P827, P828, P829, P789, P790, P830, P831, P832};
+static const char *const pieces273[] = {P1149, P1111, P1150, P1151, P1152, P1112, P1113, P1153, P1154, P1155};
 static const kiln_source source274[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces273, .piece_count = 10}};
 static const kiln_slot slots275[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms276[] = {{3364,5,0,0},{3426,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3394,10,0,0},{3307,10,4,0},{3370,10,8,0},{449,10,12,0},{589,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
@@ -419,11 +419,11 @@ static const kiln_arg args279[] = {
 static const kiln_dispatch dispatches280[] = {
     {.name = "pack", .source = source269, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms271, .uniform_count = 21, .axes = axes272, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source274, .flags = 1, .slots = slots275, .slot_count = 15, .uniforms = uniforms276, .uniform_count = 37, .axes = axes277, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces281[] = {P824, P758, P759, P833};
+static const char *const pieces281[] = {P1147, P1081, P1082, P1156};
 static const kiln_source source282[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces281, .piece_count = 4}};
 static const kiln_uniform uniforms283[] = {{3489,5,0,0},{3356,5,4,0},{69,5,8,0},{439,5,12,0},{435,6,0,0},{413,6,4,0},{427,6,8,0},{431,6,12,0},{419,7,0,0},{423,7,4,0},{2922,7,8,0},{695,7,12,0},{122,8,0,0},{644,8,4,0},{2171,8,8,0},{115,8,12,0},{53,9,0,0},{57,9,4,0},{2816,9,8,0},{2185,9,12,0},{437,10,0,0}};
 static const kiln_axis axes284[] = {{"first_panel", 2922, 64}, {"first_k", 3340, 16}, {"set", 69, 1}};
-static const char *const pieces285[] = {P826, P788, P827, P828, P829, P789, P790, P830, P834, P835};
+static const char *const pieces285[] = {P1149, P1111, P1150, P1151, P1152, P1112, P1113, P1153, P1157, P1158};
 static const kiln_source source286[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces285, .piece_count = 10}};
 static const kiln_uniform uniforms287[] = {{3497,5,0,0},{3559,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3527,10,0,0},{2922,10,4,0},{3503,10,8,0},{449,10,12,0},{589,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
 static const kiln_axis axes288[] = {{"row_task", 3497, 1}, {"panel_task", 3559, 1}, {"set", 69, 1}};
@@ -434,12 +434,12 @@ static const kiln_arg args289[] = {
 static const kiln_dispatch dispatches290[] = {
     {.name = "pack", .source = source282, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 21, .axes = axes284, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source286, .flags = 1, .slots = slots275, .slot_count = 15, .uniforms = uniforms287, .uniform_count = 37, .axes = axes288, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces291[] = {P836, P788, P789, P837, P838, P839, P840};
+static const char *const pieces291[] = {P1159, P1111, P1112, P1160, P1161, P1162, P1163};
 static const kiln_source source292[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces291, .piece_count = 7}};
 static const kiln_slot slots293[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms294[] = {{3600,2,0,0},{3620,2,4,0},{3611,2,8,0},{577,2,12,0},{581,3,0,0},{585,3,4,0},{2744,3,8,0},{2748,3,12,0},{3628,4,0,0},{1169,4,4,0},{3616,4,8,0},{71,4,12,0},{589,5,0,0},{2323,5,4,0},{3604,5,8,0},{657,5,12,0},{2333,6,0,0},{2752,6,4,0}};
 static const kiln_axis axes295[] = {{"x", 3600, 1}, {"first", 3604, 16}, {"line", 3611, 1}};
-static const char *const pieces296[] = {P841, P788, P827, P828, P842, P843, P790, P830, P844, P835};
+static const char *const pieces296[] = {P1164, P1111, P1150, P1151, P1165, P1166, P1113, P1153, P1167, P1158};
 static const kiln_source source297[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces296, .piece_count = 10}};
 static const kiln_slot slots298[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms299[] = {{3497,5,0,0},{3559,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{3600,7,12,0},{3616,8,0,0},{2744,8,4,0},{2748,8,8,0},{3628,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3527,10,0,0},{2922,10,4,0},{3503,10,8,0},{449,10,12,0},{2323,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
@@ -452,11 +452,11 @@ static const kiln_dispatch dispatches301[] = {
     {.name = "pack", .source = source282, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 21, .axes = axes284, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source292, .flags = 1, .slots = slots293, .slot_count = 7, .uniforms = uniforms294, .uniform_count = 18, .axes = axes295, .axis_count = 3},
     {.name = "multiply", .source = source297, .flags = 1, .slots = slots298, .slot_count = 15, .uniforms = uniforms299, .uniform_count = 37, .axes = axes288, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces302[] = {P845, P758, P759, P846};
+static const char *const pieces302[] = {P1168, P1081, P1082, P1169};
 static const kiln_source source303[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces302, .piece_count = 4}};
 static const kiln_uniform uniforms304[] = {{2816,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{2171,7,0,0},{2830,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{2824,8,4,0},{437,8,8,0}};
 static const kiln_axis axes305[] = {{"s", 2816, 1}, {"k", 2856, 1}, {"set", 69, 1}};
-static const char *const pieces306[] = {P847, P788, P827, P828, P829, P848, P849, P850, P518, P851, P852};
+static const char *const pieces306[] = {P1170, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1174, P1175};
 static const kiln_source source307[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces306, .piece_count = 11}};
 static const kiln_uniform uniforms308[] = {{2816,4,0,0},{459,4,4,0},{455,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{437,6,12,0},{449,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2171,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
 static const kiln_axis axes309[] = {{"u", 2864, 1}, {"v", 2816, 1}, {"set", 69, 1}};
@@ -466,17 +466,17 @@ static const kiln_arg args310[] = {
 static const kiln_dispatch dispatches311[] = {
     {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source307, .slots = slots227, .slot_count = 13, .uniforms = uniforms308, .uniform_count = 34, .axes = axes309, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char *const pieces312[] = {P847, P788, P827, P828, P829, P848, P849, P850, P518, P853, P852};
+static const char *const pieces312[] = {P1170, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1176, P1175};
 static const kiln_source source313[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces312, .piece_count = 11}};
 static const kiln_dispatch dispatches314[] = {
     {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source313, .slots = slots227, .slot_count = 13, .uniforms = uniforms308, .uniform_count = 34, .axes = axes309, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char *const pieces315[] = {P854, P758, P759, P855};
+static const char *const pieces315[] = {P1177, P1081, P1082, P1178};
 static const kiln_source source316[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces315, .piece_count = 4}};
 static const kiln_slot slots317[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms318[] = {{2955,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{2922,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
 static const kiln_axis axes319[] = {{"s", 2955, 1}, {"k", 2856, 1}, {"set", 69, 1}};
-static const char *const pieces320[] = {P856, P788, P827, P828, P829, P857, P858, P850, P518, P859, P860};
+static const char *const pieces320[] = {P1179, P1111, P1150, P1151, P1152, P1180, P1181, P1173, P507, P1182, P1183};
 static const kiln_source source321[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces320, .piece_count = 11}};
 static const kiln_uniform uniforms322[] = {{449,4,0,0},{2922,4,4,0},{459,4,8,0},{455,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{437,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
 static const kiln_axis axes323[] = {{"u", 449, 1}, {"v", 2922, 1}, {"set", 69, 1}};
@@ -486,18 +486,18 @@ static const kiln_arg args324[] = {
 static const kiln_dispatch dispatches325[] = {
     {.name = "pack", .source = source316, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
     {.name = "multiply", .source = source321, .slots = slots227, .slot_count = 13, .uniforms = uniforms322, .uniform_count = 35, .axes = axes323, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char *const pieces326[] = {P861, P758, P759, P862};
+static const char *const pieces326[] = {P1184, P1081, P1082, P1185};
 static const kiln_source source327[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces326, .piece_count = 4}};
-static const char *const pieces328[] = {P863, P788, P827, P828, P829, P864, P865, P866, P518, P867, P860};
+static const char *const pieces328[] = {P1186, P1111, P1150, P1151, P1152, P1187, P1188, P1189, P507, P1190, P1183};
 static const kiln_source source329[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces328, .piece_count = 11}};
 static const kiln_dispatch dispatches330[] = {
     {.name = "pack", .source = source327, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
     {.name = "multiply", .source = source329, .slots = slots227, .slot_count = 13, .uniforms = uniforms322, .uniform_count = 35, .axes = axes323, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char *const pieces331[] = {P861, P758, P759, P868};
+static const char *const pieces331[] = {P1184, P1081, P1082, P1191};
 static const kiln_source source332[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces331, .piece_count = 4}};
 static const kiln_uniform uniforms333[] = {{7015,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{3307,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
 static const kiln_axis axes334[] = {{"s", 7015, 1}, {"k", 2856, 1}, {"set", 69, 1}};
-static const char *const pieces335[] = {P863, P788, P827, P828, P829, P869, P870, P871, P850, P518, P872, P873};
+static const char *const pieces335[] = {P1186, P1111, P1150, P1151, P1152, P1192, P1193, P1194, P1173, P507, P1195, P1196};
 static const kiln_source source336[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces335, .piece_count = 12}};
 static const kiln_uniform uniforms337[] = {{449,4,0,0},{3307,4,4,0},{459,4,8,0},{455,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{437,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
 static const kiln_axis axes338[] = {{"u", 449, 1}, {"v", 3307, 1}, {"set", 69, 1}};
@@ -507,12 +507,12 @@ static const kiln_arg args339[] = {
 static const kiln_dispatch dispatches340[] = {
     {.name = "pack", .source = source332, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms333, .uniform_count = 21, .axes = axes334, .axis_count = 3},
     {.name = "multiply", .source = source336, .slots = slots227, .slot_count = 13, .uniforms = uniforms337, .uniform_count = 35, .axes = axes338, .axis_count = 3, .workgroup = {1205, 27, 27}}};
-static const char *const pieces341[] = {P874, P758, P759, P875};
+static const char *const pieces341[] = {P1197, P1081, P1082, P1198};
 static const kiln_source source342[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces341, .piece_count = 4}};
 static const kiln_slot slots343[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms344[] = {{3042,7,0,0},{2856,7,4,0},{69,7,8,0},{439,7,12,0},{435,8,0,0},{413,8,4,0},{427,8,8,0},{431,8,12,0},{419,9,0,0},{423,9,4,0},{122,9,8,0},{644,9,12,0},{3009,10,0,0},{6657,10,4,0},{2830,10,8,0},{53,10,12,0},{57,11,0,0},{115,11,4,0},{2816,11,8,0},{2824,11,12,0}};
 static const kiln_axis axes345[] = {{"s", 3042, 1}, {"k", 2856, 1}, {"set", 69, 1}};
-static const char *const pieces346[] = {P876, P788, P827, P828, P829, P877, P878, P879, P850, P518, P880, P881};
+static const char *const pieces346[] = {P1199, P1111, P1150, P1151, P1152, P1200, P1201, P1202, P1173, P507, P1203, P1204};
 static const kiln_source source347[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces346, .piece_count = 12}};
 static const kiln_slot slots348[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms349[] = {{2671,7,0,0},{6531,7,4,0},{3009,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{2816,14,0,0},{6657,14,4,0},{591,14,8,0},{595,14,12,0},{599,15,0,0},{603,15,4,0},{607,15,8,0},{443,15,12,0},{609,16,0,0}};
@@ -527,10 +527,10 @@ static const kiln_arg args352[] = {
 static const kiln_dispatch dispatches353[] = {
     {.name = "pack", .source = source342, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms344, .uniform_count = 20, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source347, .flags = 1, .slots = slots348, .slot_count = 17, .uniforms = uniforms349, .uniform_count = 37, .axes = axes350, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces354[] = {P882, P758, P759, P883};
+static const char *const pieces354[] = {P1205, P1081, P1082, P1206};
 static const kiln_source source355[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces354, .piece_count = 4}};
 static const kiln_uniform uniforms356[] = {{2816,7,0,0},{2856,7,4,0},{69,7,8,0},{439,7,12,0},{435,8,0,0},{413,8,4,0},{427,8,8,0},{431,8,12,0},{419,9,0,0},{423,9,4,0},{122,9,8,0},{644,9,12,0},{6657,10,0,0},{2830,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{2824,11,4,0}};
-static const char *const pieces357[] = {P884, P788, P827, P828, P829, P877, P885, P879, P850, P518, P886, P887};
+static const char *const pieces357[] = {P1207, P1111, P1150, P1151, P1152, P1200, P1208, P1202, P1173, P507, P1209, P1210};
 static const kiln_source source358[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces357, .piece_count = 12}};
 static const kiln_slot slots359[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms360[] = {{2671,7,0,0},{6531,7,4,0},{2816,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{6657,14,0,0},{591,14,4,0},{595,14,8,0},{599,14,12,0},{603,15,0,0},{607,15,4,0},{443,15,8,0},{609,15,12,0}};
@@ -544,31 +544,31 @@ static const kiln_arg args362[] = {
 static const kiln_dispatch dispatches363[] = {
     {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source358, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms360, .uniform_count = 36, .axes = axes361, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces364[] = {P876, P788, P827, P828, P829, P877, P878, P879, P850, P518, P888, P889};
+static const char *const pieces364[] = {P1199, P1111, P1150, P1151, P1152, P1200, P1201, P1202, P1173, P507, P1211, P1212};
 static const kiln_source source365[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces364, .piece_count = 12}};
 static const kiln_uniform uniforms366[] = {{2671,7,0,0},{2963,7,4,0},{3009,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{2816,14,0,0},{6657,14,4,0},{591,14,8,0},{595,14,12,0},{599,15,0,0},{603,15,4,0},{607,15,8,0},{443,15,12,0},{609,16,0,0}};
 static const kiln_axis axes367[] = {{"u", 2671, 1}, {"v", 2963, 1}, {"panel", 3009, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches368[] = {
     {.name = "pack", .source = source342, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms344, .uniform_count = 20, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source365, .flags = 1, .slots = slots348, .slot_count = 17, .uniforms = uniforms366, .uniform_count = 37, .axes = axes367, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces369[] = {P884, P788, P827, P828, P829, P877, P885, P879, P850, P518, P890, P891};
+static const char *const pieces369[] = {P1207, P1111, P1150, P1151, P1152, P1200, P1208, P1202, P1173, P507, P1213, P1214};
 static const kiln_source source370[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces369, .piece_count = 12}};
 static const kiln_uniform uniforms371[] = {{2671,7,0,0},{2963,7,4,0},{2816,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{6657,14,0,0},{591,14,4,0},{595,14,8,0},{599,14,12,0},{603,15,0,0},{607,15,4,0},{443,15,8,0},{609,15,12,0}};
 static const kiln_axis axes372[] = {{"u", 2671, 1}, {"v", 2963, 1}, {"panel", 2816, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches373[] = {
     {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source370, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms371, .uniform_count = 36, .axes = axes372, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces374[] = {P892, P788, P893, P828, P829, P877, P885, P879, P850, P518, P894, P895};
+static const char *const pieces374[] = {P1215, P1111, P1216, P1151, P1152, P1200, P1208, P1202, P1173, P507, P1217, P1218};
 static const kiln_source source375[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces374, .piece_count = 12}};
 static const kiln_uniform uniforms376[] = {{459,7,0,0},{2963,7,4,0},{2816,7,8,0},{69,7,12,0},{455,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{451,10,4,0},{2830,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{886,11,8,0},{1919,11,12,0},{71,12,0,0},{577,12,4,0},{581,12,8,0},{585,12,12,0},{1169,13,0,0},{589,13,4,0},{657,13,8,0},{6657,13,12,0},{591,14,0,0},{595,14,4,0},{599,14,8,0},{603,14,12,0},{607,15,0,0},{443,15,4,0},{609,15,8,0}};
 static const kiln_axis axes377[] = {{"u", 459, 1}, {"v", 2963, 1}, {"panel", 2816, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches378[] = {
     {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source375, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms376, .uniform_count = 35, .axes = axes377, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces379[] = {P861, P758, P759, P896};
+static const char *const pieces379[] = {P1184, P1081, P1082, P1219};
 static const kiln_source source380[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces379, .piece_count = 4}};
 static const kiln_uniform uniforms381[] = {{3042,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{3009,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
-static const char *const pieces382[] = {P897, P788, P827, P828, P829, P898, P899, P850, P518, P900, P881};
+static const char *const pieces382[] = {P1220, P1111, P1150, P1151, P1152, P1221, P1222, P1173, P507, P1223, P1204};
 static const kiln_source source383[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces382, .piece_count = 11}};
 static const kiln_uniform uniforms384[] = {{3009,4,0,0},{459,4,4,0},{455,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{437,6,12,0},{451,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
 static const kiln_arg args385[] = {
@@ -577,7 +577,7 @@ static const kiln_arg args385[] = {
 static const kiln_dispatch dispatches386[] = {
     {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source383, .slots = slots227, .slot_count = 13, .uniforms = uniforms384, .uniform_count = 35, .axes = axes350, .axis_count = 4, .workgroup = {406, 4, 27}}};
-static const char *const pieces387[] = {P901, P788, P827, P828, P829, P898, P902, P850, P518, P903, P881};
+static const char *const pieces387[] = {P1224, P1111, P1150, P1151, P1152, P1221, P1225, P1173, P507, P1226, P1204};
 static const kiln_source source388[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces387, .piece_count = 11}};
 static const kiln_slot slots389[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms390[] = {{2671,4,0,0},{6531,4,4,0},{3009,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2816,11,4,0},{2171,11,8,0},{591,11,12,0},{595,12,0,0},{599,12,4,0},{603,12,8,0},{607,12,12,0},{443,13,0,0},{609,13,4,0}};
@@ -587,45 +587,45 @@ static const kiln_arg args391[] = {
 static const kiln_dispatch dispatches392[] = {
     {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source388, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms390, .uniform_count = 38, .axes = axes350, .axis_count = 4, .workgroup = {406, 4, 27}}};
-static const char *const pieces393[] = {P904, P788, P827, P828, P829, P848, P849, P850, P518, P905, P887};
+static const char *const pieces393[] = {P1227, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1228, P1210};
 static const kiln_source source394[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces393, .piece_count = 11}};
 static const kiln_uniform uniforms395[] = {{2671,4,0,0},{6531,4,4,0},{2816,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
 static const kiln_dispatch dispatches396[] = {
     {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source394, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms395, .uniform_count = 37, .axes = axes361, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char *const pieces397[] = {P901, P788, P827, P828, P829, P898, P902, P850, P518, P906, P889};
+static const char *const pieces397[] = {P1224, P1111, P1150, P1151, P1152, P1221, P1225, P1173, P507, P1229, P1212};
 static const kiln_source source398[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces397, .piece_count = 11}};
 static const kiln_uniform uniforms399[] = {{2671,4,0,0},{2963,4,4,0},{3009,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2816,11,4,0},{2171,11,8,0},{591,11,12,0},{595,12,0,0},{599,12,4,0},{603,12,8,0},{607,12,12,0},{443,13,0,0},{609,13,4,0}};
 static const kiln_dispatch dispatches400[] = {
     {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source398, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms399, .uniform_count = 38, .axes = axes367, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char *const pieces401[] = {P904, P788, P827, P828, P829, P848, P849, P850, P518, P907, P891};
+static const char *const pieces401[] = {P1227, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1230, P1214};
 static const kiln_source source402[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces401, .piece_count = 11}};
 static const kiln_uniform uniforms403[] = {{2671,4,0,0},{2963,4,4,0},{2816,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
 static const kiln_dispatch dispatches404[] = {
     {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source402, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms403, .uniform_count = 37, .axes = axes372, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char *const pieces405[] = {P908, P788, P893, P828, P829, P848, P849, P850, P518, P909, P895};
+static const char *const pieces405[] = {P1231, P1111, P1216, P1151, P1152, P1171, P1172, P1173, P507, P1232, P1218};
 static const kiln_source source406[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces405, .piece_count = 11}};
 static const kiln_uniform uniforms407[] = {{459,4,0,0},{2963,4,4,0},{2816,4,8,0},{69,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{451,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2171,11,0,0},{591,11,4,0},{595,11,8,0},{599,11,12,0},{603,12,0,0},{607,12,4,0},{443,12,8,0},{609,12,12,0}};
 static const kiln_dispatch dispatches408[] = {
     {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
     {.name = "multiply", .source = source406, .flags = 1, .slots = slots227, .slot_count = 13, .uniforms = uniforms407, .uniform_count = 36, .axes = axes377, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char *const pieces409[] = {P910, P788, P893, P828, P829, P911, P912, P850, P518, P913, P914};
+static const char *const pieces409[] = {P1233, P1111, P1216, P1151, P1152, P1234, P1235, P1173, P507, P1236, P1237};
 static const kiln_source source410[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces409, .piece_count = 11}};
 static const kiln_uniform uniforms411[] = {{459,4,0,0},{2963,4,4,0},{2922,4,8,0},{69,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{451,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2816,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
 static const kiln_axis axes412[] = {{"u", 459, 1}, {"v", 2963, 1}, {"panel", 2922, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches413[] = {
     {.name = "pack", .source = source327, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
     {.name = "multiply", .source = source410, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms411, .uniform_count = 37, .axes = axes412, .axis_count = 4, .workgroup = {406, 8, 27}}};
-static const char *const pieces414[] = {P915, P788, P827, P828, P829, P898, P902, P850, P518, P916, P917};
+static const char *const pieces414[] = {P1238, P1111, P1150, P1151, P1152, P1221, P1225, P1173, P507, P1239, P1240};
 static const kiln_source source415[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces414, .piece_count = 11}};
 static const kiln_uniform uniforms416[] = {{3050,4,0,0},{3009,4,4,0},{69,4,8,0},{459,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{449,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2816,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
 static const kiln_axis axes417[] = {{"u", 3050, 1}, {"v", 3009, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches418[] = {
     {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source415, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms416, .uniform_count = 37, .axes = axes417, .axis_count = 3, .workgroup = {406, 4, 27}}};
-static const char *const pieces419[] = {P918, P788, P828, P829, P919, P518, P920};
+static const char *const pieces419[] = {P1241, P1111, P1151, P1152, P1242, P507, P1243};
 static const kiln_source source420[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces419, .piece_count = 7}};
 static const kiln_uniform uniforms421[] = {{442,4,0,0},{449,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{459,6,8,0},{455,6,12,0},{443,7,0,0},{644,7,4,0},{3009,7,8,0},{2824,7,12,0},{2171,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{437,10,4,0},{2830,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{609,12,0,0}};
 static const kiln_axis axes422[] = {{"s", 442, 1}, {"pixel", 449, 1}};
@@ -916,7 +916,7 @@ static const kiln_code costs440[] = {
     6012,6208,6275,6342,6405,6468,0,0,722,1192,1333,1520,1690,1754,2014,2459,0,0,0,0,
     0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,
     0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_table = {.version = 5, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args426, .arg_count = 13, .outputs = outputs427, .output_count = 1, .requirements = requirements437, .requirement_count = 9, .variants = variants438, .variant_count = 64, .code = code439, .costs = costs440};
+const kiln_op_table kiln_std_conv2d_table = {.version = 6, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args426, .arg_count = 13, .outputs = outputs427, .output_count = 1, .requirements = requirements437, .requirement_count = 9, .variants = variants438, .variant_count = 64, .code = code439, .costs = costs440};
 
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -22,12 +22,12 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char *const pieces0[] = {P921, P922};
+static const char *const pieces0[] = {P1244, P1245};
 static const kiln_source source1[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{417,3,0,0},{409,3,4,0},{419,3,8,0},{554,3,12,0},{563,4,0,0},{567,4,4,0},{571,4,8,0},{575,4,12,0},{115,5,0,0},{122,5,4,0},{579,5,8,0},{581,5,12,0},{583,6,0,0}};
 static const kiln_axis axes4[] = {{"column", 417, 1}, {"line", 409, 1}};
-static const char *const pieces5[] = {P923, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P926, P571, P572, P573, P574, P575, P576, P577, P578, P579, P580, P927, P582, P928};
+static const char *const pieces5[] = {P1246, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1249, P894, P895, P896, P897, P898, P899, P900, P901, P902, P903, P1250, P905, P1251};
 static const kiln_source source6[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces5, .piece_count = 26}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
@@ -38,68 +38,68 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source6, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 42, .axes = axes9, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces13[] = {P929, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P930, P586, P587, P588, P589, P575, P590, P577, P578, P591, P580, P592, P931, P594, P932};
+static const char *const pieces13[] = {P1252, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1253, P909, P910, P911, P912, P898, P913, P900, P901, P914, P903, P915, P1254, P917, P1255};
 static const kiln_source source14[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces13, .piece_count = 27}};
 static const kiln_uniform uniforms15[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes16[] = {{"worker", 2434, 1}};
 static const kiln_dispatch dispatches17[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source14, .slots = slots7, .slot_count = 14, .uniforms = uniforms15, .uniform_count = 42, .axes = axes16, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces18[] = {P933, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P934, P598, P599, P588, P600, P601, P602, P603, P604, P605, P606, P607, P927, P608, P935};
+static const char *const pieces18[] = {P1256, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1257, P921, P922, P911, P923, P924, P925, P926, P927, P928, P929, P930, P1250, P931, P1258};
 static const kiln_source source19[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces18, .piece_count = 27}};
 static const kiln_uniform uniforms20[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{1012,10,12,0},{1106,11,0,0},{1113,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes21[] = {{"worker", 1095, 1}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source19, .slots = slots7, .slot_count = 14, .uniforms = uniforms20, .uniform_count = 42, .axes = axes21, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces23[] = {P936, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P937, P612, P613, P588, P614, P575, P615, P616, P617, P618, P619, P620, P938, P622, P939};
+static const char *const pieces23[] = {P1259, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1260, P935, P936, P911, P937, P898, P938, P939, P940, P941, P942, P943, P1261, P945, P1262};
 static const kiln_source source24[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces23, .piece_count = 27}};
 static const kiln_uniform uniforms25[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{1012,10,12,0},{1106,11,0,0},{1113,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes26[] = {{"worker", 2600, 1}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source24, .slots = slots7, .slot_count = 14, .uniforms = uniforms25, .uniform_count = 42, .axes = axes26, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces28[] = {P940, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P941, P626, P627, P588, P628, P601, P629, P630, P631, P632, P606, P633, P942, P635, P943};
+static const char *const pieces28[] = {P1263, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1264, P949, P950, P911, P951, P924, P952, P953, P954, P955, P929, P956, P1265, P958, P1266};
 static const kiln_source source29[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces28, .piece_count = 27}};
 static const kiln_uniform uniforms30[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{1153,10,12,0},{1293,11,0,0},{1300,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes31[] = {{"worker", 1242, 1}};
 static const kiln_dispatch dispatches32[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source29, .slots = slots7, .slot_count = 14, .uniforms = uniforms30, .uniform_count = 42, .axes = axes31, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces33[] = {P944, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P945, P639, P640, P641, P642, P601, P643, P630, P631, P644, P619, P633, P946, P646, P947};
+static const char *const pieces33[] = {P1267, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1268, P962, P963, P964, P965, P924, P966, P953, P954, P967, P942, P956, P1269, P969, P1270};
 static const kiln_source source34[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces33, .piece_count = 27}};
 static const kiln_uniform uniforms35[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{2689,10,12,0},{2776,11,0,0},{2783,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes36[] = {{"worker", 2765, 1}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source34, .slots = slots7, .slot_count = 14, .uniforms = uniforms35, .uniform_count = 42, .axes = axes36, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces38[] = {P948, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P949, P571, P572, P573, P574, P650, P651, P652, P653, P654, P606, P950, P656, P951};
+static const char *const pieces38[] = {P1271, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1272, P894, P895, P896, P897, P973, P974, P975, P976, P977, P929, P1273, P979, P1274};
 static const kiln_source source39[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces38, .piece_count = 26}};
 static const kiln_uniform uniforms40[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes41[] = {{"worker", 2896, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source39, .slots = slots7, .slot_count = 14, .uniforms = uniforms40, .uniform_count = 42, .axes = axes41, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces43[] = {P952, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P953, P660, P661, P662, P663, P650, P664, P652, P665, P666, P606, P954, P668, P955};
+static const char *const pieces43[] = {P1275, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1276, P983, P984, P985, P986, P973, P987, P975, P988, P989, P929, P1277, P991, P1278};
 static const kiln_source source44[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces43, .piece_count = 26}};
 static const kiln_uniform uniforms45[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1423,10,0,0},{1430,10,4,0},{1348,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes46[] = {{"worker", 2987, 1}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source44, .slots = slots7, .slot_count = 14, .uniforms = uniforms45, .uniform_count = 42, .axes = axes46, .axis_count = 1, .workgroup = {466, 27, 27}}};
-static const char *const pieces48[] = {P956, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P957, P660, P672, P662, P673, P650, P674, P652, P675, P676, P619, P958, P678, P959};
+static const char *const pieces48[] = {P1279, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1280, P983, P995, P985, P996, P973, P997, P975, P998, P999, P942, P1281, P1001, P1282};
 static const kiln_source source49[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces48, .piece_count = 26}};
 static const kiln_uniform uniforms50[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{3079,10,0,0},{3086,10,4,0},{3007,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes51[] = {{"worker", 3071, 1}};
 static const kiln_dispatch dispatches52[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source49, .slots = slots7, .slot_count = 14, .uniforms = uniforms50, .uniform_count = 42, .axes = axes51, .axis_count = 1, .workgroup = {1018, 27, 27}}};
-static const char *const pieces53[] = {P960, P559, P560, P561, P562, P563, P924, P565, P925, P567, P681, P961, P693, P571, P684, P573, P685, P601, P602, P686, P687, P688, P580, P962, P594, P963};
+static const char *const pieces53[] = {P1283, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P1004, P1284, P1016, P894, P1007, P896, P1008, P924, P925, P1009, P1010, P1011, P903, P1285, P917, P1286};
 static const kiln_source source54[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces53, .piece_count = 26}};
 static const kiln_slot slots55[] = {{0, 1, 0}, {0, 1, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms56[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{3164,9,4,0},{3281,9,8,0},{3288,9,12,0},{3318,10,0,0},{3325,10,4,0},{758,10,8,0},{765,10,12,0},{69,11,0,0},{792,11,4,0},{799,11,8,0},{460,11,12,0},{1340,12,0,0},{1463,12,4,0},{1470,12,8,0},{3155,12,12,0},{1762,13,0,0},{3126,13,4,0},{2359,13,8,0},{896,13,12,0}};
 static const kiln_axis axes57[] = {{"worker", 3273, 1}};
-static const char *const pieces58[] = {P964, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P681, P692, P965, P966};
+static const char *const pieces58[] = {P1287, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P1004, P1015, P1288, P1289};
 static const kiln_source source59[] = {{.kernel = "kiln_conv2d_1x1_join", .options = "", .pieces = pieces58, .piece_count = 15}};
 static const kiln_slot slots60[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms61[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{3164,9,4,0},{3318,9,8,0},{3325,9,12,0},{758,10,0,0},{765,10,4,0},{69,10,8,0},{792,10,12,0},{799,11,0,0},{460,11,4,0},{1340,11,8,0},{1463,11,12,0},{1470,12,0,0},{872,12,4,0},{876,12,8,0},{880,12,12,0},{884,13,0,0},{888,13,4,0},{890,13,8,0},{894,13,12,0},{3126,14,0,0},{2359,14,4,0},{3120,14,8,0},{3155,14,12,0},{1762,15,0,0}};
@@ -111,62 +111,62 @@ static const kiln_dispatch dispatches64[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source54, .slots = slots55, .slot_count = 14, .uniforms = uniforms56, .uniform_count = 44, .axes = axes57, .axis_count = 1, .workgroup = {466, 27, 27}},
     {.name = "join", .source = source59, .slots = slots60, .slot_count = 16, .uniforms = uniforms61, .uniform_count = 49, .axes = axes57, .axis_count = 1, .workgroup = {466, 27, 27}}};
-static const char *const pieces65[] = {P967, P559, P560, P561, P562, P563, P968, P565, P925, P567, P568, P569, P949, P697, P698, P699, P700, P650, P701, P652, P653, P702, P606, P969, P704, P970};
+static const char *const pieces65[] = {P1290, P882, P883, P884, P885, P886, P1291, P888, P1248, P890, P891, P892, P1272, P1020, P1021, P1022, P1023, P973, P1024, P975, P976, P1025, P929, P1292, P1027, P1293};
 static const kiln_source source66[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces65, .piece_count = 26}};
 static const kiln_uniform uniforms67[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1253,10,4,0},{1260,10,8,0},{1161,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source66, .slots = slots7, .slot_count = 14, .uniforms = uniforms67, .uniform_count = 43, .axes = axes41, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces69[] = {P971, P559, P560, P561, P562, P563, P968, P565, P925, P567, P568, P569, P926, P697, P698, P699, P700, P575, P707, P577, P578, P708, P580, P972, P710, P973};
+static const char *const pieces69[] = {P1294, P882, P883, P884, P885, P886, P1291, P888, P1248, P890, P891, P892, P1249, P1020, P1021, P1022, P1023, P898, P1030, P900, P901, P1031, P903, P1295, P1033, P1296};
 static const kiln_source source70[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces69, .piece_count = 26}};
 static const kiln_uniform uniforms71[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{792,10,4,0},{799,10,8,0},{460,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
 static const kiln_dispatch dispatches72[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source70, .slots = slots7, .slot_count = 14, .uniforms = uniforms71, .uniform_count = 43, .axes = axes9, .axis_count = 1, .workgroup = {455, 27, 27}}};
-static const char *const pieces73[] = {P974, P559, P560, P561, P562, P563, P968, P565, P925, P567, P568, P569, P953, P713, P714, P715, P716, P650, P717, P652, P665, P718, P606, P975, P720, P976};
+static const char *const pieces73[] = {P1297, P882, P883, P884, P885, P886, P1291, P888, P1248, P890, P891, P892, P1276, P1036, P1037, P1038, P1039, P973, P1040, P975, P988, P1041, P929, P1298, P1043, P1299};
 static const kiln_source source74[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces73, .piece_count = 26}};
 static const kiln_uniform uniforms75[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1423,10,4,0},{1430,10,8,0},{1348,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
 static const kiln_dispatch dispatches76[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source74, .slots = slots7, .slot_count = 14, .uniforms = uniforms75, .uniform_count = 43, .axes = axes46, .axis_count = 1, .workgroup = {466, 27, 27}}};
-static const char *const pieces77[] = {P977, P559, P560, P561, P562, P563, P968, P565, P925, P567, P568, P569, P934, P723, P724, P725, P726, P575, P590, P727, P728, P729, P619, P730, P978, P732, P979};
+static const char *const pieces77[] = {P1300, P882, P883, P884, P885, P886, P1291, P888, P1248, P890, P891, P892, P1257, P1046, P1047, P1048, P1049, P898, P913, P1050, P1051, P1052, P942, P1053, P1301, P1055, P1302};
 static const kiln_source source78[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces77, .piece_count = 27}};
 static const kiln_uniform uniforms79[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{792,10,4,0},{799,10,8,0},{460,10,12,0},{1012,11,0,0},{1106,11,4,0},{1113,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
 static const kiln_axis axes80[] = {{"worker", 1556, 1}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source78, .slots = slots7, .slot_count = 14, .uniforms = uniforms79, .uniform_count = 43, .axes = axes80, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces82[] = {P980, P559, P560, P561, P562, P563, P968, P565, P925, P567, P568, P569, P981, P736, P982};
+static const char *const pieces82[] = {P1303, P882, P883, P884, P885, P886, P1291, P888, P1248, P890, P891, P892, P1304, P1059, P1305};
 static const kiln_source source83[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces82, .piece_count = 15}};
 static const kiln_uniform uniforms84[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1423,10,4,0},{1430,10,8,0},{1348,10,12,0},{1658,11,0,0},{1665,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes85[] = {{"worker", 1647, 1}};
 static const kiln_dispatch dispatches86[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source83, .slots = slots7, .slot_count = 14, .uniforms = uniforms84, .uniform_count = 42, .axes = axes85, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces87[] = {P923, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P926, P586, P738, P588, P739, P650, P740, P652, P741, P742, P606, P978, P743, P983};
+static const char *const pieces87[] = {P1246, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1249, P909, P1061, P911, P1062, P973, P1063, P975, P1064, P1065, P929, P1301, P1066, P1306};
 static const kiln_source source88[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces87, .piece_count = 26}};
 static const kiln_axis axes89[] = {{"worker", 585, 1}};
 static const kiln_dispatch dispatches90[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source88, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 42, .axes = axes89, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces91[] = {P940, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P941, P626, P627, P588, P628, P601, P629, P630, P631, P745, P619, P746, P942, P747, P984};
+static const char *const pieces91[] = {P1263, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1264, P949, P950, P911, P951, P924, P952, P953, P954, P1068, P942, P1069, P1265, P1070, P1307};
 static const kiln_source source92[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces91, .piece_count = 27}};
 static const kiln_dispatch dispatches93[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source92, .slots = slots7, .slot_count = 14, .uniforms = uniforms30, .uniform_count = 42, .axes = axes31, .axis_count = 1, .workgroup = {591, 27, 27}}};
-static const char *const pieces94[] = {P985, P559, P560, P561, P562, P563, P924, P565, P925, P567, P568, P569, P986, P571, P684, P573, P685, P650, P751, P652, P665, P752, P619, P987, P754, P988};
+static const char *const pieces94[] = {P1308, P882, P883, P884, P885, P886, P1247, P888, P1248, P890, P891, P892, P1309, P894, P1007, P896, P1008, P973, P1074, P975, P988, P1075, P942, P1310, P1077, P1311};
 static const kiln_source source95[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces94, .piece_count = 26}};
 static const kiln_uniform uniforms96[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1423,10,0,0},{1430,10,4,0},{1348,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
 static const kiln_axis axes97[] = {{"worker", 1415, 1}};
 static const kiln_dispatch dispatches98[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source95, .slots = slots7, .slot_count = 14, .uniforms = uniforms96, .uniform_count = 42, .axes = axes97, .axis_count = 1, .workgroup = {466, 27, 27}}};
-static const char *const pieces99[] = {P989, P758, P759, P990};
+static const char *const pieces99[] = {P1312, P1081, P1082, P1313};
 static const kiln_source source100[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces99, .piece_count = 4}};
 static const kiln_slot slots101[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms102[] = {{1925,5,0,0},{1933,5,4,0},{69,5,8,0},{583,5,12,0},{579,6,0,0},{557,6,4,0},{571,6,8,0},{575,6,12,0},{563,7,0,0},{567,7,4,0},{1892,7,8,0},{115,7,12,0},{122,8,0,0},{422,8,4,0},{1762,8,8,0},{1720,8,12,0},{1941,9,0,0},{581,9,4,0}};
 static const kiln_axis axes103[] = {{"first_panel", 1892, 64}, {"first_k", 737, 16}, {"set", 69, 1}};
-static const char *const pieces104[] = {P991, P788, P827, P828, P829, P789, P790, P830, P992, P832};
+static const char *const pieces104[] = {P1314, P1111, P1150, P1151, P1152, P1112, P1113, P1153, P1315, P1155};
 static const kiln_source source105[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces104, .piece_count = 10}};
 static const kiln_slot slots106[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms107[] = {{1943,5,0,0},{2005,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{1973,10,0,0},{1892,10,4,0},{1949,10,8,0},{441,10,12,0},{896,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
@@ -179,11 +179,11 @@ static const kiln_arg args110[] = {
 static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source100, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms102, .uniform_count = 18, .axes = axes103, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source105, .flags = 1, .slots = slots106, .slot_count = 14, .uniforms = uniforms107, .uniform_count = 34, .axes = axes108, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces112[] = {P989, P758, P759, P993};
+static const char *const pieces112[] = {P1312, P1081, P1082, P1316};
 static const kiln_source source113[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces112, .piece_count = 4}};
 static const kiln_uniform uniforms114[] = {{2088,5,0,0},{1933,5,4,0},{69,5,8,0},{583,5,12,0},{579,6,0,0},{557,6,4,0},{571,6,8,0},{575,6,12,0},{563,7,0,0},{567,7,4,0},{2055,7,8,0},{115,7,12,0},{122,8,0,0},{422,8,4,0},{1762,8,8,0},{1720,8,12,0},{1941,9,0,0},{581,9,4,0}};
 static const kiln_axis axes115[] = {{"first_panel", 2055, 64}, {"first_k", 737, 16}, {"set", 69, 1}};
-static const char *const pieces116[] = {P991, P788, P827, P828, P829, P789, P790, P830, P994, P835};
+static const char *const pieces116[] = {P1314, P1111, P1150, P1151, P1152, P1112, P1113, P1153, P1317, P1158};
 static const kiln_source source117[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces116, .piece_count = 10}};
 static const kiln_uniform uniforms118[] = {{2096,5,0,0},{2158,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{2126,10,0,0},{2055,10,4,0},{2102,10,8,0},{441,10,12,0},{896,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
 static const kiln_axis axes119[] = {{"row_task", 2096, 1}, {"panel_task", 2158, 1}, {"set", 69, 1}};
@@ -194,12 +194,12 @@ static const kiln_arg args120[] = {
 static const kiln_dispatch dispatches121[] = {
     {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms114, .uniform_count = 18, .axes = axes115, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source117, .flags = 1, .slots = slots106, .slot_count = 14, .uniforms = uniforms118, .uniform_count = 34, .axes = axes119, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces122[] = {P836, P788, P789, P837, P838, P839, P995};
+static const char *const pieces122[] = {P1159, P1111, P1112, P1160, P1161, P1162, P1318};
 static const kiln_source source123[] = {{.kernel = "kiln_conv2d_1x1_stage", .options = "", .pieces = pieces122, .piece_count = 7}};
 static const kiln_slot slots124[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms125[] = {{2199,2,0,0},{2219,2,4,0},{2210,2,8,0},{689,2,12,0},{703,3,0,0},{717,3,4,0},{2227,3,8,0},{2231,3,12,0},{2235,4,0,0},{982,4,4,0},{2215,4,8,0},{71,4,12,0},{896,5,0,0},{2239,5,4,0},{2203,5,8,0},{979,5,12,0},{2204,6,0,0},{2241,6,4,0}};
 static const kiln_axis axes126[] = {{"x", 2199, 1}, {"first", 2203, 16}, {"line", 2210, 1}};
-static const char *const pieces127[] = {P996, P788, P827, P828, P842, P843, P790, P830, P997, P835};
+static const char *const pieces127[] = {P1319, P1111, P1150, P1151, P1165, P1166, P1113, P1153, P1320, P1158};
 static const kiln_source source128[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces127, .piece_count = 10}};
 static const kiln_slot slots129[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms130[] = {{2096,5,0,0},{2158,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{2199,7,12,0},{2215,8,0,0},{2227,8,4,0},{2231,8,8,0},{2235,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{2126,10,0,0},{2055,10,4,0},{2102,10,8,0},{441,10,12,0},{2239,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
@@ -213,12 +213,12 @@ static const kiln_dispatch dispatches133[] = {
     {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms114, .uniform_count = 18, .axes = axes115, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source123, .flags = 1, .slots = slots124, .slot_count = 7, .uniforms = uniforms125, .uniform_count = 18, .axes = axes126, .axis_count = 3},
     {.name = "multiply", .source = source128, .flags = 1, .slots = slots129, .slot_count = 14, .uniforms = uniforms130, .uniform_count = 34, .axes = axes119, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces134[] = {P998, P758, P759, P999};
+static const char *const pieces134[] = {P1321, P1081, P1082, P1322};
 static const kiln_source source135[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces134, .piece_count = 4}};
 static const kiln_slot slots136[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms137[] = {{1720,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1762,7,0,0},{1728,7,4,0},{115,7,8,0},{581,7,12,0}};
 static const kiln_axis axes138[] = {{"s", 1720, 1}, {"k", 1754, 1}, {"set", 69, 1}};
-static const char *const pieces139[] = {P1000, P788, P827, P828, P829, P848, P849, P850, P518, P1001, P852};
+static const char *const pieces139[] = {P1323, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1324, P1175};
 static const kiln_source source140[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces139, .piece_count = 11}};
 static const kiln_slot slots141[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms142[] = {{1720,4,0,0},{451,4,4,0},{447,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{581,6,12,0},{441,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1762,9,12,0},{872,10,0,0},{876,10,4,0},{880,10,8,0},{884,10,12,0},{888,11,0,0},{890,11,4,0},{894,11,8,0}};
@@ -229,17 +229,17 @@ static const kiln_arg args144[] = {
 static const kiln_dispatch dispatches145[] = {
     {.name = "pack", .source = source135, .flags = 5, .slots = slots136, .slot_count = 8, .uniforms = uniforms137, .uniform_count = 16, .axes = axes138, .axis_count = 3},
     {.name = "multiply", .source = source140, .slots = slots141, .slot_count = 12, .uniforms = uniforms142, .uniform_count = 31, .axes = axes143, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char *const pieces146[] = {P1000, P788, P827, P828, P829, P848, P849, P850, P518, P1002, P852};
+static const char *const pieces146[] = {P1323, P1111, P1150, P1151, P1152, P1171, P1172, P1173, P507, P1325, P1175};
 static const kiln_source source147[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces146, .piece_count = 11}};
 static const kiln_dispatch dispatches148[] = {
     {.name = "pack", .source = source135, .flags = 5, .slots = slots136, .slot_count = 8, .uniforms = uniforms137, .uniform_count = 16, .axes = axes138, .axis_count = 3},
     {.name = "multiply", .source = source147, .slots = slots141, .slot_count = 12, .uniforms = uniforms142, .uniform_count = 31, .axes = axes143, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char *const pieces149[] = {P1003, P758, P759, P1004};
+static const char *const pieces149[] = {P1326, P1081, P1082, P1327};
 static const kiln_source source150[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces149, .piece_count = 4}};
 static const kiln_slot slots151[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms152[] = {{3711,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{2055,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
 static const kiln_axis axes153[] = {{"s", 3711, 1}, {"k", 1754, 1}, {"set", 69, 1}};
-static const char *const pieces154[] = {P1005, P788, P827, P828, P829, P857, P858, P850, P518, P1006, P860};
+static const char *const pieces154[] = {P1328, P1111, P1150, P1151, P1152, P1180, P1181, P1173, P507, P1329, P1183};
 static const kiln_source source155[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces154, .piece_count = 11}};
 static const kiln_uniform uniforms156[] = {{441,4,0,0},{2055,4,4,0},{451,4,8,0},{447,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{581,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1720,9,12,0},{1762,10,0,0},{872,10,4,0},{876,10,8,0},{880,10,12,0},{884,11,0,0},{888,11,4,0},{890,11,8,0},{894,11,12,0}};
 static const kiln_axis axes157[] = {{"u", 441, 1}, {"v", 2055, 1}, {"set", 69, 1}};
@@ -249,18 +249,18 @@ static const kiln_arg args158[] = {
 static const kiln_dispatch dispatches159[] = {
     {.name = "pack", .source = source150, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms152, .uniform_count = 18, .axes = axes153, .axis_count = 3},
     {.name = "multiply", .source = source155, .slots = slots141, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 32, .axes = axes157, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char *const pieces160[] = {P1007, P758, P759, P1008};
+static const char *const pieces160[] = {P1330, P1081, P1082, P1331};
 static const kiln_source source161[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces160, .piece_count = 4}};
-static const char *const pieces162[] = {P1009, P788, P827, P828, P829, P864, P865, P866, P518, P1010, P860};
+static const char *const pieces162[] = {P1332, P1111, P1150, P1151, P1152, P1187, P1188, P1189, P507, P1333, P1183};
 static const kiln_source source163[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces162, .piece_count = 11}};
 static const kiln_dispatch dispatches164[] = {
     {.name = "pack", .source = source161, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms152, .uniform_count = 18, .axes = axes153, .axis_count = 3},
     {.name = "multiply", .source = source163, .slots = slots141, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 32, .axes = axes157, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char *const pieces165[] = {P1007, P758, P759, P1011};
+static const char *const pieces165[] = {P1330, P1081, P1082, P1334};
 static const kiln_source source166[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces165, .piece_count = 4}};
 static const kiln_uniform uniforms167[] = {{3867,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1892,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
 static const kiln_axis axes168[] = {{"s", 3867, 1}, {"k", 1754, 1}, {"set", 69, 1}};
-static const char *const pieces169[] = {P1009, P788, P827, P828, P829, P869, P870, P871, P850, P518, P1012, P873};
+static const char *const pieces169[] = {P1332, P1111, P1150, P1151, P1152, P1192, P1193, P1194, P1173, P507, P1335, P1196};
 static const kiln_source source170[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces169, .piece_count = 12}};
 static const kiln_uniform uniforms171[] = {{441,4,0,0},{1892,4,4,0},{451,4,8,0},{447,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{581,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1720,9,12,0},{1762,10,0,0},{872,10,4,0},{876,10,8,0},{880,10,12,0},{884,11,0,0},{888,11,4,0},{890,11,8,0},{894,11,12,0}};
 static const kiln_axis axes172[] = {{"u", 441, 1}, {"v", 1892, 1}, {"set", 69, 1}};
@@ -270,12 +270,12 @@ static const kiln_arg args173[] = {
 static const kiln_dispatch dispatches174[] = {
     {.name = "pack", .source = source166, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms167, .uniform_count = 18, .axes = axes168, .axis_count = 3},
     {.name = "multiply", .source = source170, .slots = slots141, .slot_count = 12, .uniforms = uniforms171, .uniform_count = 32, .axes = axes172, .axis_count = 3, .workgroup = {1018, 27, 27}}};
-static const char *const pieces175[] = {P1013, P758, P759, P1014};
+static const char *const pieces175[] = {P1336, P1081, P1082, P1337};
 static const kiln_source source176[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces175, .piece_count = 4}};
 static const kiln_slot slots177[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms178[] = {{1862,7,0,0},{1754,7,4,0},{69,7,8,0},{583,7,12,0},{579,8,0,0},{557,8,4,0},{571,8,8,0},{575,8,12,0},{563,9,0,0},{567,9,4,0},{122,9,8,0},{422,9,12,0},{1829,10,0,0},{3785,10,4,0},{1728,10,8,0},{115,10,12,0},{1720,11,0,0}};
 static const kiln_axis axes179[] = {{"s", 1862, 1}, {"k", 1754, 1}, {"set", 69, 1}};
-static const char *const pieces180[] = {P1015, P788, P827, P828, P829, P877, P878, P879, P850, P518, P1016, P1017};
+static const char *const pieces180[] = {P1338, P1111, P1150, P1151, P1152, P1200, P1201, P1202, P1173, P507, P1339, P1340};
 static const kiln_source source181[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces180, .piece_count = 12}};
 static const kiln_slot slots182[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms183[] = {{3787,7,0,0},{1829,7,4,0},{69,7,8,0},{451,7,12,0},{447,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{441,10,4,0},{1728,10,8,0},{709,10,12,0},{1772,11,0,0},{71,11,4,0},{689,11,8,0},{703,11,12,0},{717,12,0,0},{982,12,4,0},{896,12,8,0},{979,12,12,0},{1720,13,0,0},{3785,13,4,0},{872,13,8,0},{876,13,12,0},{880,14,0,0},{884,14,4,0},{888,14,8,0},{890,14,12,0},{894,15,0,0}};
@@ -290,10 +290,10 @@ static const kiln_arg args186[] = {
 static const kiln_dispatch dispatches187[] = {
     {.name = "pack", .source = source176, .flags = 5, .slots = slots177, .slot_count = 12, .uniforms = uniforms178, .uniform_count = 17, .axes = axes179, .axis_count = 3},
     {.name = "multiply", .source = source181, .flags = 1, .slots = slots182, .slot_count = 16, .uniforms = uniforms183, .uniform_count = 33, .axes = axes184, .axis_count = 3, .workgroup = {429, 8, 27}}};
-static const char *const pieces188[] = {P1007, P758, P759, P1018};
+static const char *const pieces188[] = {P1330, P1081, P1082, P1341};
 static const kiln_source source189[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces188, .piece_count = 4}};
 static const kiln_uniform uniforms190[] = {{1862,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1829,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
-static const char *const pieces191[] = {P1019, P788, P827, P828, P829, P898, P902, P850, P518, P1020, P917};
+static const char *const pieces191[] = {P1342, P1111, P1150, P1151, P1152, P1221, P1225, P1173, P507, P1343, P1240};
 static const kiln_source source192[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces191, .piece_count = 11}};
 static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms194[] = {{1870,4,0,0},{1829,4,4,0},{69,4,8,0},{451,4,12,0},{447,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{581,7,4,0},{441,7,8,0},{1728,7,12,0},{709,8,0,0},{1772,8,4,0},{71,8,8,0},{689,8,12,0},{703,9,0,0},{717,9,4,0},{982,9,8,0},{896,9,12,0},{979,10,0,0},{1720,10,4,0},{1762,10,8,0},{872,10,12,0},{876,11,0,0},{880,11,4,0},{884,11,8,0},{888,11,12,0},{890,12,0,0},{894,12,4,0}};
@@ -304,7 +304,7 @@ static const kiln_arg args196[] = {
 static const kiln_dispatch dispatches197[] = {
     {.name = "pack", .source = source189, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms190, .uniform_count = 18, .axes = axes179, .axis_count = 3},
     {.name = "multiply", .source = source192, .flags = 1, .slots = slots193, .slot_count = 13, .uniforms = uniforms194, .uniform_count = 34, .axes = axes195, .axis_count = 3, .workgroup = {429, 4, 27}}};
-static const char *const pieces198[] = {P1021, P788, P828, P829, P919, P518, P1022};
+static const char *const pieces198[] = {P1344, P1111, P1151, P1152, P1242, P507, P1345};
 static const kiln_source source199[] = {{.kernel = "kiln_conv2d_1x1_direct", .options = "", .pieces = pieces198, .piece_count = 7}};
 static const kiln_uniform uniforms200[] = {{1878,4,0,0},{441,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{451,6,8,0},{447,6,12,0},{890,7,0,0},{422,7,4,0},{1829,7,8,0},{1728,7,12,0},{1762,8,0,0},{115,8,4,0},{689,8,8,0},{703,8,12,0},{717,9,0,0},{982,9,4,0},{896,9,8,0},{581,9,12,0},{872,10,0,0},{876,10,4,0},{880,10,8,0},{884,10,12,0},{888,11,0,0},{894,11,4,0}};
 static const kiln_axis axes201[] = {{"s", 1878, 1}, {"pixel", 441, 1}};
@@ -484,7 +484,7 @@ static const uint8_t code219[] = {
 static const kiln_code costs220[] = {
     2243,2354,2445,2516,2611,2682,2816,2907,2995,3172,3368,3435,3502,3565,3628,433,1005,1146,1333,1503,
     1567,0,0,0,0,0,0,0,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 5, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args205, .arg_count = 13, .outputs = outputs206, .output_count = 1, .requirements = requirements217, .requirement_count = 10, .variants = variants218, .variant_count = 32, .code = code219, .costs = costs220};
+const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 6, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args205, .arg_count = 13, .outputs = outputs206, .output_count = 1, .requirements = requirements217, .requirement_count = 10, .variants = variants218, .variant_count = 32, .code = code219, .costs = costs220};
 
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_y) == 4, "the table's width");

@@ -26,12 +26,12 @@
 #undef dilation_z
 #undef pad_front
 #undef pad_back
-static const char *const pieces0[] = {P1137, P1138};
+static const char *const pieces0[] = {P1460, P1461};
 static const kiln_source source1[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1995,3,0,0},{1987,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{52,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{54,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
 static const kiln_axis axes4[] = {{"column", 1995, 1}, {"line", 1987, 1}};
-static const char *const pieces5[] = {P1139, P1140, P132, P1141, P1142};
+static const char *const pieces5[] = {P1462, P1463, P133, P1464, P1465};
 static const kiln_source source6[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1148,11,12,0},{1120,12,0,0},{1124,12,4,0},{1128,12,8,0},{1132,12,12,0},{1136,13,0,0},{1140,13,4,0},{1142,13,8,0},{1146,13,12,0}};
@@ -42,12 +42,12 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces13[] = {P1143, P1144};
+static const char *const pieces13[] = {P1466, P1467};
 static const kiln_source source14[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
 static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1995,3,0,0},{2190,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2191,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
 static const kiln_axis axes17[] = {{"column", 1995, 1}, {"line", 2190, 1}};
-static const char *const pieces18[] = {P1145, P1140, P132, P1141, P1146};
+static const char *const pieces18[] = {P1468, P1463, P133, P1464, P1469};
 static const kiln_source source19[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
 static const kiln_uniform uniforms20[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{189,8,8,0},{21,8,12,0},{15,9,0,0},{166,9,4,0},{19,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{1120,11,8,0},{1124,11,12,0},{1128,12,0,0},{1132,12,4,0},{1136,12,8,0},{1140,12,12,0},{1142,13,0,0},{1146,13,4,0}};
 static const kiln_arg args21[] = {
@@ -55,7 +55,7 @@ static const kiln_arg args21[] = {
 static const kiln_dispatch dispatches22[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source19, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms20, .uniform_count = 42, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces23[] = {P1147, P1148, P132, P1149, P1150};
+static const char *const pieces23[] = {P1470, P1471, P133, P1472, P1473};
 static const kiln_source source24[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces23, .piece_count = 5}};
 static const kiln_slot slots25[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms26[] = {{2270,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{76,10,12,0},{851,11,0,0},{865,11,4,0},{879,11,8,0},{893,11,12,0},{1234,12,0,0},{1148,12,4,0},{1231,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
@@ -63,7 +63,7 @@ static const kiln_axis axes27[] = {{"i", 2270, 1}};
 static const kiln_dispatch dispatches28[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source24, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms26, .uniform_count = 48, .axes = axes27, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces29[] = {P1151, P1140, P1152, P1153, P1154};
+static const char *const pieces29[] = {P1474, P1463, P1475, P1476, P1477};
 static const kiln_source source30[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces29, .piece_count = 5}};
 static const kiln_slot slots31[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms32[] = {{2427,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
@@ -71,18 +71,18 @@ static const kiln_axis axes33[] = {{"i", 2427, 1}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms32, .uniform_count = 37, .axes = axes33, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces35[] = {P1155, P1140, P1152, P1156, P1157};
+static const char *const pieces35[] = {P1478, P1463, P1475, P1479, P1480};
 static const kiln_source source36[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces35, .piece_count = 5}};
 static const kiln_uniform uniforms37[] = {{2683,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
 static const kiln_axis axes38[] = {{"i", 2683, 1}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source36, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms37, .uniform_count = 37, .axes = axes38, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces40[] = {P1143, P1158};
+static const char *const pieces40[] = {P1466, P1481};
 static const kiln_source source41[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces40, .piece_count = 2}};
 static const kiln_uniform uniforms42[] = {{1995,3,0,0},{2823,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2824,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
 static const kiln_axis axes43[] = {{"column", 1995, 1}, {"line", 2823, 1}};
-static const char *const pieces44[] = {P1159, P1140, P1152, P1160, P1161};
+static const char *const pieces44[] = {P1482, P1463, P1475, P1483, P1484};
 static const kiln_source source45[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
 static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms47[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2824,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{576,10,8,0},{1120,10,12,0},{1124,11,0,0},{1128,11,4,0},{1132,11,8,0},{1140,11,12,0}};
@@ -92,30 +92,30 @@ static const kiln_arg args49[] = {
 static const kiln_dispatch dispatches50[] = {
     {.name = "pack", .source = source41, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms42, .uniform_count = 15, .axes = axes43, .axis_count = 2},
     {.name = "depthwise", .source = source45, .flags = 1, .slots = slots46, .slot_count = 12, .uniforms = uniforms47, .uniform_count = 36, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces51[] = {P1162, P1140, P1152, P1163, P1164};
+static const char *const pieces51[] = {P1485, P1463, P1475, P1486, P1487};
 static const kiln_source source52[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces51, .piece_count = 5}};
 static const kiln_uniform uniforms53[] = {{3040,3,0,0},{2106,3,4,0},{2113,3,8,0},{3143,3,12,0},{3150,4,0,0},{3049,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
 static const kiln_axis axes54[] = {{"i", 3040, 1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source52, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces56[] = {P1162, P1140, P1152, P1163, P1165};
+static const char *const pieces56[] = {P1485, P1463, P1475, P1486, P1488};
 static const kiln_source source57[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces56, .piece_count = 5}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source57, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces59[] = {P1166, P1140, P1152, P1167, P1168};
+static const char *const pieces59[] = {P1489, P1463, P1475, P1490, P1491};
 static const kiln_source source60[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces59, .piece_count = 5}};
 static const kiln_uniform uniforms61[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
 static const kiln_axis axes62[] = {{"i", 3293, 1}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source60, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms61, .uniform_count = 40, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces64[] = {P1169, P1170};
+static const char *const pieces64[] = {P1492, P1493};
 static const kiln_source source65[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces64, .piece_count = 2}};
 static const kiln_uniform uniforms66[] = {{1995,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
 static const kiln_axis axes67[] = {{"column", 1995, 1}, {"line", 523, 1}};
-static const char *const pieces68[] = {P1171, P1140, P132, P1172, P1173};
+static const char *const pieces68[] = {P1494, P1463, P133, P1495, P1496};
 static const kiln_source source69[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces68, .piece_count = 5}};
 static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms71[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{524,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{54,10,8,0},{15,10,12,0},{166,11,0,0},{19,11,4,0},{162,11,8,0},{185,11,12,0},{851,12,0,0},{865,12,4,0},{879,12,8,0},{893,12,12,0},{1148,13,0,0},{120,13,4,0},{576,13,8,0},{1120,13,12,0},{1124,14,0,0},{1128,14,4,0},{1132,14,8,0},{1136,14,12,0},{1140,15,0,0},{1142,15,4,0},{1146,15,8,0}};
@@ -124,11 +124,11 @@ static const kiln_arg args72[] = {
 static const kiln_dispatch dispatches73[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms66, .uniform_count = 18, .axes = axes67, .axis_count = 2},
     {.name = "depthwise", .source = source69, .flags = 1, .slots = slots70, .slot_count = 16, .uniforms = uniforms71, .uniform_count = 51, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces74[] = {P1174, P1175};
+static const char *const pieces74[] = {P1497, P1498};
 static const kiln_source source75[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces74, .piece_count = 2}};
 static const kiln_uniform uniforms76[] = {{1995,3,0,0},{3608,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{3609,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
 static const kiln_axis axes77[] = {{"column", 1995, 1}, {"line", 3608, 1}};
-static const char *const pieces78[] = {P1176, P1140, P1152, P1177, P1178};
+static const char *const pieces78[] = {P1499, P1463, P1475, P1500, P1501};
 static const kiln_source source79[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces78, .piece_count = 5}};
 static const kiln_uniform uniforms80[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{3609,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{166,10,8,0},{162,10,12,0},{185,11,0,0},{851,11,4,0},{865,11,8,0},{879,11,12,0},{893,12,0,0},{1148,12,4,0},{120,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1140,14,0,0}};
 static const kiln_arg args81[] = {
@@ -138,7 +138,7 @@ static const kiln_dispatch dispatches82[] = {
     {.name = "depthwise", .source = source79, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms80, .uniform_count = 45, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
 static const kiln_uniform uniforms83[] = {{537,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
 static const kiln_axis axes84[] = {{"column", 537, 1}, {"line", 523, 1}};
-static const char *const pieces85[] = {P1179, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1185, P571, P572, P573, P574, P575, P576, P577, P578, P579, P580, P1186, P582, P583};
+static const char *const pieces85[] = {P1502, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1508, P894, P895, P896, P897, P898, P899, P900, P901, P902, P903, P1509, P905, P906};
 static const kiln_source source86[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces85, .piece_count = 26}};
 static const kiln_slot slots87[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms88[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
@@ -148,68 +148,68 @@ static const kiln_arg args90[] = {
 static const kiln_dispatch dispatches91[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source86, .slots = slots87, .slot_count = 18, .uniforms = uniforms88, .uniform_count = 59, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces92[] = {P1187, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1188, P586, P587, P588, P589, P575, P590, P577, P578, P591, P580, P592, P1189, P594, P595};
+static const char *const pieces92[] = {P1510, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1511, P909, P910, P911, P912, P898, P913, P900, P901, P914, P903, P915, P1512, P917, P918};
 static const kiln_source source93[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces92, .piece_count = 27}};
 static const kiln_uniform uniforms94[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes95[] = {{"worker", 3986, 1}};
 static const kiln_dispatch dispatches96[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source93, .slots = slots87, .slot_count = 18, .uniforms = uniforms94, .uniform_count = 59, .axes = axes95, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces97[] = {P1190, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1191, P598, P599, P588, P600, P601, P602, P603, P604, P605, P606, P607, P1186, P608, P609};
+static const char *const pieces97[] = {P1513, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1514, P921, P922, P911, P923, P924, P925, P926, P927, P928, P929, P930, P1509, P931, P932};
 static const kiln_source source98[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces97, .piece_count = 27}};
 static const kiln_uniform uniforms99[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes100[] = {{"worker", 711, 1}};
 static const kiln_dispatch dispatches101[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source98, .slots = slots87, .slot_count = 18, .uniforms = uniforms99, .uniform_count = 59, .axes = axes100, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces102[] = {P1192, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1193, P612, P613, P588, P614, P575, P615, P616, P617, P618, P619, P620, P1194, P622, P623};
+static const char *const pieces102[] = {P1515, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1516, P935, P936, P911, P937, P898, P938, P939, P940, P941, P942, P943, P1517, P945, P946};
 static const kiln_source source103[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces102, .piece_count = 27}};
 static const kiln_uniform uniforms104[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes105[] = {{"worker", 4155, 1}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source103, .slots = slots87, .slot_count = 18, .uniforms = uniforms104, .uniform_count = 59, .axes = axes105, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces107[] = {P1195, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1196, P626, P627, P588, P628, P601, P629, P630, P631, P632, P606, P633, P1197, P635, P636};
+static const char *const pieces107[] = {P1518, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1519, P949, P950, P911, P951, P924, P952, P953, P954, P955, P929, P956, P1520, P958, P959};
 static const kiln_source source108[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces107, .piece_count = 27}};
 static const kiln_uniform uniforms109[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4213,14,12,0},{4307,15,0,0},{4314,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes110[] = {{"worker", 4296, 1}};
 static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source108, .slots = slots87, .slot_count = 18, .uniforms = uniforms109, .uniform_count = 59, .axes = axes110, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces112[] = {P1198, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1199, P639, P640, P641, P642, P601, P643, P630, P631, P644, P619, P633, P1200, P646, P647};
+static const char *const pieces112[] = {P1521, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1522, P962, P963, P964, P965, P924, P966, P953, P954, P967, P942, P956, P1523, P969, P970};
 static const kiln_source source113[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces112, .piece_count = 27}};
 static const kiln_uniform uniforms114[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4354,14,12,0},{4441,15,0,0},{4448,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes115[] = {{"worker", 4430, 1}};
 static const kiln_dispatch dispatches116[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source113, .slots = slots87, .slot_count = 18, .uniforms = uniforms114, .uniform_count = 59, .axes = axes115, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces117[] = {P1201, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1202, P571, P572, P573, P574, P650, P651, P652, P653, P654, P606, P1203, P656, P657};
+static const char *const pieces117[] = {P1524, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1525, P894, P895, P896, P897, P973, P974, P975, P976, P977, P929, P1526, P979, P980};
 static const kiln_source source118[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces117, .piece_count = 26}};
 static const kiln_uniform uniforms119[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes120[] = {{"worker", 4561, 1}};
 static const kiln_dispatch dispatches121[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source118, .slots = slots87, .slot_count = 18, .uniforms = uniforms119, .uniform_count = 59, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces122[] = {P1204, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1205, P660, P661, P662, P663, P650, P664, P652, P665, P666, P606, P1206, P668, P669};
+static const char *const pieces122[] = {P1527, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1528, P983, P984, P985, P986, P973, P987, P975, P988, P989, P929, P1529, P991, P992};
 static const kiln_source source123[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces122, .piece_count = 26}};
 static const kiln_uniform uniforms124[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes125[] = {{"worker", 4652, 1}};
 static const kiln_dispatch dispatches126[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source123, .slots = slots87, .slot_count = 18, .uniforms = uniforms124, .uniform_count = 59, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces127[] = {P1207, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1208, P660, P672, P662, P673, P650, P674, P652, P675, P676, P619, P1209, P678, P679};
+static const char *const pieces127[] = {P1530, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1531, P983, P995, P985, P996, P973, P997, P975, P998, P999, P942, P1532, P1001, P1002};
 static const kiln_source source128[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces127, .piece_count = 26}};
 static const kiln_uniform uniforms129[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4744,14,0,0},{4751,14,4,0},{4672,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes130[] = {{"worker", 4736, 1}};
 static const kiln_dispatch dispatches131[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source128, .slots = slots87, .slot_count = 18, .uniforms = uniforms129, .uniform_count = 59, .axes = axes130, .axis_count = 1, .workgroup = {580, 27, 27}}};
-static const char *const pieces132[] = {P1210, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P681, P1211, P1212, P571, P684, P573, P685, P601, P602, P686, P687, P688, P580, P1213, P594, P690};
+static const char *const pieces132[] = {P1533, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1004, P1534, P1535, P894, P1007, P896, P1008, P924, P925, P1009, P1010, P1011, P903, P1536, P917, P1013};
 static const kiln_source source133[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces132, .piece_count = 26}};
 static const kiln_slot slots134[] = {{0, 1, 0}, {0, 1, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms135[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4946,13,8,0},{4953,13,12,0},{4983,14,0,0},{4990,14,4,0},{1006,14,8,0},{1013,14,12,0},{74,15,0,0},{1040,15,4,0},{1047,15,8,0},{582,15,12,0},{1264,16,0,0},{1391,16,4,0},{1398,16,8,0},{4820,16,12,0},{1566,17,0,0},{4791,17,4,0},{3911,17,8,0},{1148,17,12,0}};
 static const kiln_axis axes136[] = {{"worker", 4938, 1}};
-static const char *const pieces137[] = {P1214, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P681, P1215, P1216, P1217};
+static const char *const pieces137[] = {P1537, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1004, P1538, P1539, P1540};
 static const kiln_source source138[] = {{.kernel = "kiln_conv3d_join", .options = "", .pieces = pieces137, .piece_count = 15}};
 static const kiln_slot slots139[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms140[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4983,13,8,0},{4990,13,12,0},{1006,14,0,0},{1013,14,4,0},{74,14,8,0},{1040,14,12,0},{1047,15,0,0},{582,15,4,0},{1264,15,8,0},{1391,15,12,0},{1398,16,0,0},{1120,16,4,0},{1124,16,8,0},{1128,16,12,0},{1132,17,0,0},{1136,17,4,0},{1140,17,8,0},{1142,17,12,0},{1146,18,0,0},{4791,18,4,0},{3911,18,8,0},{4785,18,12,0},{4820,19,0,0},{1566,19,4,0}};
@@ -221,51 +221,51 @@ static const kiln_dispatch dispatches143[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source133, .slots = slots134, .slot_count = 18, .uniforms = uniforms135, .uniform_count = 60, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}},
     {.name = "join", .source = source138, .slots = slots139, .slot_count = 20, .uniforms = uniforms140, .uniform_count = 66, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces144[] = {P1218, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1202, P697, P698, P699, P700, P650, P701, P652, P653, P702, P606, P1220, P704, P705};
+static const char *const pieces144[] = {P1541, P882, P1503, P884, P885, P1504, P1542, P888, P889, P890, P1506, P1507, P1525, P1020, P1021, P1022, P1023, P973, P1024, P975, P976, P1025, P929, P1543, P1027, P1028};
 static const kiln_source source145[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces144, .piece_count = 26}};
 static const kiln_uniform uniforms146[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{4166,14,4,0},{4173,14,8,0},{4080,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source145, .slots = slots87, .slot_count = 18, .uniforms = uniforms146, .uniform_count = 60, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces148[] = {P1221, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1185, P697, P698, P699, P700, P575, P707, P577, P578, P708, P580, P1222, P710, P711};
+static const char *const pieces148[] = {P1544, P882, P1503, P884, P885, P1504, P1542, P888, P889, P890, P1506, P1507, P1508, P1020, P1021, P1022, P1023, P898, P1030, P900, P901, P1031, P903, P1545, P1033, P1034};
 static const kiln_source source149[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces148, .piece_count = 26}};
 static const kiln_uniform uniforms150[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches151[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source149, .slots = slots87, .slot_count = 18, .uniforms = uniforms150, .uniform_count = 60, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
-static const char *const pieces152[] = {P1223, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1205, P713, P714, P715, P716, P650, P717, P652, P665, P718, P606, P1224, P720, P721};
+static const char *const pieces152[] = {P1546, P882, P1503, P884, P885, P1504, P1542, P888, P889, P890, P1506, P1507, P1528, P1036, P1037, P1038, P1039, P973, P1040, P975, P988, P1041, P929, P1547, P1043, P1044};
 static const kiln_source source153[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces152, .piece_count = 26}};
 static const kiln_uniform uniforms154[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_dispatch dispatches155[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source153, .slots = slots87, .slot_count = 18, .uniforms = uniforms154, .uniform_count = 60, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces156[] = {P1225, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1191, P723, P724, P725, P726, P575, P590, P727, P728, P729, P619, P730, P1226, P732, P733};
+static const char *const pieces156[] = {P1548, P882, P1503, P884, P885, P1504, P1542, P888, P889, P890, P1506, P1507, P1514, P1046, P1047, P1048, P1049, P898, P913, P1050, P1051, P1052, P942, P1053, P1549, P1055, P1056};
 static const kiln_source source157[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces156, .piece_count = 27}};
 static const kiln_uniform uniforms158[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{560,15,0,0},{1080,15,4,0},{1087,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
 static const kiln_axis axes159[] = {{"worker", 1484, 1}};
 static const kiln_dispatch dispatches160[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source157, .slots = slots87, .slot_count = 18, .uniforms = uniforms158, .uniform_count = 60, .axes = axes159, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces161[] = {P1227, P559, P1180, P561, P562, P1181, P1219, P565, P566, P567, P1183, P1184, P1228, P736, P1229};
+static const char *const pieces161[] = {P1550, P882, P1503, P884, P885, P1504, P1542, P888, P889, P890, P1506, P1507, P1551, P1059, P1552};
 static const kiln_source source162[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces161, .piece_count = 15}};
 static const kiln_uniform uniforms163[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{5370,15,0,0},{5377,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes164[] = {{"worker", 5359, 1}};
 static const kiln_dispatch dispatches165[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source162, .slots = slots87, .slot_count = 18, .uniforms = uniforms163, .uniform_count = 59, .axes = axes164, .axis_count = 1, .workgroup = {1199, 27, 27}}};
-static const char *const pieces166[] = {P1230, P559, P1180, P561, P562, P1181, P1182, P565, P566, P567, P1183, P1184, P1231, P571, P684, P573, P685, P650, P751, P652, P665, P752, P619, P1232, P754, P755};
+static const char *const pieces166[] = {P1553, P882, P1503, P884, P885, P1504, P1505, P888, P889, P890, P1506, P1507, P1554, P894, P1007, P896, P1008, P973, P1074, P975, P988, P1075, P942, P1555, P1077, P1078};
 static const kiln_source source167[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces166, .piece_count = 26}};
 static const kiln_uniform uniforms168[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
 static const kiln_axis axes169[] = {{"worker", 1343, 1}};
 static const kiln_dispatch dispatches170[] = {
     {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
     {.name = "multiply", .source = source167, .slots = slots87, .slot_count = 18, .uniforms = uniforms168, .uniform_count = 59, .axes = axes169, .axis_count = 1, .workgroup = {588, 27, 27}}};
-static const char *const pieces171[] = {P1233, P758, P759, P1234};
+static const char *const pieces171[] = {P1556, P1081, P1082, P1557};
 static const kiln_source source172[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
 static const kiln_slot slots173[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms174[] = {{1659,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1618,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
 static const kiln_axis axes175[] = {{"first_panel", 1618, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
-static const char *const pieces176[] = {P1235, P788, P1236, P1237, P1238, P1239, P1240, P1241, P1242, P1243};
+static const char *const pieces176[] = {P1558, P1111, P1559, P1560, P1561, P1562, P1563, P1564, P1565, P1566};
 static const kiln_source source177[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces176, .piece_count = 10}};
 static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms179[] = {{1677,5,0,0},{1739,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1707,11,12,0},{1618,12,0,0},{1683,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
@@ -278,11 +278,11 @@ static const kiln_arg args182[] = {
 static const kiln_dispatch dispatches183[] = {
     {.name = "pack", .source = source172, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms174, .uniform_count = 23, .axes = axes175, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms179, .uniform_count = 45, .axes = axes180, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces184[] = {P1233, P758, P759, P1244};
+static const char *const pieces184[] = {P1556, P1081, P1082, P1567};
 static const kiln_source source185[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
 static const kiln_uniform uniforms186[] = {{1822,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1789,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
 static const kiln_axis axes187[] = {{"first_panel", 1789, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
-static const char *const pieces188[] = {P1235, P788, P1236, P1237, P1238, P1239, P1240, P1241, P1245, P1246};
+static const char *const pieces188[] = {P1558, P1111, P1559, P1560, P1561, P1562, P1563, P1564, P1568, P1569};
 static const kiln_source source189[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces188, .piece_count = 10}};
 static const kiln_uniform uniforms190[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
 static const kiln_axis axes191[] = {{"row_task", 1830, 1}, {"panel_task", 1892, 1}, {"set", 74, 1}};
@@ -293,12 +293,12 @@ static const kiln_arg args192[] = {
 static const kiln_dispatch dispatches193[] = {
     {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms190, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces194[] = {P1247, P788, P1239, P1248, P1249, P1250, P1251};
+static const char *const pieces194[] = {P1570, P1111, P1562, P1571, P1572, P1573, P1574};
 static const kiln_source source195[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces194, .piece_count = 7}};
 static const kiln_slot slots196[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms197[] = {{1933,2,0,0},{1958,2,4,0},{1944,2,8,0},{851,2,12,0},{865,3,0,0},{879,3,4,0},{893,3,8,0},{1966,3,12,0},{1970,4,0,0},{1974,4,4,0},{1978,4,8,0},{1234,4,12,0},{1954,5,0,0},{1950,5,4,0},{76,5,8,0},{1148,5,12,0},{1982,6,0,0},{1937,6,4,0},{1231,6,8,0},{1938,6,12,0},{1984,7,0,0}};
 static const kiln_axis axes198[] = {{"x", 1933, 1}, {"first", 1937, 16}, {"line", 1944, 1}};
-static const char *const pieces199[] = {P1252, P788, P1236, P1237, P1253, P1254, P1240, P1241, P1255, P1246};
+static const char *const pieces199[] = {P1575, P1111, P1559, P1560, P1576, P1577, P1563, P1564, P1578, P1569};
 static const kiln_source source200[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces199, .piece_count = 10}};
 static const kiln_slot slots201[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms202[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1933,8,12,0},{1954,9,0,0},{1950,9,4,0},{1966,9,8,0},{1970,9,12,0},{1974,10,0,0},{1978,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1982,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
@@ -312,12 +312,12 @@ static const kiln_dispatch dispatches205[] = {
     {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source195, .flags = 1, .slots = slots196, .slot_count = 8, .uniforms = uniforms197, .uniform_count = 21, .axes = axes198, .axis_count = 3},
     {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 17, .uniforms = uniforms202, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char *const pieces206[] = {P1256, P758, P759, P1257};
+static const char *const pieces206[] = {P1579, P1081, P1082, P1580};
 static const kiln_source source207[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces206, .piece_count = 4}};
 static const kiln_slot slots208[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms209[] = {{1550,4,0,0},{1558,4,4,0},{74,4,8,0},{709,4,12,0},{705,5,0,0},{679,5,4,0},{693,5,8,0},{697,5,12,0},{701,6,0,0},{685,6,4,0},{689,6,8,0},{127,6,12,0},{542,7,0,0},{1502,7,4,0},{1566,7,8,0},{1519,7,12,0},{54,8,0,0},{58,8,4,0},{62,8,8,0},{120,8,12,0},{1503,9,0,0},{1513,9,4,0},{707,9,8,0}};
 static const kiln_axis axes210[] = {{"s", 1550, 1}, {"k", 1558, 1}, {"set", 74, 1}};
-static const char *const pieces211[] = {P1258, P788, P1236, P1237, P1238, P898, P902, P502, P132, P1259, P1260};
+static const char *const pieces211[] = {P1581, P1111, P1559, P1560, P1561, P1221, P1225, P827, P133, P1582, P1583};
 static const kiln_source source212[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces211, .piece_count = 11}};
 static const kiln_slot slots213[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms214[] = {{1568,4,0,0},{1502,4,4,0},{74,4,8,0},{576,4,12,0},{572,5,0,0},{568,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{707,8,8,0},{561,8,12,0},{1519,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{1576,10,4,0},{76,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1234,11,12,0},{1148,12,0,0},{1231,12,4,0},{1503,12,8,0},{1566,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
@@ -328,7 +328,7 @@ static const kiln_arg args216[] = {
 static const kiln_dispatch dispatches217[] = {
     {.name = "pack", .source = source207, .flags = 5, .slots = slots208, .slot_count = 10, .uniforms = uniforms209, .uniform_count = 23, .axes = axes210, .axis_count = 3},
     {.name = "multiply", .source = source212, .flags = 1, .slots = slots213, .slot_count = 15, .uniforms = uniforms214, .uniform_count = 44, .axes = axes215, .axis_count = 3, .workgroup = {549, 455, 27}}};
-static const char *const pieces218[] = {P1261, P788, P1237, P1238, P1262, P132, P1263};
+static const char *const pieces218[] = {P1584, P1111, P1560, P1561, P1585, P133, P1586};
 static const kiln_source source219[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces218, .piece_count = 7}};
 static const kiln_uniform uniforms220[] = {{1604,4,0,0},{561,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{576,7,8,0},{572,7,12,0},{568,8,0,0},{1142,8,4,0},{542,8,8,0},{1502,8,12,0},{1513,9,0,0},{1566,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{851,10,8,0},{865,10,12,0},{879,11,0,0},{893,11,4,0},{1234,11,8,0},{1148,11,12,0},{707,12,0,0},{1519,12,4,0},{1120,12,8,0},{1124,12,12,0},{1128,13,0,0},{1132,13,4,0},{1136,13,8,0},{1140,13,12,0},{1146,14,0,0}};
 static const kiln_axis axes221[] = {{"s", 1604, 1}, {"pixel", 561, 1}};
@@ -556,7 +556,7 @@ static const uint8_t code241[] = {
 static const kiln_code costs242[] = {
     2005,2205,2264,2421,2677,2838,3034,3215,3287,3409,3634,3740,3906,3997,4068,4206,4347,4481,4572,4660,
     4837,5033,5100,5167,5230,5293,553,1257,1431,0,0,0,0,0,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 5, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args225, .arg_count = 17, .outputs = outputs226, .output_count = 1, .requirements = requirements239, .requirement_count = 12, .variants = variants240, .variant_count = 34, .code = code241, .costs = costs242};
+const kiln_op_table kiln_std_conv3d_table = {.version = 6, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args225, .arg_count = 17, .outputs = outputs226, .output_count = 1, .requirements = requirements239, .requirement_count = 12, .variants = variants240, .variant_count = 34, .code = code241, .costs = costs242};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

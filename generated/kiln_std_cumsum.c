@@ -14,7 +14,7 @@
 #undef exclusive
 #undef reverse
 #undef dst
-static const char *const pieces0[] = {P2571, P2572, P2573};
+static const char *const pieces0[] = {P3079, P3080, P3081};
 static const kiln_source source1[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces0, .piece_count = 3}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{43,2,0,0},{47,2,4,0},{32,2,8,0},{51,2,12,0},{53,3,0,0},{55,3,4,0},{57,3,8,0},{61,3,12,0},{65,4,0,0},{69,4,4,0},{73,4,8,0},{77,4,12,0},{81,5,0,0}};
@@ -22,11 +22,11 @@ static const kiln_axis axes4[] = {{"item", 28, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char *const pieces7[] = {P2571, P2572, P2574};
+static const char *const pieces7[] = {P3079, P3080, P3082};
 static const kiln_source source8[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces7, .piece_count = 3}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char *const pieces10[] = {P2575, P1148, P132, P2576};
+static const char *const pieces10[] = {P3083, P1471, P133, P3084};
 static const kiln_source source11[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces10, .piece_count = 4}};
 static const kiln_slot slots12[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{198,2,0,0},{200,2,4,0},{202,2,8,0},{204,2,12,0},{206,3,0,0},{208,3,4,0},{210,3,8,0},{212,3,12,0},{214,4,0,0},{216,4,4,0},{218,4,8,0},{220,4,12,0},{222,5,0,0},{224,5,4,0},{226,5,8,0},{88,5,12,0},{32,6,0,0},{131,6,4,0},{51,6,8,0},{132,6,12,0},{228,7,0,0},{232,7,4,0},{236,7,8,0},{240,7,12,0},{244,8,0,0},{53,8,4,0},{248,8,8,0},{55,8,12,0},{61,9,0,0},{65,9,4,0},{69,9,8,0},{73,9,12,0},{77,10,0,0},{81,10,4,0},{250,10,8,0},{254,10,12,0}};
@@ -57,7 +57,7 @@ static const uint8_t code23[] = {
     0,2,0,1,19,0,0,253,25,37,3,88,0,0,0,0,3,0,1,19,0,0,252,25,37,3,88,0,0,0,0,4,0,1,19,0,0,251,6,0,
     7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,6,4,7,4,8,4,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,17,0,19,4,0,255,17,4,};
-const kiln_op_table kiln_std_cumsum_table = {.version = 5, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args18, .arg_count = 5, .outputs = outputs19, .output_count = 1, .requirements = requirements21, .requirement_count = 1, .variants = variants22, .variant_count = 3, .code = code23};
+const kiln_op_table kiln_std_cumsum_table = {.version = 6, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args18, .arg_count = 5, .outputs = outputs19, .output_count = 1, .requirements = requirements21, .requirement_count = 1, .variants = variants22, .variant_count = 3, .code = code23};
 
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->exclusive) == 1, "the table's width");

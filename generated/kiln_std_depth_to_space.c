@@ -13,7 +13,7 @@
 #undef block
 #undef crd
 #undef dst
-static const char *const pieces0[] = {P1969, P1970, P502, P503, P132, P1971};
+static const char *const pieces0[] = {P2478, P2479, P827, P828, P133, P2480};
 static const kiln_source source1[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{167,2,0,0},{169,2,4,0},{171,2,8,0},{173,2,12,0},{175,3,0,0},{177,3,4,0},{179,3,8,0},{181,3,12,0},{183,4,0,0},{185,4,4,0},{187,4,8,0},{189,4,12,0},{8,5,0,0},{191,5,4,0},{145,5,8,0},{144,5,12,0},{193,6,0,0},{15,6,4,0},{211,6,8,0},{215,6,12,0},{219,7,0,0},{223,7,4,0},{227,7,8,0},{231,7,12,0},{233,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{247,9,0,0},{251,9,4,0},{255,9,8,0},{257,9,12,0}};
@@ -46,7 +46,7 @@ static const uint8_t code16[] = {
     3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,9,2,25,37,9,2,0,0,37,
     32,19,3,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,3,0,254,20,
     3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_depth_to_space_table = {.version = 5, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements14, .requirement_count = 3, .variants = variants15, .variant_count = 1, .code = code16};
+const kiln_op_table kiln_std_depth_to_space_table = {.version = 6, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements14, .requirement_count = 3, .variants = variants15, .variant_count = 1, .code = code16};
 
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->block) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->crd) == 1, "the table's width");

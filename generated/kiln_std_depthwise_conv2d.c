@@ -21,12 +21,12 @@
 #undef pad_top
 #undef pad_bottom
 #undef dst
-static const char *const pieces0[] = {P514, P1023};
+static const char *const pieces0[] = {P839, P1346};
 static const kiln_source source1[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{405,3,0,0},{677,3,4,0},{69,3,8,0},{415,3,12,0},{424,4,0,0},{428,4,4,0},{432,4,8,0},{436,4,12,0},{52,5,0,0},{127,5,4,0},{440,5,8,0},{442,5,12,0},{53,6,0,0},{57,6,4,0},{444,6,8,0}};
 static const kiln_axis axes4[] = {{"column", 405, 1}, {"line", 677, 1}};
-static const char *const pieces5[] = {P516, P517, P518, P1024, P520};
+static const char *const pieces5[] = {P841, P842, P507, P1347, P844};
 static const kiln_source source6[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{906,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{166,7,12,0},{19,8,0,0},{162,8,4,0},{185,8,8,0},{582,8,12,0},{586,9,0,0},{590,9,4,0},{594,9,8,0},{596,9,12,0},{600,10,0,0},{604,10,4,0},{608,10,8,0},{612,10,12,0},{448,11,0,0},{614,11,4,0}};
@@ -37,12 +37,12 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces13[] = {P521, P1025};
+static const char *const pieces13[] = {P845, P1348};
 static const kiln_source source14[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
 static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{405,3,0,0},{69,3,4,0},{415,3,8,0},{424,3,12,0},{428,4,0,0},{432,4,4,0},{436,4,8,0},{127,4,12,0},{440,5,0,0},{442,5,4,0},{444,5,8,0}};
 static const kiln_axis axes17[] = {{"column", 405, 1}, {"line", 403, 1}};
-static const char *const pieces18[] = {P523, P517, P518, P1026, P525};
+static const char *const pieces18[] = {P847, P842, P507, P1349, P849};
 static const kiln_source source19[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms21[] = {{906,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{17,6,0,0},{189,6,4,0},{21,6,8,0},{15,6,12,0},{166,7,0,0},{19,7,4,0},{162,7,8,0},{185,7,12,0},{582,8,0,0},{586,8,4,0},{590,8,8,0},{594,8,12,0},{596,9,0,0},{600,9,4,0},{604,9,8,0},{608,9,12,0},{612,10,0,0},{448,10,4,0},{614,10,8,0}};
@@ -51,7 +51,7 @@ static const kiln_arg args22[] = {
 static const kiln_dispatch dispatches23[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms21, .uniform_count = 31, .axes = axes9, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces24[] = {P526, P527, P518, P1027, P529};
+static const char *const pieces24[] = {P850, P506, P507, P1350, P852};
 static const kiln_source source25[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms27[] = {{1073,3,0,0},{473,3,4,0},{480,3,8,0},{1153,3,12,0},{1160,4,0,0},{730,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{166,7,12,0},{19,8,0,0},{162,8,4,0},{185,8,8,0},{70,8,12,0},{582,9,0,0},{586,9,4,0},{590,9,8,0},{748,9,12,0},{594,10,0,0},{654,10,4,0},{464,10,8,0},{596,10,12,0},{600,11,0,0},{604,11,4,0},{608,11,8,0},{612,11,12,0},{448,12,0,0},{614,12,4,0}};
@@ -59,7 +59,7 @@ static const kiln_axis axes28[] = {{"i", 1073, 1}};
 static const kiln_dispatch dispatches29[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source25, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms27, .uniform_count = 38, .axes = axes28, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces30[] = {P530, P517, P531, P1028, P533};
+static const char *const pieces30[] = {P853, P842, P854, P1351, P856};
 static const kiln_source source31[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces30, .piece_count = 5}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms33[] = {{1223,3,0,0},{473,3,4,0},{480,3,8,0},{1283,3,12,0},{1290,4,0,0},{1231,4,4,0},{1320,4,8,0},{1327,4,12,0},{1238,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{460,8,0,0},{464,8,4,0},{596,8,8,0},{600,8,12,0},{604,9,0,0},{612,9,4,0}};
@@ -67,17 +67,17 @@ static const kiln_axis axes34[] = {{"i", 1223, 1}};
 static const kiln_dispatch dispatches35[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source31, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms33, .uniform_count = 26, .axes = axes34, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces36[] = {P534, P517, P531, P1029, P536};
+static const char *const pieces36[] = {P857, P842, P854, P1352, P859};
 static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces36, .piece_count = 5}};
 static const kiln_uniform uniforms38[] = {{1448,3,0,0},{473,3,4,0},{480,3,8,0},{1153,3,12,0},{1160,4,0,0},{730,4,4,0},{1320,4,8,0},{1327,4,12,0},{1238,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{460,8,0,0},{464,8,4,0},{596,8,8,0},{600,8,12,0},{604,9,0,0},{612,9,4,0}};
 static const kiln_axis axes39[] = {{"i", 1448, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
     {.name = "depthwise", .source = source37, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms38, .uniform_count = 26, .axes = axes39, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces41[] = {P521, P1030};
+static const char *const pieces41[] = {P845, P1353};
 static const kiln_source source42[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces41, .piece_count = 2}};
 static const kiln_axis axes43[] = {{"column", 405, 1}, {"line", 1558, 1}};
-static const char *const pieces44[] = {P538, P517, P531, P1031, P540};
+static const char *const pieces44[] = {P861, P842, P854, P1354, P863};
 static const kiln_source source45[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
 static const kiln_uniform uniforms46[] = {{1571,3,0,0},{473,3,4,0},{480,3,8,0},{1628,3,12,0},{1635,4,0,0},{1579,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{464,8,0,0},{596,8,4,0},{600,8,8,0},{604,8,12,0},{612,9,0,0}};
 static const kiln_axis axes47[] = {{"i", 1571, 1}};
@@ -86,19 +86,19 @@ static const kiln_arg args48[] = {
 static const kiln_dispatch dispatches49[] = {
     {.name = "pack", .source = source42, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes43, .axis_count = 2},
     {.name = "depthwise", .source = source45, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces50[] = {P541, P517, P531, P1032, P543};
+static const char *const pieces50[] = {P864, P842, P854, P1355, P866};
 static const kiln_source source51[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces50, .piece_count = 5}};
 static const kiln_uniform uniforms52[] = {{1726,3,0,0},{473,3,4,0},{480,3,8,0},{1824,3,12,0},{1831,4,0,0},{1734,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{582,8,4,0},{586,8,8,0},{590,8,12,0},{594,9,0,0},{464,9,4,0},{596,9,8,0},{600,9,12,0},{604,10,0,0},{612,10,4,0}};
 static const kiln_axis axes53[] = {{"i", 1726, 1}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source51, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces55[] = {P541, P517, P531, P1032, P544};
+static const char *const pieces55[] = {P864, P842, P854, P1355, P867};
 static const kiln_source source56[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces55, .piece_count = 5}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source56, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces58[] = {P545, P517, P531, P1033, P547};
+static const char *const pieces58[] = {P868, P842, P854, P1356, P870};
 static const kiln_source source59[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces58, .piece_count = 5}};
 static const kiln_uniform uniforms60[] = {{1974,3,0,0},{473,3,4,0},{480,3,8,0},{1283,3,12,0},{1290,4,0,0},{1231,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{582,8,4,0},{586,8,8,0},{590,8,12,0},{594,9,0,0},{464,9,4,0},{596,9,8,0},{600,9,12,0},{604,10,0,0},{612,10,4,0}};
 static const kiln_axis axes61[] = {{"i", 1974, 1}};
@@ -114,12 +114,12 @@ static const kiln_uniform uniforms66[] = {{446,3,0,0},{473,3,4,0},{480,3,8,0},{5
 static const kiln_dispatch dispatches67[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
     {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms66, .uniform_count = 34, .axes = axes64, .axis_count = 1, .workgroup = {468, 27, 27}}};
-static const char *const pieces68[] = {P785, P758, P759, P1034};
+static const char *const pieces68[] = {P1108, P1081, P1082, P1357};
 static const kiln_source source69[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces68, .piece_count = 4}};
 static const kiln_slot slots70[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms71[] = {{854,4,0,0},{720,4,4,0},{444,4,8,0},{440,4,12,0},{418,5,0,0},{432,5,4,0},{436,5,8,0},{424,5,12,0},{428,6,0,0},{127,6,4,0},{76,6,8,0},{821,6,12,0},{728,7,0,0},{53,7,4,0},{57,7,8,0},{693,7,12,0},{52,8,0,0},{442,8,4,0}};
 static const kiln_axis axes72[] = {{"s", 854, 1}, {"k", 720, 1}, {"set", 27, 1}};
-static const char *const pieces73[] = {P787, P788, P789, P790, P1035};
+static const char *const pieces73[] = {P1110, P1111, P1112, P1113, P1358};
 static const kiln_source source74[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces73, .piece_count = 5}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms76[] = {{460,4,0,0},{456,4,4,0},{582,4,8,0},{586,4,12,0},{590,5,0,0},{596,5,4,0},{600,5,8,0},{604,5,12,0},{728,6,0,0},{464,6,4,0},{821,6,8,0},{442,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{189,8,0,0},{185,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{166,9,4,0},{162,9,8,0},{594,9,12,0},{612,10,0,0}};
@@ -131,12 +131,12 @@ static const kiln_arg args79[] = {
 static const kiln_dispatch dispatches80[] = {
     {.name = "pack", .source = source69, .flags = 5, .slots = slots70, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 18, .axes = axes72, .axis_count = 3},
     {.name = "depthwise", .source = source74, .flags = 1, .slots = slots75, .slot_count = 11, .uniforms = uniforms76, .uniform_count = 25, .axes = axes77, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char *const pieces81[] = {P792, P758, P759, P1036};
+static const char *const pieces81[] = {P1115, P1081, P1082, P1359};
 static const kiln_source source82[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces81, .piece_count = 4}};
 static const kiln_slot slots83[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms84[] = {{693,4,0,0},{720,4,4,0},{444,4,8,0},{440,4,12,0},{418,5,0,0},{432,5,4,0},{436,5,8,0},{424,5,12,0},{428,6,0,0},{127,6,4,0},{76,6,8,0},{728,6,12,0},{53,7,0,0},{57,7,4,0},{52,7,8,0},{442,7,12,0}};
 static const kiln_axis axes85[] = {{"s", 693, 1}, {"k", 720, 1}, {"set", 27, 1}};
-static const char *const pieces86[] = {P794, P795, P518, P1037};
+static const char *const pieces86[] = {P1117, P1118, P507, P1360};
 static const kiln_source source87[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces86, .piece_count = 4}};
 static const kiln_slot slots88[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms89[] = {{730,4,0,0},{460,4,4,0},{447,4,8,0},{456,4,12,0},{728,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{442,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{15,7,0,0},{19,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{737,8,4,0},{741,8,8,0},{70,8,12,0},{582,9,0,0},{586,9,4,0},{590,9,8,0},{748,9,12,0},{594,10,0,0},{654,10,4,0},{464,10,8,0},{596,10,12,0},{600,11,0,0},{604,11,4,0},{608,11,8,0},{612,11,12,0},{448,12,0,0},{614,12,4,0}};
@@ -147,11 +147,11 @@ static const kiln_arg args91[] = {
 static const kiln_dispatch dispatches92[] = {
     {.name = "pack", .source = source82, .flags = 5, .slots = slots83, .slot_count = 8, .uniforms = uniforms84, .uniform_count = 16, .axes = axes85, .axis_count = 3},
     {.name = "depthwise", .source = source87, .flags = 1, .slots = slots88, .slot_count = 13, .uniforms = uniforms89, .uniform_count = 34, .axes = axes90, .axis_count = 4}};
-static const char *const pieces93[] = {P1038, P758, P759, P1039};
+static const char *const pieces93[] = {P1361, P1081, P1082, P1362};
 static const kiln_source source94[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces93, .piece_count = 4}};
 static const kiln_uniform uniforms95[] = {{801,4,0,0},{809,4,4,0},{69,4,8,0},{444,4,12,0},{440,5,0,0},{418,5,4,0},{432,5,8,0},{436,5,12,0},{424,6,0,0},{428,6,4,0},{127,6,8,0},{640,6,12,0},{762,7,0,0},{728,7,4,0},{53,7,8,0},{57,7,12,0},{763,8,0,0},{773,8,4,0},{442,8,8,0}};
 static const kiln_axis axes96[] = {{"s", 801, 1}, {"k", 809, 1}, {"set", 69, 1}};
-static const char *const pieces97[] = {P1040, P788, P828, P829, P919, P518, P1041};
+static const char *const pieces97[] = {P1363, P1111, P1151, P1152, P1242, P507, P1364};
 static const kiln_source source98[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces97, .piece_count = 7}};
 static const kiln_slot slots99[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms100[] = {{447,4,0,0},{454,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{162,6,0,0},{185,6,4,0},{464,6,8,0},{460,6,12,0},{448,7,0,0},{640,7,4,0},{762,7,8,0},{773,7,12,0},{728,8,0,0},{57,8,4,0},{53,8,8,0},{582,8,12,0},{586,9,0,0},{590,9,4,0},{748,9,8,0},{594,9,12,0},{442,10,0,0},{596,10,4,0},{600,10,8,0},{604,10,12,0},{608,11,0,0},{612,11,4,0},{614,11,8,0}};
@@ -267,7 +267,7 @@ static const uint8_t code119[] = {
     25,25,3,109,2,0,0,38,3,182,7,0,0,1,0,0,0,32,0,0,3,99,5,0,0,0,0,3,0,6,0,0,0,0,};
 static const kiln_code costs120[] = {
     900,1028,1067,1217,1442,1565,1720,1896,1968,0,0,0,0,0,};
-const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 5, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args106, .arg_count = 12, .outputs = outputs107, .output_count = 1, .requirements = requirements117, .requirement_count = 9, .variants = variants118, .variant_count = 14, .code = code119, .costs = costs120};
+const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 6, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args106, .arg_count = 12, .outputs = outputs107, .output_count = 1, .requirements = requirements117, .requirement_count = 9, .variants = variants118, .variant_count = 14, .code = code119, .costs = costs120};
 
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -12,7 +12,7 @@
 #undef src
 #undef shape
 #undef dst
-static const char *const pieces0[] = {P1962, P1963, P502, P503, P498, P1965};
+static const char *const pieces0[] = {P2471, P2472, P827, P828, P823, P2474};
 static const kiln_source source1[] = {{.kernel = "kiln_expand", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{147,4,4,0},{149,4,8,0},{151,4,12,0},{153,5,0,0},{157,5,4,0},{161,5,8,0},{165,5,12,0},{169,6,0,0},{106,6,4,0},{173,6,8,0},{195,6,12,0},{199,7,0,0},{203,7,4,0},{207,7,8,0},{211,7,12,0},{215,8,0,0},{217,8,4,0},{107,8,8,0},{219,8,12,0},{223,9,0,0},{227,9,4,0},{231,9,8,0},{235,9,12,0},{239,10,0,0},{241,10,4,0}};
@@ -42,7 +42,7 @@ static const uint8_t code14[] = {
     252,19,0,0,253,19,0,0,254,19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,
     0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,
     2,17,2,};
-const kiln_op_table kiln_std_expand_table = {.version = 5, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
+const kiln_op_table kiln_std_expand_table = {.version = 6, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
 
 
 kiln_std_expand_args kiln_std_expand_defaults(void)

@@ -13,12 +13,12 @@
 #undef weights
 #undef bias
 #undef dst
-static const char *const pieces0[] = {P1833, P1834};
+static const char *const pieces0[] = {P2342, P2343};
 static const kiln_source source1[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{113,3,0,0},{106,3,4,0},{38,3,8,0},{244,3,12,0},{253,4,0,0},{257,4,4,0},{17,4,8,0},{30,4,12,0},{261,5,0,0},{263,5,4,0},{265,5,8,0}};
 static const kiln_axis axes4[] = {{"column", 113, 1}, {"line", 106, 1}};
-static const char *const pieces5[] = {P1835, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1839, P571, P572, P573, P574, P575, P576, P577, P578, P579, P580, P1840, P582, P928};
+static const char *const pieces5[] = {P2344, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2348, P894, P895, P896, P897, P898, P899, P900, P901, P902, P903, P2349, P905, P1251};
 static const kiln_source source6[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces5, .piece_count = 26}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
@@ -29,68 +29,68 @@ static const kiln_arg args11[] = {
 static const kiln_dispatch dispatches12[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source6, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces13[] = {P1841, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1842, P586, P587, P588, P589, P575, P590, P577, P578, P591, P580, P592, P1843, P594, P932};
+static const char *const pieces13[] = {P2350, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2351, P909, P910, P911, P912, P898, P913, P900, P901, P914, P903, P915, P2352, P917, P1255};
 static const kiln_source source14[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces13, .piece_count = 27}};
 static const kiln_uniform uniforms15[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes16[] = {{"worker", 1982, 1}};
 static const kiln_dispatch dispatches17[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source14, .slots = slots7, .slot_count = 12, .uniforms = uniforms15, .uniform_count = 34, .axes = axes16, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces18[] = {P1844, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1845, P598, P599, P588, P600, P601, P602, P603, P604, P605, P606, P607, P1840, P608, P935};
+static const char *const pieces18[] = {P2353, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2354, P921, P922, P911, P923, P924, P925, P926, P927, P928, P929, P930, P2349, P931, P1258};
 static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 27}};
 static const kiln_uniform uniforms20[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{649,8,8,0},{740,8,12,0},{747,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes21[] = {{"worker", 729, 1}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source19, .slots = slots7, .slot_count = 12, .uniforms = uniforms20, .uniform_count = 34, .axes = axes21, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces23[] = {P1846, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1847, P612, P613, P588, P614, P575, P615, P616, P617, P618, P619, P620, P1848, P622, P939};
+static const char *const pieces23[] = {P2355, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2356, P935, P936, P911, P937, P898, P938, P939, P940, P941, P942, P943, P2357, P945, P1262};
 static const kiln_source source24[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces23, .piece_count = 27}};
 static const kiln_uniform uniforms25[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{649,8,8,0},{740,8,12,0},{747,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes26[] = {{"worker", 2144, 1}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source24, .slots = slots7, .slot_count = 12, .uniforms = uniforms25, .uniform_count = 34, .axes = axes26, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces28[] = {P1849, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1850, P626, P627, P588, P628, P601, P629, P630, P631, P632, P606, P633, P1851, P635, P943};
+static const char *const pieces28[] = {P2358, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2359, P949, P950, P911, P951, P924, P952, P953, P954, P955, P929, P956, P2360, P958, P1266};
 static const kiln_source source29[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces28, .piece_count = 27}};
 static const kiln_uniform uniforms30[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{786,8,8,0},{922,8,12,0},{929,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes31[] = {{"worker", 871, 1}};
 static const kiln_dispatch dispatches32[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source29, .slots = slots7, .slot_count = 12, .uniforms = uniforms30, .uniform_count = 34, .axes = axes31, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces33[] = {P1852, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1853, P639, P640, P641, P642, P601, P643, P630, P631, P644, P619, P633, P1854, P646, P947};
+static const char *const pieces33[] = {P2361, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2362, P962, P963, P964, P965, P924, P966, P953, P954, P967, P942, P956, P2363, P969, P1270};
 static const kiln_source source34[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces33, .piece_count = 27}};
 static const kiln_uniform uniforms35[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{2232,8,8,0},{2317,8,12,0},{2324,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes36[] = {{"worker", 2306, 1}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source34, .slots = slots7, .slot_count = 12, .uniforms = uniforms35, .uniform_count = 34, .axes = axes36, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces38[] = {P1855, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1856, P571, P572, P573, P574, P650, P651, P652, P653, P654, P606, P1857, P656, P951};
+static const char *const pieces38[] = {P2364, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2365, P894, P895, P896, P897, P973, P974, P975, P976, P977, P929, P2366, P979, P1274};
 static const kiln_source source39[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces38, .piece_count = 26}};
 static const kiln_uniform uniforms40[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes41[] = {{"worker", 2434, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source39, .slots = slots7, .slot_count = 12, .uniforms = uniforms40, .uniform_count = 34, .axes = axes41, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces43[] = {P1858, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1859, P660, P661, P662, P663, P650, P664, P652, P665, P666, P606, P1860, P668, P955};
+static const char *const pieces43[] = {P2367, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2368, P983, P984, P985, P986, P973, P987, P975, P988, P989, P929, P2369, P991, P1278};
 static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 26}};
 static const kiln_uniform uniforms45[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{1048,7,12,0},{1055,8,0,0},{976,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes46[] = {{"worker", 2522, 1}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source44, .slots = slots7, .slot_count = 12, .uniforms = uniforms45, .uniform_count = 34, .axes = axes46, .axis_count = 1, .workgroup = {159, 9, 9}}};
-static const char *const pieces48[] = {P1861, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1862, P660, P672, P662, P673, P650, P674, P652, P675, P676, P619, P1863, P678, P959};
+static const char *const pieces48[] = {P2370, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2371, P983, P995, P985, P996, P973, P997, P975, P998, P999, P942, P2372, P1001, P1282};
 static const kiln_source source49[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces48, .piece_count = 26}};
 static const kiln_uniform uniforms50[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2608,7,12,0},{2615,8,0,0},{114,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes51[] = {{"worker", 2600, 1}};
 static const kiln_dispatch dispatches52[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source49, .slots = slots7, .slot_count = 12, .uniforms = uniforms50, .uniform_count = 34, .axes = axes51, .axis_count = 1, .workgroup = {655, 9, 9}}};
-static const char *const pieces53[] = {P1864, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P681, P961, P1865, P571, P684, P573, P685, P601, P602, P686, P687, P688, P580, P1866, P594, P963};
+static const char *const pieces53[] = {P2373, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1004, P1284, P2374, P894, P1007, P896, P1008, P924, P925, P1009, P1010, P1011, P903, P2375, P917, P1286};
 static const kiln_source source54[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces53, .piece_count = 26}};
 static const kiln_slot slots55[] = {{0, 1, 0}, {0, 1, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms56[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2689,7,12,0},{2806,8,0,0},{2813,8,4,0},{2843,8,8,0},{2850,8,12,0},{452,9,0,0},{459,9,4,0},{154,9,8,0},{968,9,12,0},{1088,10,0,0},{1095,10,4,0},{2683,10,8,0},{1378,10,12,0},{2654,11,0,0},{1910,11,4,0},{560,11,8,0}};
 static const kiln_axis axes57[] = {{"worker", 2798, 1}};
-static const char *const pieces58[] = {P1867, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P681, P1215, P1868, P1869};
+static const char *const pieces58[] = {P2376, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1004, P1538, P2377, P2378};
 static const kiln_source source59[] = {{.kernel = "kiln_fully_connected_join", .options = "", .pieces = pieces58, .piece_count = 15}};
 static const kiln_slot slots60[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms61[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2689,7,12,0},{2843,8,0,0},{2850,8,4,0},{452,8,8,0},{459,8,12,0},{154,9,0,0},{968,9,4,0},{1088,9,8,0},{1095,9,12,0},{532,10,0,0},{536,10,4,0},{540,10,8,0},{544,10,12,0},{548,11,0,0},{552,11,4,0},{554,11,8,0},{558,11,12,0},{2654,12,0,0},{1910,12,4,0},{2649,12,8,0},{2683,12,12,0},{1378,13,0,0}};
@@ -102,62 +102,62 @@ static const kiln_dispatch dispatches64[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source54, .slots = slots55, .slot_count = 12, .uniforms = uniforms56, .uniform_count = 35, .axes = axes57, .axis_count = 1, .workgroup = {159, 9, 9}},
     {.name = "join", .source = source59, .slots = slots60, .slot_count = 14, .uniforms = uniforms61, .uniform_count = 41, .axes = axes57, .axis_count = 1, .workgroup = {159, 9, 9}}};
-static const char *const pieces65[] = {P1870, P559, P1180, P561, P562, P1836, P1871, P565, P925, P1838, P1183, P1184, P1856, P697, P698, P699, P700, P650, P701, P652, P653, P702, P606, P1872, P704, P970};
+static const char *const pieces65[] = {P2379, P882, P1503, P884, P885, P2345, P2380, P888, P1248, P2347, P1506, P1507, P2365, P1020, P1021, P1022, P1023, P973, P1024, P975, P976, P1025, P929, P2381, P1027, P1293};
 static const kiln_source source66[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces65, .piece_count = 26}};
 static const kiln_uniform uniforms67[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{882,8,0,0},{889,8,4,0},{794,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source66, .slots = slots7, .slot_count = 12, .uniforms = uniforms67, .uniform_count = 35, .axes = axes41, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces69[] = {P1873, P559, P1180, P561, P562, P1836, P1871, P565, P925, P1838, P1183, P1184, P1839, P697, P698, P699, P700, P575, P707, P577, P578, P708, P580, P1874, P710, P973};
+static const char *const pieces69[] = {P2382, P882, P1503, P884, P885, P2345, P2380, P888, P1248, P2347, P1506, P1507, P2348, P1020, P1021, P1022, P1023, P898, P1030, P900, P901, P1031, P903, P2383, P1033, P1296};
 static const kiln_source source70[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces69, .piece_count = 26}};
 static const kiln_uniform uniforms71[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{452,8,0,0},{459,8,4,0},{154,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
 static const kiln_dispatch dispatches72[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source70, .slots = slots7, .slot_count = 12, .uniforms = uniforms71, .uniform_count = 35, .axes = axes9, .axis_count = 1, .workgroup = {149, 9, 9}}};
-static const char *const pieces73[] = {P1875, P559, P1180, P561, P562, P1836, P1871, P565, P925, P1838, P1183, P1184, P1859, P713, P714, P715, P716, P650, P717, P652, P665, P718, P606, P1876, P720, P976};
+static const char *const pieces73[] = {P2384, P882, P1503, P884, P885, P2345, P2380, P888, P1248, P2347, P1506, P1507, P2368, P1036, P1037, P1038, P1039, P973, P1040, P975, P988, P1041, P929, P2385, P1043, P1299};
 static const kiln_source source74[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces73, .piece_count = 26}};
 static const kiln_uniform uniforms75[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{1048,8,0,0},{1055,8,4,0},{976,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
 static const kiln_dispatch dispatches76[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source74, .slots = slots7, .slot_count = 12, .uniforms = uniforms75, .uniform_count = 35, .axes = axes46, .axis_count = 1, .workgroup = {159, 9, 9}}};
-static const char *const pieces77[] = {P1877, P559, P1180, P561, P562, P1836, P1871, P565, P925, P1838, P1183, P1184, P1845, P723, P724, P725, P726, P575, P590, P727, P728, P729, P619, P730, P1878, P732, P979};
+static const char *const pieces77[] = {P2386, P882, P1503, P884, P885, P2345, P2380, P888, P1248, P2347, P1506, P1507, P2354, P1046, P1047, P1048, P1049, P898, P913, P1050, P1051, P1052, P942, P1053, P2387, P1055, P1302};
 static const kiln_source source78[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces77, .piece_count = 27}};
 static const kiln_uniform uniforms79[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{452,8,0,0},{459,8,4,0},{154,8,8,0},{649,8,12,0},{740,9,0,0},{747,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
 static const kiln_axis axes80[] = {{"worker", 1181, 1}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source78, .slots = slots7, .slot_count = 12, .uniforms = uniforms79, .uniform_count = 35, .axes = axes80, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces82[] = {P1879, P559, P1180, P561, P562, P1836, P1871, P565, P925, P1838, P1183, P1184, P1880, P736, P1881};
+static const char *const pieces82[] = {P2388, P882, P1503, P884, P885, P2345, P2380, P888, P1248, P2347, P1506, P1507, P2389, P1059, P2390};
 static const kiln_source source83[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces82, .piece_count = 15}};
 static const kiln_uniform uniforms84[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{1048,8,0,0},{1055,8,4,0},{976,8,8,0},{1279,8,12,0},{1286,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes85[] = {{"worker", 1268, 1}};
 static const kiln_dispatch dispatches86[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source83, .slots = slots7, .slot_count = 12, .uniforms = uniforms84, .uniform_count = 34, .axes = axes85, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces87[] = {P1835, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1839, P586, P738, P588, P739, P650, P740, P652, P741, P742, P606, P1878, P743, P983};
+static const char *const pieces87[] = {P2344, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2348, P909, P1061, P911, P1062, P973, P1063, P975, P1064, P1065, P929, P2387, P1066, P1306};
 static const kiln_source source88[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces87, .piece_count = 26}};
 static const kiln_axis axes89[] = {{"worker", 267, 1}};
 static const kiln_dispatch dispatches90[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source88, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes89, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces91[] = {P1849, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1850, P626, P627, P588, P628, P601, P629, P630, P631, P745, P619, P746, P1851, P747, P984};
+static const char *const pieces91[] = {P2358, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2359, P949, P950, P911, P951, P924, P952, P953, P954, P1068, P942, P1069, P2360, P1070, P1307};
 static const kiln_source source92[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces91, .piece_count = 27}};
 static const kiln_dispatch dispatches93[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source92, .slots = slots7, .slot_count = 12, .uniforms = uniforms30, .uniform_count = 34, .axes = axes31, .axis_count = 1, .workgroup = {273, 9, 9}}};
-static const char *const pieces94[] = {P1882, P559, P1180, P561, P562, P1836, P1837, P565, P925, P1838, P1183, P1184, P1883, P571, P684, P573, P685, P650, P751, P652, P665, P752, P619, P1884, P754, P988};
+static const char *const pieces94[] = {P2391, P882, P1503, P884, P885, P2345, P2346, P888, P1248, P2347, P1506, P1507, P2392, P894, P1007, P896, P1008, P973, P1074, P975, P988, P1075, P942, P2393, P1077, P1311};
 static const kiln_source source95[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces94, .piece_count = 26}};
 static const kiln_uniform uniforms96[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{1048,7,12,0},{1055,8,0,0},{976,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
 static const kiln_axis axes97[] = {{"worker", 1040, 1}};
 static const kiln_dispatch dispatches98[] = {
     {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
     {.name = "multiply", .source = source95, .slots = slots7, .slot_count = 12, .uniforms = uniforms96, .uniform_count = 34, .axes = axes97, .axis_count = 1, .workgroup = {159, 9, 9}}};
-static const char *const pieces99[] = {P1885, P758, P759, P1886};
+static const char *const pieces99[] = {P2394, P1081, P1082, P2395};
 static const kiln_source source100[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces99, .piece_count = 4}};
 static const kiln_slot slots101[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms102[] = {{1502,4,0,0},{1510,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{1463,5,12,0},{17,6,0,0},{30,6,4,0},{38,6,8,0},{1378,6,12,0},{1338,7,0,0},{263,7,4,0}};
 static const kiln_axis axes103[] = {{"first_panel", 1463, 64}, {"first_k", 1495, 16}, {"set", 9, 1}};
-static const char *const pieces104[] = {P1887, P788, P1236, P804, P1888, P1240, P1241, P1889, P1707};
+static const char *const pieces104[] = {P2396, P1111, P1559, P1127, P2397, P1563, P1564, P2398, P2216};
 static const kiln_source source105[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces104, .piece_count = 9}};
 static const kiln_slot slots106[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms107[] = {{1518,4,0,0},{1578,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{406,5,4,0},{420,5,8,0},{434,5,12,0},{448,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1547,7,8,0},{1463,7,12,0},{1524,8,0,0},{130,8,4,0},{560,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
@@ -170,11 +170,11 @@ static const kiln_arg args110[] = {
 static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source100, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms102, .uniform_count = 14, .axes = axes103, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "multiply", .source = source105, .flags = 1, .slots = slots106, .slot_count = 11, .uniforms = uniforms107, .uniform_count = 27, .axes = axes108, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char *const pieces112[] = {P1885, P758, P759, P1890};
+static const char *const pieces112[] = {P2394, P1081, P1082, P2399};
 static const kiln_source source113[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces112, .piece_count = 4}};
 static const kiln_uniform uniforms114[] = {{1648,4,0,0},{1510,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{1616,5,12,0},{17,6,0,0},{30,6,4,0},{38,6,8,0},{1378,6,12,0},{1338,7,0,0},{263,7,4,0}};
 static const kiln_axis axes115[] = {{"first_panel", 1616, 64}, {"first_k", 1495, 16}, {"set", 9, 1}};
-static const char *const pieces116[] = {P1887, P788, P1236, P804, P1888, P1240, P1241, P1891, P1710};
+static const char *const pieces116[] = {P2396, P1111, P1559, P1127, P2397, P1563, P1564, P2400, P2219};
 static const kiln_source source117[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces116, .piece_count = 9}};
 static const kiln_uniform uniforms118[] = {{1656,4,0,0},{1716,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{406,5,4,0},{420,5,8,0},{434,5,12,0},{448,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1685,7,8,0},{1616,7,12,0},{1662,8,0,0},{130,8,4,0},{560,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
 static const kiln_axis axes119[] = {{"row_task", 1656, 1}, {"panel_task", 1716, 1}, {"set", 9, 1}};
@@ -185,12 +185,12 @@ static const kiln_arg args120[] = {
 static const kiln_dispatch dispatches121[] = {
     {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms114, .uniform_count = 14, .axes = axes115, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "multiply", .source = source117, .flags = 1, .slots = slots106, .slot_count = 11, .uniforms = uniforms118, .uniform_count = 27, .axes = axes119, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char *const pieces122[] = {P1247, P788, P1239, P1248, P1249, P1250, P1892};
+static const char *const pieces122[] = {P1570, P1111, P1562, P1571, P1572, P1573, P2401};
 static const kiln_source source123[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces122, .piece_count = 7}};
 static const kiln_slot slots124[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms125[] = {{1757,2,0,0},{1782,2,4,0},{1768,2,8,0},{406,2,12,0},{420,3,0,0},{434,3,4,0},{448,3,8,0},{1790,3,12,0},{1794,4,0,0},{1798,4,4,0},{1802,4,8,0},{621,4,12,0},{1778,5,0,0},{1774,5,4,0},{13,5,8,0},{560,5,12,0},{1806,6,0,0},{1761,6,4,0},{618,6,8,0},{1762,6,12,0},{1808,7,0,0}};
 static const kiln_axis axes126[] = {{"x", 1757, 1}, {"first", 1761, 16}, {"line", 1768, 1}};
-static const char *const pieces127[] = {P1893, P788, P1236, P804, P1717, P1240, P1241, P1894, P1710};
+static const char *const pieces127[] = {P2402, P1111, P1559, P1127, P2226, P1563, P1564, P2403, P2219};
 static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 9}};
 static const kiln_slot slots129[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms130[] = {{1656,4,0,0},{1716,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{1790,5,4,0},{1794,5,8,0},{1798,5,12,0},{1802,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1685,7,8,0},{1616,7,12,0},{1662,8,0,0},{130,8,4,0},{1806,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
@@ -204,11 +204,11 @@ static const kiln_dispatch dispatches133[] = {
     {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms114, .uniform_count = 14, .axes = axes115, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "stage", .source = source123, .flags = 1, .slots = slots124, .slot_count = 8, .uniforms = uniforms125, .uniform_count = 21, .axes = axes126, .axis_count = 3},
     {.name = "multiply", .source = source128, .flags = 1, .slots = slots129, .slot_count = 11, .uniforms = uniforms130, .uniform_count = 27, .axes = axes119, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char *const pieces134[] = {P1895, P758, P759, P1896};
+static const char *const pieces134[] = {P2404, P1081, P1082, P2405};
 static const kiln_source source135[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces134, .piece_count = 4}};
 static const kiln_uniform uniforms136[] = {{1338,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1378,6,4,0},{1345,6,8,0},{17,6,12,0},{263,7,0,0}};
 static const kiln_axis axes137[] = {{"s", 1338, 1}, {"k", 1370, 1}, {"set", 9, 1}};
-static const char *const pieces138[] = {P1897, P788, P1236, P804, P816, P1722, P502, P132, P1898, P1899};
+static const char *const pieces138[] = {P2406, P1111, P1559, P1127, P1139, P2231, P827, P133, P2407, P2408};
 static const kiln_source source139[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces138, .piece_count = 10}};
 static const kiln_slot slots140[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms141[] = {{1338,4,0,0},{295,4,4,0},{331,4,8,0},{367,4,12,0},{263,5,0,0},{130,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1378,7,12,0},{532,8,0,0},{536,8,4,0},{540,8,8,0},{544,8,12,0},{548,9,0,0},{552,9,4,0},{554,9,8,0},{558,9,12,0}};
@@ -219,16 +219,16 @@ static const kiln_arg args143[] = {
 static const kiln_dispatch dispatches144[] = {
     {.name = "pack", .source = source135, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms136, .uniform_count = 13, .axes = axes137, .axis_count = 3},
     {.name = "multiply", .source = source139, .slots = slots140, .slot_count = 10, .uniforms = uniforms141, .uniform_count = 24, .axes = axes142, .axis_count = 3, .workgroup = {167, 635, 9}}};
-static const char *const pieces145[] = {P1897, P788, P1236, P804, P816, P1722, P502, P132, P1900, P1899};
+static const char *const pieces145[] = {P2406, P1111, P1559, P1127, P1139, P2231, P827, P133, P2409, P2408};
 static const kiln_source source146[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces145, .piece_count = 10}};
 static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source135, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms136, .uniform_count = 13, .axes = axes137, .axis_count = 3},
     {.name = "multiply", .source = source146, .slots = slots140, .slot_count = 10, .uniforms = uniforms141, .uniform_count = 24, .axes = axes142, .axis_count = 3, .workgroup = {167, 635, 9}}};
-static const char *const pieces148[] = {P1901, P758, P759, P1902};
+static const char *const pieces148[] = {P2410, P1081, P1082, P2411};
 static const kiln_source source149[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces148, .piece_count = 4}};
 static const kiln_uniform uniforms150[] = {{3236,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1616,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
 static const kiln_axis axes151[] = {{"s", 3236, 1}, {"k", 1370, 1}, {"set", 9, 1}};
-static const char *const pieces152[] = {P1903, P788, P1236, P804, P1729, P1730, P858, P502, P132, P1904, P1905};
+static const char *const pieces152[] = {P2412, P1111, P1559, P1127, P2238, P2239, P1181, P827, P133, P2413, P2414};
 static const kiln_source source153[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces152, .piece_count = 11}};
 static const kiln_uniform uniforms154[] = {{130,4,0,0},{1616,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1338,7,12,0},{1378,8,0,0},{532,8,4,0},{536,8,8,0},{540,8,12,0},{544,9,0,0},{548,9,4,0},{552,9,8,0},{554,9,12,0},{558,10,0,0}};
 static const kiln_axis axes155[] = {{"u", 130, 1}, {"v", 1616, 1}, {"set", 9, 1}};
@@ -238,18 +238,18 @@ static const kiln_arg args156[] = {
 static const kiln_dispatch dispatches157[] = {
     {.name = "pack", .source = source149, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms150, .uniform_count = 15, .axes = axes151, .axis_count = 3},
     {.name = "multiply", .source = source153, .slots = slots106, .slot_count = 11, .uniforms = uniforms154, .uniform_count = 25, .axes = axes155, .axis_count = 3, .workgroup = {167, 9, 9}}};
-static const char *const pieces158[] = {P1906, P758, P759, P1907};
+static const char *const pieces158[] = {P2415, P1081, P1082, P2416};
 static const kiln_source source159[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces158, .piece_count = 4}};
-static const char *const pieces160[] = {P1908, P788, P1236, P804, P1736, P865, P1909, P132, P1910, P1905};
+static const char *const pieces160[] = {P2417, P1111, P1559, P1127, P2245, P1188, P2418, P133, P2419, P2414};
 static const kiln_source source161[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces160, .piece_count = 10}};
 static const kiln_dispatch dispatches162[] = {
     {.name = "pack", .source = source159, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms150, .uniform_count = 15, .axes = axes151, .axis_count = 3},
     {.name = "multiply", .source = source161, .slots = slots106, .slot_count = 11, .uniforms = uniforms154, .uniform_count = 25, .axes = axes155, .axis_count = 3, .workgroup = {167, 9, 9}}};
-static const char *const pieces163[] = {P1906, P758, P759, P1911};
+static const char *const pieces163[] = {P2415, P1081, P1082, P2420};
 static const kiln_source source164[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces163, .piece_count = 4}};
 static const kiln_uniform uniforms165[] = {{3373,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1463,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
 static const kiln_axis axes166[] = {{"s", 3373, 1}, {"k", 1370, 1}, {"set", 9, 1}};
-static const char *const pieces167[] = {P1908, P788, P1236, P804, P1740, P870, P871, P502, P132, P1912, P1913};
+static const char *const pieces167[] = {P2417, P1111, P1559, P1127, P2249, P1193, P1194, P827, P133, P2421, P2422};
 static const kiln_source source168[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces167, .piece_count = 11}};
 static const kiln_uniform uniforms169[] = {{130,4,0,0},{1463,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1338,7,12,0},{1378,8,0,0},{532,8,4,0},{536,8,8,0},{540,8,12,0},{544,9,0,0},{548,9,4,0},{552,9,8,0},{554,9,12,0},{558,10,0,0}};
 static const kiln_axis axes170[] = {{"u", 130, 1}, {"v", 1463, 1}, {"set", 9, 1}};
@@ -259,12 +259,12 @@ static const kiln_arg args171[] = {
 static const kiln_dispatch dispatches172[] = {
     {.name = "pack", .source = source164, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms165, .uniform_count = 15, .axes = axes166, .axis_count = 3},
     {.name = "multiply", .source = source168, .slots = slots106, .slot_count = 11, .uniforms = uniforms169, .uniform_count = 25, .axes = axes170, .axis_count = 3, .workgroup = {655, 9, 9}}};
-static const char *const pieces173[] = {P1914, P758, P759, P1915};
+static const char *const pieces173[] = {P2423, P1081, P1082, P2424};
 static const kiln_source source174[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces173, .piece_count = 4}};
 static const kiln_slot slots175[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms176[] = {{1443,7,0,0},{1370,7,4,0},{265,7,8,0},{261,7,12,0},{247,8,0,0},{253,8,4,0},{257,8,8,0},{30,8,12,0},{38,9,0,0},{1410,9,4,0},{3299,9,8,0},{1345,9,12,0},{17,10,0,0},{1338,10,4,0}};
 static const kiln_axis axes177[] = {{"s", 1443, 1}, {"k", 1370, 1}, {"set", 9, 1}};
-static const char *const pieces178[] = {P1916, P788, P1236, P804, P1746, P878, P879, P502, P132, P1917, P1918};
+static const char *const pieces178[] = {P2425, P1111, P1559, P1127, P2255, P1201, P1202, P827, P133, P2426, P2427};
 static const kiln_source source179[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces178, .piece_count = 11}};
 static const kiln_slot slots180[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms181[] = {{3301,7,0,0},{1410,7,4,0},{295,7,8,0},{331,7,12,0},{367,8,0,0},{130,8,4,0},{1345,8,8,0},{13,8,12,0},{406,9,0,0},{420,9,4,0},{434,9,8,0},{448,9,12,0},{621,10,0,0},{560,10,4,0},{618,10,8,0},{1338,10,12,0},{3299,11,0,0},{532,11,4,0},{536,11,8,0},{540,11,12,0},{544,12,0,0},{548,12,4,0},{552,12,8,0},{554,12,12,0},{558,13,0,0}};
@@ -279,10 +279,10 @@ static const kiln_arg args184[] = {
 static const kiln_dispatch dispatches185[] = {
     {.name = "pack", .source = source174, .flags = 5, .slots = slots175, .slot_count = 11, .uniforms = uniforms176, .uniform_count = 14, .axes = axes177, .axis_count = 3},
     {.name = "multiply", .source = source179, .flags = 1, .slots = slots180, .slot_count = 14, .uniforms = uniforms181, .uniform_count = 25, .axes = axes182, .axis_count = 3, .workgroup = {119, 4, 9}}};
-static const char *const pieces186[] = {P1906, P758, P759, P1919};
+static const char *const pieces186[] = {P2415, P1081, P1082, P2428};
 static const kiln_source source187[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces186, .piece_count = 4}};
 static const kiln_uniform uniforms188[] = {{1443,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1410,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
-static const char *const pieces189[] = {P1920, P788, P1236, P804, P816, P817, P502, P132, P1921, P1922};
+static const char *const pieces189[] = {P2429, P1111, P1559, P1127, P1139, P1140, P827, P133, P2430, P2431};
 static const kiln_source source190[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces189, .piece_count = 10}};
 static const kiln_uniform uniforms191[] = {{1451,4,0,0},{1410,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{130,5,8,0},{1345,5,12,0},{13,6,0,0},{406,6,4,0},{420,6,8,0},{434,6,12,0},{448,7,0,0},{621,7,4,0},{560,7,8,0},{618,7,12,0},{1338,8,0,0},{1378,8,4,0},{532,8,8,0},{536,8,12,0},{540,9,0,0},{544,9,4,0},{548,9,8,0},{552,9,12,0},{554,10,0,0},{558,10,4,0}};
 static const kiln_axis axes192[] = {{"u", 1451, 1}, {"v", 1410, 1}, {"set", 9, 1}};
@@ -429,7 +429,7 @@ static const uint8_t code203[] = {
 static const kiln_code costs204[] = {
     1810,1905,1993,2064,2155,2226,2357,2445,2530,2697,2893,2960,3027,3090,3153,123,643,780,962,1128,
     1192,0,0,0,0,0,0,0,0,0,0,};
-const kiln_op_table kiln_std_fully_connected_table = {.version = 5, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args195, .arg_count = 4, .outputs = outputs196, .output_count = 1, .requirements = requirements201, .requirement_count = 4, .variants = variants202, .variant_count = 31, .code = code203, .costs = costs204};
+const kiln_op_table kiln_std_fully_connected_table = {.version = 6, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args195, .arg_count = 4, .outputs = outputs196, .output_count = 1, .requirements = requirements201, .requirement_count = 4, .variants = variants202, .variant_count = 31, .code = code203, .costs = costs204};
 
 
 kiln_std_fully_connected_args kiln_std_fully_connected_defaults(void)

@@ -13,7 +13,7 @@
 #undef indices
 #undef axis
 #undef dst
-static const char *const pieces0[] = {P1450, P480, P1451, P1452, P502, P132, P1453};
+static const char *const pieces0[] = {P1909, P805, P1910, P1911, P827, P133, P1912};
 static const kiln_source source1[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{385,10,8,0},{91,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{360,13,0,0},{364,13,4,0},{368,13,8,0},{372,13,12,0},{376,14,0,0},{380,14,4,0},{92,14,8,0},{382,14,12,0}};
@@ -21,7 +21,7 @@ static const kiln_axis axes4[] = {{"i", 384, 1}, {"y", 102, 1}, {"z", 106, 1}, {
 static const kiln_format formats5[] = {{1,1},{7,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 15, .uniforms = uniforms3, .uniform_count = 48, .axes = axes4, .axis_count = 4}};
-static const char *const pieces7[] = {P1454, P480, P1451, P1452, P502, P503, P498, P1455};
+static const char *const pieces7[] = {P1913, P805, P1910, P1911, P827, P828, P823, P1914};
 static const kiln_source source8[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces7, .piece_count = 8}};
 static const kiln_uniform uniforms9[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
 static const kiln_axis axes10[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
@@ -54,7 +54,7 @@ static const uint8_t code19[] = {
     2,37,37,3,39,0,0,0,0,255,0,0,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
     20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,30,33,3,91,0,0,0,0,4,19,3,0,254,25,3,65,
     1,0,0,39,0,64,3,91,0,0,0,0,0,};
-const kiln_op_table kiln_std_gather_table = {.version = 5, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args13, .arg_count = 4, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 2, .code = code19};
+const kiln_op_table kiln_std_gather_table = {.version = 6, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args13, .arg_count = 4, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 2, .code = code19};
 
 _Static_assert(sizeof(((kiln_std_gather_args *)0)->axis) == 4, "the table's width");
 

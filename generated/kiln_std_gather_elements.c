@@ -13,7 +13,7 @@
 #undef indices
 #undef axis
 #undef dst
-static const char *const pieces0[] = {P1456, P1457, P1458, P1262, P498, P1459};
+static const char *const pieces0[] = {P1915, P1916, P1917, P1585, P823, P1918};
 static const kiln_source source1[] = {{.kernel = "kiln_gather_elements", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{97,3,0,0},{99,3,4,0},{101,3,8,0},{103,3,12,0},{105,4,0,0},{107,4,4,0},{109,4,8,0},{111,4,12,0},{113,5,0,0},{115,5,4,0},{117,5,8,0},{119,5,12,0},{121,6,0,0},{125,6,4,0},{129,6,8,0},{133,6,12,0},{137,7,0,0},{141,7,4,0},{143,7,8,0},{40,7,12,0},{74,8,0,0},{75,8,4,0},{147,8,8,0},{151,8,12,0},{155,9,0,0},{159,9,4,0},{163,9,8,0},{167,9,12,0},{169,10,0,0},{173,10,4,0},{177,10,8,0},{181,10,12,0},{185,11,0,0},{189,11,4,0},{191,11,8,0}};
@@ -41,7 +41,7 @@ static const uint8_t code14[] = {
     4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,
     3,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,2,20,0,0,254,20,0,0,253,20,0,0,252,20,
     0,0,251,20,0,0,255,13,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_elements_table = {.version = 5, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args8, .arg_count = 4, .outputs = outputs9, .output_count = 1, .requirements = requirements12, .requirement_count = 2, .variants = variants13, .variant_count = 1, .code = code14};
+const kiln_op_table kiln_std_gather_elements_table = {.version = 6, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args8, .arg_count = 4, .outputs = outputs9, .output_count = 1, .requirements = requirements12, .requirement_count = 2, .variants = variants13, .variant_count = 1, .code = code14};
 
 _Static_assert(sizeof(((kiln_std_gather_elements_args *)0)->axis) == 4, "the table's width");
 

@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P2394, P2353, P2395, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2547};
+static const char *const pieces0[] = {P2902, P2861, P2903, P2452, P2490, P2863, P2453, P2454, P2497, P2498, P2499, P2864, P2501, P2865, P3055};
 static const kiln_source source1[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces0, .piece_count = 15}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{256,3,0,0},{258,3,4,0},{1437,3,8,0},{284,3,12,0},{1414,4,0,0},{1398,4,4,0},{1393,4,8,0},{134,4,12,0}};
@@ -19,12 +19,12 @@ static const kiln_axis axes4[] = {{"item", 1393, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces7[] = {P2397, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2548};
+static const char *const pieces7[] = {P2905, P2861, P2903, P2452, P2490, P2505, P2506, P2646, P2647, P2510, P2511, P2494, P2512, P2649, P2867, P2515, P2516, P3056};
 static const kiln_source source8[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces7, .piece_count = 18}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1628,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{101,4,0,0},{1736,4,4,0},{258,4,8,0},{1636,4,12,0},{1741,5,0,0},{134,5,4,0},{1761,5,8,0},{1783,5,12,0},{1698,6,0,0},{904,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 1628, 1}};
-static const char *const pieces12[] = {P2399, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P1946, P1947, P1948, P2549};
+static const char *const pieces12[] = {P2907, P2861, P2903, P2452, P2490, P2505, P2506, P2646, P2647, P2510, P2455, P2456, P2457, P3057};
 static const kiln_source source13[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces12, .piece_count = 14}};
 static const kiln_slot slots14[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms15[] = {{1629,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{256,4,0,0},{904,4,4,0},{1698,4,8,0},{284,4,12,0}};
@@ -35,40 +35,40 @@ static const kiln_arg args18[] = {
 static const kiln_dispatch dispatches19[] = {
     {.name = "gather", .source = source8, .flags = 1, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {15, 15, 15}},
     {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 5, .uniforms = uniforms15, .uniform_count = 12, .axes = axes16, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces20[] = {P2401, P2353, P2395, P1943, P1981, P1996, P2015, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2010, P1948, P2550};
+static const char *const pieces20[] = {P2909, P2861, P2903, P2452, P2490, P2505, P2524, P2646, P2647, P2510, P2511, P2494, P2512, P2649, P2867, P2515, P2516, P2519, P2457, P3058};
 static const kiln_source source21[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces20, .piece_count = 20}};
 static const kiln_slot slots22[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms23[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1861,3,0,0},{1867,3,4,0},{1635,3,8,0},{1699,3,12,0},{1414,4,0,0},{101,4,4,0},{1736,4,8,0},{258,4,12,0},{1636,5,0,0},{1913,5,4,0},{134,5,8,0},{1761,5,12,0},{1783,6,0,0},{256,6,4,0},{284,6,8,0}};
 static const kiln_axis axes24[] = {{"item", 1856, 1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source21, .flags = 3, .slots = slots22, .slot_count = 7, .uniforms = uniforms23, .uniform_count = 19, .axes = axes24, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces26[] = {P2403, P2365, P2404, P2149, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
+static const char *const pieces26[] = {P2911, P2873, P2912, P2658, P2533, P2875, P2876, P2554, P2670, P3059, P2551, P2878};
 static const kiln_source source27[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces26, .piece_count = 12}};
 static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms29[] = {{60,2,0,0},{138,2,4,0},{256,2,8,0},{258,2,12,0},{260,3,0,0},{134,3,4,0}};
 static const kiln_axis axes30[] = {{"item", 133, 1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "", .source = source27, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces32[] = {P2406, P2365, P2407, P2372, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
+static const char *const pieces32[] = {P2914, P2873, P2915, P2880, P2533, P2875, P2876, P2554, P2670, P3059, P2551, P2878};
 static const kiln_source source33[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces32, .piece_count = 12}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces35[] = {P2403, P2365, P2404, P2155, P2024, P2367, P2368, P2045, P2161, P2551, P2042, P2370};
+static const char *const pieces35[] = {P2911, P2873, P2912, P2664, P2533, P2875, P2876, P2554, P2670, P3059, P2551, P2878};
 static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces35, .piece_count = 12}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "", .source = source36, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces38[] = {P2408, P2365, P2404, P2170, P2024, P2367, P2552, P2058, P2374, P2375};
+static const char *const pieces38[] = {P2916, P2873, P2912, P2679, P2533, P2875, P3060, P2567, P2882, P2883};
 static const kiln_source source39[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces38, .piece_count = 10}};
 static const kiln_uniform uniforms40[] = {{60,2,0,0},{429,2,4,0},{256,2,8,0},{1933,2,12,0},{422,3,0,0},{134,3,4,0},{258,3,8,0},{425,3,12,0}};
 static const kiln_axis axes41[] = {{"item", 502, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .slots = slots28, .slot_count = 4, .uniforms = uniforms40, .uniform_count = 8, .axes = axes41, .axis_count = 1, .workgroup = {461, 15, 15}}};
-static const char *const pieces43[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2553, P2078, P2079};
+static const char *const pieces43[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2886, P2689, P2690, P2584, P3061, P2587, P2588};
 static const kiln_source source44[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces43, .piece_count = 17}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms46[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{258,4,12,0},{859,5,0,0},{784,5,4,0},{904,5,8,0}};
 static const kiln_axis axes47[] = {{"item", 830, 1}};
-static const char *const pieces48[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2554, P2384};
+static const char *const pieces48[] = {P2921, P2884, P2919, P2573, P2574, P2575, P2576, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P3062, P2892};
 static const kiln_source source49[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces48, .piece_count = 16}};
 static const kiln_slot slots50[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{256,4,12,0},{859,5,0,0},{904,5,4,0}};
@@ -78,34 +78,34 @@ static const kiln_arg args53[] = {
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source44, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces55[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2555, P2078, P2079};
+static const char *const pieces55[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P3063, P2587, P2588};
 static const kiln_source source56[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char *const pieces57[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2556, P2384};
+static const char *const pieces57[] = {P2921, P2884, P2919, P2573, P2574, P2575, P2576, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P3064, P2892};
 static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 16}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "gather", .source = source56, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces60[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2553, P2078, P2079};
+static const char *const pieces60[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P3061, P2587, P2588};
 static const kiln_source source61[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces60, .piece_count = 17}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "gather", .source = source61, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces63[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2557, P2078, P2389};
+static const char *const pieces63[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P3065, P2587, P2897};
 static const kiln_source source64[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces63, .piece_count = 21}};
 static const kiln_slot slots65[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms66[] = {{60,2,0,0},{1145,2,4,0},{1157,2,8,0},{973,2,12,0},{1004,3,0,0},{967,3,4,0},{134,3,8,0},{284,3,12,0},{744,4,0,0},{283,4,4,0},{258,4,8,0},{859,4,12,0},{256,5,0,0}};
 static const kiln_axis axes67[] = {{"item", 960, 1}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "", .source = source64, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces69[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2558, P2078, P2389};
+static const char *const pieces69[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P3066, P2587, P2897};
 static const kiln_source source70[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces69, .piece_count = 21}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source70, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces72[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2557, P2078, P2389};
+static const char *const pieces72[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P3065, P2587, P2897};
 static const kiln_source source73[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces72, .piece_count = 21}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces75[] = {P2420, P2376, P2411, P502, P2095, P2096, P2097, P2392, P2559};
+static const char *const pieces75[] = {P2928, P2884, P2919, P827, P2604, P2605, P2606, P2900, P3067};
 static const kiln_source source76[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces75, .piece_count = 9}};
 static const kiln_slot slots77[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms78[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1196,3,0,0},{1217,3,4,0},{1235,3,8,0},{1253,3,12,0},{1271,4,0,0},{1289,4,4,0},{1301,4,8,0},{1313,4,12,0},{1325,5,0,0},{1337,5,4,0},{284,5,8,0},{1349,5,12,0},{1353,6,0,0},{1357,6,4,0},{1361,6,8,0},{1365,6,12,0},{258,7,0,0},{1369,7,4,0},{1197,7,8,0},{1165,7,12,0},{1186,8,0,0},{1182,8,4,0},{1178,8,8,0},{1371,8,12,0},{1375,9,0,0},{1379,9,4,0},{1383,9,8,0},{1387,9,12,0},{256,10,0,0},{1391,10,4,0}};
@@ -188,7 +188,7 @@ static const uint8_t code86[] = {
     0,6,31,1,0,4,0,0,3,75,7,0,0,51,3,173,1,0,0,25,3,11,1,0,0,39,3,60,0,0,0,1,0,4,0,0,0,0,};
 static const kiln_code costs87[] = {
     0,0,0,31,31,31,329,623,623,623,936,936,936,0,0,0,};
-const kiln_op_table kiln_std_global_average_pool_table = {.version = 5, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args81, .arg_count = 2, .outputs = outputs82, .output_count = 1, .requirements = requirements84, .requirement_count = 1, .variants = variants85, .variant_count = 16, .code = code86, .costs = costs87};
+const kiln_op_table kiln_std_global_average_pool_table = {.version = 6, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args81, .arg_count = 2, .outputs = outputs82, .output_count = 1, .requirements = requirements84, .requirement_count = 1, .variants = variants85, .variant_count = 16, .code = code86, .costs = costs87};
 
 
 kiln_std_global_average_pool_args kiln_std_global_average_pool_defaults(void)

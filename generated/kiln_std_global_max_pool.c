@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P2352, P2438, P2439, P2440, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2560};
+static const char *const pieces0[] = {P2860, P2946, P2947, P2948, P2452, P2490, P2863, P2453, P2454, P2497, P2498, P2499, P2864, P2501, P2865, P3068};
 static const kiln_source source1[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces0, .piece_count = 16}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{256,2,12,0},{258,3,0,0},{1437,3,4,0},{284,3,8,0},{60,3,12,0},{1414,4,0,0},{1398,4,4,0},{1393,4,8,0},{134,4,12,0}};
@@ -19,36 +19,36 @@ static const kiln_axis axes4[] = {{"item", 1393, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces7[] = {P2363, P2438, P2439, P2440, P1943, P1981, P1996, P2015, P2442, P2443, P2001, P2002, P1985, P2003, P2140, P2444, P2006, P2007, P2010, P1948, P2561};
+static const char *const pieces7[] = {P2871, P2946, P2947, P2948, P2452, P2490, P2505, P2524, P2950, P2951, P2510, P2511, P2494, P2512, P2649, P2952, P2515, P2516, P2519, P2457, P3069};
 static const kiln_source source8[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces7, .piece_count = 21}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{1741,2,12,0},{1747,3,0,0},{1635,3,4,0},{1699,3,8,0},{1414,3,12,0},{101,4,0,0},{1793,4,4,0},{258,4,8,0},{1636,4,12,0},{1798,5,0,0},{134,5,4,0},{1818,5,8,0},{1840,5,12,0},{256,6,0,0},{284,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 1736, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {15, 15, 15}}};
-static const char *const pieces13[] = {P2017, P2446, P2439, P2447, P2448, P2024, P2367, P2368, P2045, P2161, P2562, P2042, P2370};
+static const char *const pieces13[] = {P2526, P2954, P2947, P2955, P2956, P2533, P2875, P2876, P2554, P2670, P3070, P2551, P2878};
 static const kiln_source source14[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{138,2,0,0},{256,2,4,0},{258,2,8,0},{260,2,12,0},{134,3,0,0},{60,3,4,0}};
 static const kiln_axis axes17[] = {{"item", 133, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces19[] = {P2017, P2446, P2439, P2447, P2450, P2024, P2367, P2368, P2045, P2161, P2562, P2042, P2370};
+static const char *const pieces19[] = {P2526, P2954, P2947, P2955, P2958, P2533, P2875, P2876, P2554, P2670, P3070, P2551, P2878};
 static const kiln_source source20[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces19, .piece_count = 13}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source20, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces22[] = {P2056, P2446, P2439, P2451, P2450, P2024, P2367, P2563, P2058, P2374, P2375};
+static const char *const pieces22[] = {P2565, P2954, P2947, P2959, P2958, P2533, P2875, P3071, P2567, P2882, P2883};
 static const kiln_source source23[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces22, .piece_count = 11}};
 static const kiln_uniform uniforms24[] = {{429,2,0,0},{256,2,4,0},{1866,2,8,0},{422,2,12,0},{134,3,0,0},{60,3,4,0},{258,3,8,0},{425,3,12,0}};
 static const kiln_axis axes25[] = {{"item", 502, 1}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "", .source = source23, .slots = slots15, .slot_count = 4, .uniforms = uniforms24, .uniform_count = 8, .axes = axes25, .axis_count = 1, .workgroup = {461, 15, 15}}};
-static const char *const pieces27[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2455, P2456, P2075, P2564, P2078, P2079};
+static const char *const pieces27[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2886, P2963, P2964, P2584, P3072, P2587, P2588};
 static const kiln_source source28[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces27, .piece_count = 18}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms30[] = {{841,2,0,0},{853,2,4,0},{528,2,8,0},{608,2,12,0},{734,3,0,0},{522,3,4,0},{134,3,8,0},{284,3,12,0},{60,4,0,0},{744,4,4,0},{283,4,8,0},{258,4,12,0},{859,5,0,0},{784,5,4,0},{904,5,8,0}};
 static const kiln_axis axes31[] = {{"item", 830, 1}};
-static const char *const pieces32[] = {P2380, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2565, P2384};
+static const char *const pieces32[] = {P2888, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P3073, P2892};
 static const kiln_source source33[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces32, .piece_count = 17}};
 static const kiln_slot slots34[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms35[] = {{841,2,0,0},{853,2,4,0},{528,2,8,0},{608,2,12,0},{734,3,0,0},{522,3,4,0},{134,3,8,0},{284,3,12,0},{60,4,0,0},{744,4,4,0},{283,4,8,0},{256,4,12,0},{859,5,0,0},{904,5,4,0}};
@@ -59,34 +59,34 @@ static const kiln_arg args38[] = {
 static const kiln_dispatch dispatches39[] = {
     {.name = "gather", .source = source28, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces40[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2566, P2078, P2079};
+static const char *const pieces40[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P3074, P2587, P2588};
 static const kiln_source source41[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces40, .piece_count = 18}};
-static const char *const pieces42[] = {P2380, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2567, P2384};
+static const char *const pieces42[] = {P2888, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P3075, P2892};
 static const kiln_source source43[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces42, .piece_count = 17}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "gather", .source = source41, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source43, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces45[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2564, P2078, P2079};
+static const char *const pieces45[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P3072, P2587, P2588};
 static const kiln_source source46[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces45, .piece_count = 18}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "gather", .source = source46, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
     {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces48[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2568, P2078, P2389};
+static const char *const pieces48[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P3076, P2587, P2897};
 static const kiln_source source49[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces48, .piece_count = 22}};
 static const kiln_slot slots50[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{1145,2,0,0},{1157,2,4,0},{973,2,8,0},{1004,2,12,0},{967,3,0,0},{134,3,4,0},{284,3,8,0},{60,3,12,0},{744,4,0,0},{283,4,4,0},{258,4,8,0},{859,4,12,0},{256,5,0,0}};
 static const kiln_axis axes52[] = {{"item", 960, 1}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces54[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2569, P2078, P2389};
+static const char *const pieces54[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P3077, P2587, P2897};
 static const kiln_source source55[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces54, .piece_count = 22}};
 static const kiln_dispatch dispatches56[] = {
     {.name = "", .source = source55, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces57[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2568, P2078, P2389};
+static const char *const pieces57[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P3076, P2587, P2897};
 static const kiln_source source58[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces57, .piece_count = 22}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
-static const char *const pieces60[] = {P2391, P2453, P2439, P2454, P502, P2095, P2096, P2436, P2392, P2570};
+static const char *const pieces60[] = {P2899, P2961, P2947, P2962, P827, P2604, P2605, P2944, P2900, P3078};
 static const kiln_source source61[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces60, .piece_count = 10}};
 static const kiln_slot slots62[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms63[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{1196,2,12,0},{1217,3,0,0},{1235,3,4,0},{1253,3,8,0},{1271,3,12,0},{1289,4,0,0},{1301,4,4,0},{1313,4,8,0},{1325,4,12,0},{1337,5,0,0},{284,5,4,0},{1349,5,8,0},{1353,5,12,0},{1357,6,0,0},{1361,6,4,0},{1365,6,8,0},{258,6,12,0},{1369,7,0,0},{1197,7,4,0},{1165,7,8,0},{1186,7,12,0},{1182,8,0,0},{1178,8,4,0},{1371,8,8,0},{1375,8,12,0},{1379,9,0,0},{1383,9,4,0},{1387,9,8,0},{256,9,12,0},{1391,10,0,0}};
@@ -166,7 +166,7 @@ static const uint8_t code71[] = {
     60,0,0,0,1,0,4,0,0,0,0,};
 static const kiln_code costs72[] = {
     0,0,31,31,329,623,623,623,936,936,936,0,0,0,};
-const kiln_op_table kiln_std_global_max_pool_table = {.version = 5, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args66, .arg_count = 2, .outputs = outputs67, .output_count = 1, .requirements = requirements69, .requirement_count = 1, .variants = variants70, .variant_count = 14, .code = code71, .costs = costs72};
+const kiln_op_table kiln_std_global_max_pool_table = {.version = 6, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args66, .arg_count = 2, .outputs = outputs67, .output_count = 1, .requirements = requirements69, .requirement_count = 1, .variants = variants70, .variant_count = 14, .code = code71, .costs = costs72};
 
 
 kiln_std_global_max_pool_args kiln_std_global_max_pool_defaults(void)

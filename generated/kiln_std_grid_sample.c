@@ -15,7 +15,7 @@
 #undef padding
 #undef align_corners
 #undef dst
-static const char *const pieces0[] = {P2586, P2582, P2587, P2588, P2589, P527, P518, P2590};
+static const char *const pieces0[] = {P3180, P3176, P3181, P3182, P3183, P506, P507, P3184};
 static const kiln_source source1[] = {{.kernel = "kiln_grid_sample", .options = "", .pieces = pieces0, .piece_count = 8}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{167,3,0,0},{169,3,4,0},{171,3,8,0},{173,3,12,0},{175,4,0,0},{177,4,4,0},{179,4,8,0},{181,4,12,0},{183,5,0,0},{78,5,4,0},{185,5,8,0},{63,5,12,0},{187,6,0,0},{145,6,4,0},{192,6,8,0},{196,6,12,0},{200,7,0,0},{204,7,4,0},{208,7,8,0},{24,7,12,0},{20,8,0,0},{146,8,4,0},{123,8,8,0},{210,8,12,0},{214,9,0,0},{218,9,4,0},{222,9,8,0},{226,9,12,0},{228,10,0,0},{230,10,4,0},{234,10,8,0},{238,10,12,0},{242,11,0,0},{246,11,4,0},{147,11,8,0},{248,11,12,0}};
@@ -60,7 +60,7 @@ static const uint8_t code21[] = {
     5,0,253,19,5,0,252,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,9,4,36,0,1,9,2,20,1,0,254,20,1,0,253,
     20,1,0,252,20,1,0,255,13,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,20,5,0,254,20,5,0,253,20,5,
     0,252,20,5,0,255,13,5,17,5,};
-const kiln_op_table kiln_std_grid_sample_table = {.version = 5, .name = "grid_sample", .args_size = sizeof(kiln_std_grid_sample_args), .args = args10, .arg_count = 6, .outputs = outputs11, .output_count = 1, .requirements = requirements19, .requirement_count = 8, .variants = variants20, .variant_count = 1, .code = code21};
+const kiln_op_table kiln_std_grid_sample_table = {.version = 6, .name = "grid_sample", .args_size = sizeof(kiln_std_grid_sample_args), .args = args10, .arg_count = 6, .outputs = outputs11, .output_count = 1, .requirements = requirements19, .requirement_count = 8, .variants = variants20, .variant_count = 1, .code = code21};
 
 _Static_assert(sizeof(((kiln_std_grid_sample_args *)0)->mode) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_grid_sample_args *)0)->padding) == 4, "the table's width");

@@ -15,7 +15,7 @@
 #undef padding
 #undef align_corners
 #undef dst
-static const char *const pieces0[] = {P2591, P2582, P2587, P2588, P2592, P1148, P132, P2593};
+static const char *const pieces0[] = {P3185, P3176, P3181, P3182, P3186, P1471, P133, P3187};
 static const kiln_source source1[] = {{.kernel = "kiln_grid_sample3d", .options = "", .pieces = pieces0, .piece_count = 8}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{185,3,0,0},{187,3,4,0},{189,3,8,0},{191,3,12,0},{193,4,0,0},{195,4,4,0},{197,4,8,0},{199,4,12,0},{201,5,0,0},{203,5,4,0},{205,5,8,0},{207,5,12,0},{82,6,0,0},{209,6,4,0},{67,6,8,0},{211,6,12,0},{159,7,0,0},{216,7,4,0},{220,7,8,0},{224,7,12,0},{228,8,0,0},{232,8,4,0},{236,8,8,0},{26,8,12,0},{22,9,0,0},{18,9,4,0},{160,9,8,0},{137,9,12,0},{238,10,0,0},{242,10,4,0},{246,10,8,0},{250,10,12,0},{254,11,0,0},{258,11,4,0},{260,11,8,0},{262,11,12,0},{266,12,0,0},{270,12,4,0},{274,12,8,0},{278,12,12,0},{282,13,0,0},{161,13,4,0},{284,13,8,0}};
@@ -61,7 +61,7 @@ static const uint8_t code21[] = {
     2,8,2,6,3,7,3,8,3,9,4,36,0,1,9,2,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,20,0,
     0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,5,0,254,20,5,0,253,20,5,0,252,20,5,0,251,20,5,
     0,255,13,5,17,5,};
-const kiln_op_table kiln_std_grid_sample3d_table = {.version = 5, .name = "grid_sample3d", .args_size = sizeof(kiln_std_grid_sample3d_args), .args = args10, .arg_count = 6, .outputs = outputs11, .output_count = 1, .requirements = requirements19, .requirement_count = 8, .variants = variants20, .variant_count = 1, .code = code21};
+const kiln_op_table kiln_std_grid_sample3d_table = {.version = 6, .name = "grid_sample3d", .args_size = sizeof(kiln_std_grid_sample3d_args), .args = args10, .arg_count = 6, .outputs = outputs11, .output_count = 1, .requirements = requirements19, .requirement_count = 8, .variants = variants20, .variant_count = 1, .code = code21};
 
 _Static_assert(sizeof(((kiln_std_grid_sample3d_args *)0)->mode) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_grid_sample3d_args *)0)->padding) == 4, "the table's width");

@@ -15,17 +15,17 @@
 #undef groups
 #undef epsilon
 #undef dst
-static const char *const pieces0[] = {P2311, P2257, P2212, P2213, P2258, P502, P2312, P2313};
+static const char *const pieces0[] = {P2820, P2766, P2721, P2722, P2767, P827, P2821, P2822};
 static const kiln_source source1[] = {{.kernel = "kiln_group_norm_measure", .options = "", .pieces = pieces0, .piece_count = 8}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{172,2,0,0},{183,2,4,0},{187,2,8,0},{191,2,12,0},{195,3,0,0},{150,3,4,0},{138,3,8,0},{134,3,12,0},{10,4,0,0},{217,4,4,0},{221,4,8,0},{225,4,12,0},{229,5,0,0},{233,5,4,0},{237,5,8,0},{239,5,12,0},{133,6,0,0},{149,6,4,0},{241,6,8,0},{243,7,0,3}};
 static const kiln_axis axes4[] = {{"i", 172, 1}, {"y", 183, 1}, {"z", 187, 1}, {"b", 191, 1}};
-static const char *const pieces5[] = {P2314, P2230, P2212, P2213, P2232, P2252, P2241, P2315, P2316, P2317, P2318, P2319};
+static const char *const pieces5[] = {P2823, P2739, P2721, P2722, P2741, P2761, P2750, P2824, P2825, P2826, P2827, P2828};
 static const kiln_source source6[] = {{.kernel = "kiln_group_norm_merge", .options = "", .pieces = pieces5, .piece_count = 12}};
 static const kiln_slot slots7[] = {{0, 1, 1}, {0, 1, 2}, {0, 1, 6}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{195,4,0,0},{256,4,4,0},{8,4,8,0},{210,4,12,0},{114,5,0,0},{272,5,4,0},{149,5,8,0},{138,5,12,0},{134,6,0,0},{133,6,4,0},{241,6,8,0},{32,6,12,0},{307,7,0,0},{311,7,4,0},{315,7,8,0},{319,7,12,0},{323,8,0,0},{327,8,4,0},{67,8,8,0},{329,8,12,0},{333,9,0,0},{337,9,4,0},{341,9,8,0},{345,9,12,0},{349,10,0,0},{351,10,4,0},{243,11,0,3}};
 static const kiln_axis axes9[] = {{"item", 245, 1}};
-static const char *const pieces10[] = {P2320, P1148, P132, P2321};
+static const char *const pieces10[] = {P2829, P1471, P133, P2830};
 static const kiln_source source11[] = {{.kernel = "kiln_group_norm_apply", .options = "", .pieces = pieces10, .piece_count = 4}};
 static const kiln_slot slots12[] = {{0, 1, 0}, {0, 2, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{353,3,0,0},{183,3,4,0},{187,3,8,0},{191,3,12,0},{1,4,0,0},{150,4,4,0},{149,4,8,0},{351,4,12,0},{10,5,0,0},{217,5,4,0},{221,5,8,0},{225,5,12,0},{229,6,0,0},{233,6,4,0},{237,6,8,0},{239,6,12,0},{363,7,0,0},{367,7,4,0},{371,7,8,0},{375,7,12,0},{379,8,0,0},{383,8,4,0},{385,8,8,0},{389,8,12,0}};
@@ -38,7 +38,7 @@ static const kiln_dispatch dispatches17[] = {
     {.name = "measure", .source = source1, .flags = 1, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 20, .axes = axes4, .axis_count = 4},
     {.name = "merge", .source = source6, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 27, .axes = axes9, .axis_count = 1, .workgroup = {257, 16, 16}},
     {.name = "apply", .source = source11, .flags = 1, .slots = slots12, .slot_count = 9, .uniforms = uniforms13, .uniform_count = 24, .axes = axes14, .axis_count = 4}};
-static const char *const pieces18[] = {P2314, P2230, P2212, P2213, P2232, P2252, P2241, P2315, P2316, P2322, P2318, P2319};
+static const char *const pieces18[] = {P2823, P2739, P2721, P2722, P2741, P2761, P2750, P2824, P2825, P2831, P2827, P2828};
 static const kiln_source source19[] = {{.kernel = "kiln_group_norm_merge", .options = "", .pieces = pieces18, .piece_count = 12}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "measure", .source = source1, .flags = 1, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 20, .axes = axes4, .axis_count = 4},
@@ -76,7 +76,7 @@ static const uint8_t code30[] = {
     3,203,0,0,0,3,133,0,0,0,3,210,0,0,0,0,4,0,1,0,1,0,2,0,1,0,0,20,1,0,254,20,1,0,253,20,1,0,252,20,
     1,0,251,20,1,0,255,13,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,13,7,30,3,150,0,0,0,19,
     0,0,254,20,5,0,254,20,5,0,253,20,5,0,252,20,5,0,251,20,5,0,255,13,5,19,5,0,255,17,5,};
-const kiln_op_table kiln_std_group_norm_table = {.version = 5, .name = "group_norm", .args_size = sizeof(kiln_std_group_norm_args), .args = args22, .arg_count = 6, .outputs = outputs23, .output_count = 1, .requirements = requirements28, .requirement_count = 4, .variants = variants29, .variant_count = 2, .code = code30};
+const kiln_op_table kiln_std_group_norm_table = {.version = 6, .name = "group_norm", .args_size = sizeof(kiln_std_group_norm_args), .args = args22, .arg_count = 6, .outputs = outputs23, .output_count = 1, .requirements = requirements28, .requirement_count = 4, .variants = variants29, .variant_count = 2, .code = code30};
 
 _Static_assert(sizeof(((kiln_std_group_norm_args *)0)->groups) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_group_norm_args *)0)->epsilon) == 4, "the table's width");

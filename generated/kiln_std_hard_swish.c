@@ -47,7 +47,7 @@ static const uint8_t code20[] = {
     0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,251,0,
     1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,
     1,0,255,17,1,25,14,1,14,0,0,0,};
-const kiln_op_table kiln_std_hard_swish_table = {.version = 5, .name = "hard_swish", .args_size = sizeof(kiln_std_hard_swish_args), .args = args17, .arg_count = 2, .outputs = outputs18, .output_count = 1, .variants = variants19, .variant_count = 3, .code = code20};
+const kiln_op_table kiln_std_hard_swish_table = {.version = 6, .name = "hard_swish", .args_size = sizeof(kiln_std_hard_swish_args), .args = args17, .arg_count = 2, .outputs = outputs18, .output_count = 1, .variants = variants19, .variant_count = 3, .code = code20};
 
 
 kiln_std_hard_swish_args kiln_std_hard_swish_defaults(void)

@@ -14,12 +14,12 @@
 #undef bias
 #undef epsilon
 #undef dst
-static const char *const pieces0[] = {P2283, P2211, P2212, P2213, P2214, P1943, P1981, P1996, P1997, P2223, P2224, P2225, P2001, P2002, P1985, P2003, P2004, P2284, P2006, P2007, P2285};
+static const char *const pieces0[] = {P2792, P2720, P2721, P2722, P2723, P2452, P2490, P2505, P2506, P2732, P2733, P2734, P2510, P2511, P2494, P2512, P2513, P2793, P2515, P2516, P2794};
 static const kiln_source source1[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces0, .piece_count = 21}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1114,2,0,0},{264,2,4,0},{1120,2,8,0},{1158,2,12,0},{1121,3,0,0},{1196,3,4,0},{1185,3,8,0},{1222,3,12,0},{205,4,0,0},{1232,4,4,0},{382,4,8,0},{1122,4,12,0},{1237,5,0,0},{94,5,4,0},{1257,5,8,0},{1279,5,12,0},{1184,6,0,0},{442,6,4,0},{444,7,0,3}};
 static const kiln_axis axes4[] = {{"item", 1114, 1}};
-static const char *const pieces5[] = {P2286, P2211, P2212, P2213, P2214, P1943, P1981, P1996, P1997, P2223, P2224, P2225, P2001, P2002, P1985, P2010, P1948, P2143, P2130, P2216, P2217, P2011, P2287, P2288};
+static const char *const pieces5[] = {P2795, P2720, P2721, P2722, P2723, P2452, P2490, P2505, P2506, P2732, P2733, P2734, P2510, P2511, P2494, P2519, P2457, P2652, P2639, P2725, P2726, P2520, P2796, P2797};
 static const kiln_source source6[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces5, .piece_count = 24}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{1114,5,0,0},{264,5,4,0},{1120,5,8,0},{1158,5,12,0},{1121,6,0,0},{1196,6,4,0},{1185,6,8,0},{1222,6,12,0},{205,7,0,0},{1232,7,4,0},{382,7,8,0},{450,7,12,0},{18,8,0,0},{1305,8,4,0},{446,8,8,0},{53,8,12,0},{1310,9,0,0},{448,9,4,0},{1184,9,8,0},{442,9,12,0},{14,10,0,0},{47,10,4,0},{8,10,8,0},{1315,10,12,0},{444,11,0,3}};
@@ -29,7 +29,7 @@ static const kiln_arg args10[] = {
 static const kiln_dispatch dispatches11[] = {
     {.name = "gather", .source = source1, .flags = 1, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 19, .axes = axes4, .axis_count = 1, .workgroup = {26, 26, 26}},
     {.name = "finish", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 25, .axes = axes4, .axis_count = 1, .workgroup = {26, 26, 26}}};
-static const char *const pieces12[] = {P2289, P2211, P2212, P2213, P2214, P1943, P1981, P1996, P2015, P2223, P2224, P2225, P2001, P2002, P1985, P2003, P2004, P2284, P2006, P2007, P2010, P1948, P2143, P2130, P2216, P2217, P2011, P2290, P2288};
+static const char *const pieces12[] = {P2798, P2720, P2721, P2722, P2723, P2452, P2490, P2505, P2524, P2732, P2733, P2734, P2510, P2511, P2494, P2512, P2513, P2793, P2515, P2516, P2519, P2457, P2652, P2639, P2725, P2726, P2520, P2799, P2797};
 static const kiln_source source13[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces12, .piece_count = 29}};
 static const kiln_slot slots14[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms15[] = {{742,4,0,0},{744,4,4,0},{746,4,8,0},{264,4,12,0},{1404,5,0,0},{1410,5,4,0},{1121,5,8,0},{1185,5,12,0},{1222,6,0,0},{205,6,4,0},{1232,6,8,0},{382,6,12,0},{1122,7,0,0},{1456,7,4,0},{94,7,8,0},{1257,7,12,0},{1279,8,0,0},{450,8,4,0},{18,8,8,0},{1305,8,12,0},{446,9,0,0},{53,9,4,0},{1310,9,8,0},{448,9,12,0},{14,10,0,0},{47,10,4,0},{8,10,8,0},{1476,10,12,0},{444,11,0,3}};
@@ -37,12 +37,12 @@ static const kiln_axis axes16[] = {{"item", 1399, 1}};
 static const kiln_format formats17[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source13, .flags = 3, .slots = slots14, .slot_count = 12, .uniforms = uniforms15, .uniform_count = 29, .axes = axes16, .axis_count = 1, .workgroup = {26, 26, 26}}};
-static const char *const pieces19[] = {P2291, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2068, P2069, P2070, P2295, P2260, P2261, P2262, P2075, P2076, P2296, P2297, P2079};
+static const char *const pieces19[] = {P2800, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2577, P2578, P2579, P2804, P2769, P2770, P2771, P2584, P2585, P2805, P2806, P2588};
 static const kiln_source source20[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces19, .piece_count = 21}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms22[] = {{264,2,0,0},{364,2,4,0},{376,2,8,0},{104,2,12,0},{173,3,0,0},{254,3,4,0},{98,3,8,0},{94,3,12,0},{14,4,0,0},{382,4,4,0},{384,4,8,0},{307,4,12,0},{442,5,0,0},{444,6,0,3}};
 static const kiln_axis axes23[] = {{"item", 353, 1}};
-static const char *const pieces24[] = {P2298, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2260, P2261, P2262, P2075, P2076, P2068, P2069, P2070, P2295, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2299, P2300, P2084};
+static const char *const pieces24[] = {P2807, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2769, P2770, P2771, P2584, P2585, P2577, P2578, P2579, P2804, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2808, P2809, P2593};
 static const kiln_source source25[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces24, .piece_count = 28}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms27[] = {{264,5,0,0},{364,5,4,0},{376,5,8,0},{104,5,12,0},{173,6,0,0},{254,6,4,0},{98,6,8,0},{94,6,12,0},{14,7,0,0},{382,7,4,0},{384,7,8,0},{446,7,12,0},{448,8,0,0},{450,8,4,0},{8,8,8,0},{47,8,12,0},{307,9,0,0},{442,9,4,0},{444,10,0,3}};
@@ -51,36 +51,36 @@ static const kiln_arg args28[] = {
 static const kiln_dispatch dispatches29[] = {
     {.name = "gather", .source = source20, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
     {.name = "finish", .source = source25, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces30[] = {P2291, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2068, P2069, P2070, P2301, P2260, P2261, P2262, P2075, P2076, P2302, P2297, P2079};
+static const char *const pieces30[] = {P2800, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2577, P2578, P2579, P2810, P2769, P2770, P2771, P2584, P2585, P2811, P2806, P2588};
 static const kiln_source source31[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces30, .piece_count = 21}};
-static const char *const pieces32[] = {P2298, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2260, P2261, P2262, P2075, P2076, P2068, P2069, P2070, P2301, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2303, P2304, P2084};
+static const char *const pieces32[] = {P2807, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2769, P2770, P2771, P2584, P2585, P2577, P2578, P2579, P2810, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2812, P2813, P2593};
 static const kiln_source source33[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces32, .piece_count = 28}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "gather", .source = source31, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
     {.name = "finish", .source = source33, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces35[] = {P2291, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2068, P2069, P2070, P2301, P2260, P2261, P2262, P2075, P2076, P2296, P2297, P2079};
+static const char *const pieces35[] = {P2800, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2577, P2578, P2579, P2810, P2769, P2770, P2771, P2584, P2585, P2805, P2806, P2588};
 static const kiln_source source36[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces35, .piece_count = 21}};
-static const char *const pieces37[] = {P2298, P2257, P2212, P2213, P2258, P2064, P2292, P2293, P2294, P2260, P2261, P2262, P2075, P2076, P2068, P2069, P2070, P2301, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2303, P2300, P2084};
+static const char *const pieces37[] = {P2807, P2766, P2721, P2722, P2767, P2573, P2801, P2802, P2803, P2769, P2770, P2771, P2584, P2585, P2577, P2578, P2579, P2810, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2812, P2809, P2593};
 static const kiln_source source38[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces37, .piece_count = 28}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "gather", .source = source36, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
     {.name = "finish", .source = source38, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces40[] = {P2305, P2257, P2212, P2213, P2258, P2064, P2306, P2293, P2294, P2068, P2069, P2070, P2295, P2260, P2261, P2262, P2075, P2076, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2299, P2307, P2297, P2092};
+static const char *const pieces40[] = {P2814, P2766, P2721, P2722, P2767, P2573, P2815, P2802, P2803, P2577, P2578, P2579, P2804, P2769, P2770, P2771, P2584, P2585, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2808, P2816, P2806, P2601};
 static const kiln_source source41[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces40, .piece_count = 29}};
 static const kiln_slot slots42[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms43[] = {{264,4,0,0},{680,4,4,0},{692,4,8,0},{547,4,12,0},{578,5,0,0},{541,5,4,0},{94,5,8,0},{14,5,12,0},{382,6,0,0},{384,6,4,0},{446,6,8,0},{448,6,12,0},{450,7,0,0},{8,7,4,0},{47,7,8,0},{444,8,0,3}};
 static const kiln_axis axes44[] = {{"item", 534, 1}};
 static const kiln_dispatch dispatches45[] = {
     {.name = "", .source = source41, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces46[] = {P2305, P2257, P2212, P2213, P2258, P2064, P2306, P2293, P2294, P2068, P2069, P2070, P2301, P2260, P2261, P2262, P2075, P2076, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2303, P2308, P2297, P2092};
+static const char *const pieces46[] = {P2814, P2766, P2721, P2722, P2767, P2573, P2815, P2802, P2803, P2577, P2578, P2579, P2810, P2769, P2770, P2771, P2584, P2585, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2812, P2817, P2806, P2601};
 static const kiln_source source47[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces46, .piece_count = 29}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces49[] = {P2305, P2257, P2212, P2213, P2258, P2064, P2306, P2293, P2294, P2068, P2069, P2070, P2301, P2260, P2261, P2262, P2075, P2076, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2303, P2307, P2297, P2092};
+static const char *const pieces49[] = {P2814, P2766, P2721, P2722, P2767, P2573, P2815, P2802, P2803, P2577, P2578, P2579, P2810, P2769, P2770, P2771, P2584, P2585, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2812, P2816, P2806, P2601};
 static const kiln_source source50[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces49, .piece_count = 29}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "", .source = source50, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
-static const char *const pieces52[] = {P2309, P2257, P2212, P2213, P2258, P502, P2095, P2096, P2097, P2208, P2281, P132, P2310};
+static const char *const pieces52[] = {P2818, P2766, P2721, P2722, P2767, P827, P2604, P2605, P2606, P2717, P2790, P133, P2819};
 static const kiln_source source53[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces52, .piece_count = 13}};
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{742,4,0,0},{744,4,4,0},{746,4,8,0},{264,4,12,0},{748,5,0,0},{760,5,4,0},{778,5,8,0},{796,5,12,0},{814,6,0,0},{700,6,4,0},{832,6,8,0},{844,6,12,0},{856,7,0,0},{868,7,4,0},{14,7,8,0},{880,7,12,0},{884,8,0,0},{888,8,4,0},{892,8,8,0},{896,8,12,0},{382,9,0,0},{900,9,4,0},{701,9,8,0},{8,9,12,0},{10,10,0,0},{902,10,4,0},{906,10,8,0},{910,10,12,0},{914,11,0,0},{918,11,4,0},{446,11,8,0},{922,11,12,0},{47,12,0,0},{49,12,4,0},{924,12,8,0},{928,12,12,0},{932,13,0,0},{936,13,4,0},{940,13,8,0},{448,13,12,0},{944,14,0,0},{946,14,4,0},{950,14,8,0},{954,14,12,0},{958,15,0,0},{962,15,4,0},{450,15,8,0},{966,15,12,0},{970,16,0,0},{444,17,0,3}};
@@ -155,7 +155,7 @@ static const uint8_t code66[] = {
     2,0,0,3,130,5,0,0,1,128,0,0,0,30,3,97,4,0,0,35,0,4,31,1,0,2,0,0,3,130,5,0,0,};
 static const kiln_code costs67[] = {
     0,0,188,188,188,510,510,510,0,0,0,};
-const kiln_op_table kiln_std_instance_norm_table = {.version = 5, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args59, .arg_count = 5, .outputs = outputs60, .output_count = 1, .requirements = requirements64, .requirement_count = 3, .variants = variants65, .variant_count = 11, .code = code66, .costs = costs67};
+const kiln_op_table kiln_std_instance_norm_table = {.version = 6, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args59, .arg_count = 5, .outputs = outputs60, .output_count = 1, .requirements = requirements64, .requirement_count = 3, .variants = variants65, .variant_count = 11, .code = code66, .costs = costs67};
 
 _Static_assert(sizeof(((kiln_std_instance_norm_args *)0)->epsilon) == 4, "the table's width");
 

@@ -15,7 +15,7 @@
 #undef epsilon
 #undef dst
 #undef bias
-static const char *const pieces0[] = {P2210, P2211, P2212, P2213, P2214, P1943, P1981, P1982, P2215, P1946, P1947, P1948, P1984, P1985, P2129, P2130, P2216, P2217, P2218};
+static const char *const pieces0[] = {P2719, P2720, P2721, P2722, P2723, P2452, P2490, P2491, P2724, P2455, P2456, P2457, P2493, P2494, P2638, P2639, P2725, P2726, P2727};
 static const kiln_source source1[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces0, .piece_count = 19}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{404,5,0,0},{398,5,4,0},{249,5,8,0},{1723,5,12,0},{1728,6,0,0},{1730,6,4,0},{400,6,8,0},{1735,6,12,0},{1737,7,0,0},{402,7,4,0},{1694,7,8,0},{282,7,12,0},{1704,8,0,0},{1742,8,4,0},{1759,8,8,0},{21,8,12,0},{154,9,0,0},{412,10,0,3}};
@@ -23,78 +23,78 @@ static const kiln_axis axes4[] = {{"item", 1688, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 22, .axes = axes4, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces7[] = {P2219, P2211, P2212, P2213, P2214, P1943, P1981, P1982, P2215, P1944, P1945, P1988, P1989, P1990, P1991, P1992, P2220, P2221};
+static const char *const pieces7[] = {P2728, P2720, P2721, P2722, P2723, P2452, P2490, P2491, P2724, P2453, P2454, P2497, P2498, P2499, P2500, P2501, P2729, P2730};
 static const kiln_source source8[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces7, .piece_count = 18}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{404,5,0,0},{398,5,4,0},{21,5,8,0},{400,5,12,0},{154,6,0,0},{402,6,4,0},{1806,6,8,0},{1800,6,12,0},{282,7,0,0},{1841,7,4,0},{412,8,0,3}};
 static const kiln_axis axes11[] = {{"item", 1800, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 9, .uniforms = uniforms10, .uniform_count = 15, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces13[] = {P2222, P2211, P2212, P2213, P2214, P1943, P1981, P1996, P2136, P2223, P2224, P2225, P2001, P2002, P1985, P2139, P2004, P2226, P2142, P2007, P2010, P1948, P2143, P2130, P2216, P2217, P2011, P2227, P2228};
+static const char *const pieces13[] = {P2731, P2720, P2721, P2722, P2723, P2452, P2490, P2505, P2645, P2732, P2733, P2734, P2510, P2511, P2494, P2648, P2513, P2735, P2651, P2516, P2519, P2457, P2652, P2639, P2725, P2726, P2520, P2736, P2737};
 static const kiln_source source14[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces13, .piece_count = 29}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{2098,5,0,0},{2104,5,4,0},{2004,5,8,0},{2049,5,12,0},{249,6,0,0},{1723,6,4,0},{404,6,8,0},{2150,6,12,0},{282,7,0,0},{2170,7,4,0},{2192,7,8,0},{398,7,12,0},{1728,8,0,0},{1730,8,4,0},{400,8,8,0},{1735,8,12,0},{1737,9,0,0},{402,9,4,0},{2218,9,8,0},{21,9,12,0},{154,10,0,0},{412,11,0,3}};
 static const kiln_axis axes17[] = {{"item", 2092, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 12, .uniforms = uniforms16, .uniform_count = 26, .axes = axes17, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces19[] = {P2229, P2230, P2231, P2213, P2232, P2233, P2234, P2024, P2025, P2026, P2235, P2028, P2029, P2030, P2236, P2237, P2033};
+static const char *const pieces19[] = {P2738, P2739, P2740, P2722, P2741, P2742, P2743, P2533, P2534, P2535, P2744, P2537, P2538, P2539, P2745, P2746, P2542};
 static const kiln_source source20[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces19, .piece_count = 17}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms22[] = {{312,4,0,0},{296,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{406,6,0,0},{282,6,4,0},{412,7,0,3}};
 static const kiln_axis axes23[] = {{"item", 281, 1}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source20, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces25[] = {P2238, P2230, P2212, P2213, P2239, P2233, P2240, P2024, P2025, P2026, P2235, P2028, P2029, P2030, P2236, P2237, P2033};
+static const char *const pieces25[] = {P2747, P2739, P2721, P2722, P2748, P2742, P2749, P2533, P2534, P2535, P2744, P2537, P2538, P2539, P2745, P2746, P2542};
 static const kiln_source source26[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces25, .piece_count = 17}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source26, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces28[] = {P2229, P2230, P2212, P2213, P2232, P2233, P2241, P2024, P2025, P2026, P2235, P2028, P2029, P2030, P2236, P2237, P2033};
+static const char *const pieces28[] = {P2738, P2739, P2721, P2722, P2741, P2742, P2750, P2533, P2534, P2535, P2744, P2537, P2538, P2539, P2745, P2746, P2542};
 static const kiln_source source29[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces28, .piece_count = 17}};
 static const kiln_dispatch dispatches30[] = {
     {.name = "", .source = source29, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces31[] = {P2229, P2230, P2212, P2213, P2232, P2233, P2241, P2024, P2025, P2026, P2235, P2028, P2029, P2030, P2236, P2242, P2033};
+static const char *const pieces31[] = {P2738, P2739, P2721, P2722, P2741, P2742, P2750, P2533, P2534, P2535, P2744, P2537, P2538, P2539, P2745, P2751, P2542};
 static const kiln_source source32[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces31, .piece_count = 17}};
 static const kiln_dispatch dispatches33[] = {
     {.name = "", .source = source32, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces34[] = {P2243, P2230, P2231, P2213, P2232, P2244, P2234, P2024, P2025, P2026, P2235, P2028, P2029, P2030, P2245, P2246, P2042, P2043};
+static const char *const pieces34[] = {P2752, P2739, P2740, P2722, P2741, P2753, P2743, P2533, P2534, P2535, P2744, P2537, P2538, P2539, P2754, P2755, P2551, P2552};
 static const kiln_source source35[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces34, .piece_count = 18}};
 static const kiln_uniform uniforms36[] = {{312,4,0,0},{2286,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{481,6,0,0},{2366,6,4,0},{282,6,8,0},{412,7,0,3}};
 static const kiln_axis axes37[] = {{"item", 2280, 1}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "", .source = source35, .slots = slots21, .slot_count = 8, .uniforms = uniforms36, .uniform_count = 12, .axes = axes37, .axis_count = 1, .workgroup = {1181, 29, 29}}};
-static const char *const pieces39[] = {P2243, P2230, P2231, P2213, P2232, P2233, P2234, P2024, P2025, P2026, P2235, P2044, P2045, P2046, P2247, P2248, P2042, P2043};
+static const char *const pieces39[] = {P2752, P2739, P2740, P2722, P2741, P2742, P2743, P2533, P2534, P2535, P2744, P2553, P2554, P2555, P2756, P2757, P2551, P2552};
 static const kiln_source source40[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces39, .piece_count = 18}};
 static const kiln_uniform uniforms41[] = {{312,4,0,0},{629,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{481,6,0,0},{733,6,4,0},{282,6,8,0},{412,7,0,3}};
 static const kiln_axis axes42[] = {{"item", 623, 1}};
 static const kiln_dispatch dispatches43[] = {
     {.name = "", .source = source40, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces44[] = {P2249, P2230, P2212, P2213, P2239, P2233, P2240, P2024, P2025, P2026, P2235, P2044, P2045, P2046, P2247, P2248, P2042, P2043};
+static const char *const pieces44[] = {P2758, P2739, P2721, P2722, P2748, P2742, P2749, P2533, P2534, P2535, P2744, P2553, P2554, P2555, P2756, P2757, P2551, P2552};
 static const kiln_source source45[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces44, .piece_count = 18}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source45, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces47[] = {P2243, P2230, P2212, P2213, P2232, P2233, P2241, P2024, P2025, P2026, P2235, P2044, P2045, P2046, P2247, P2248, P2042, P2043};
+static const char *const pieces47[] = {P2752, P2739, P2721, P2722, P2741, P2742, P2750, P2533, P2534, P2535, P2744, P2553, P2554, P2555, P2756, P2757, P2551, P2552};
 static const kiln_source source48[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces47, .piece_count = 18}};
 static const kiln_dispatch dispatches49[] = {
     {.name = "", .source = source48, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces50[] = {P2250, P2230, P2212, P2213, P2251, P2252, P2253, P2024, P2025, P2026, P2235, P2254, P2053, P2054, P2055};
+static const char *const pieces50[] = {P2759, P2739, P2721, P2722, P2760, P2761, P2762, P2533, P2534, P2535, P2744, P2763, P2562, P2563, P2564};
 static const kiln_source source51[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces50, .piece_count = 15}};
 static const kiln_slot slots52[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms53[] = {{398,4,0,0},{21,4,4,0},{400,4,8,0},{154,4,12,0},{402,5,0,0},{282,5,4,0},{404,5,8,0},{412,6,0,3}};
 static const kiln_axis axes54[] = {{"item", 2482, 1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source51, .slots = slots52, .slot_count = 7, .uniforms = uniforms53, .uniform_count = 8, .axes = axes54, .axis_count = 1, .workgroup = {910, 29, 29}}};
-static const char *const pieces56[] = {P2255, P2230, P2212, P2213, P2232, P2252, P2241, P2024, P2025, P2026, P2235, P2256, P2058, P2059, P2060};
+static const char *const pieces56[] = {P2764, P2739, P2721, P2722, P2741, P2761, P2750, P2533, P2534, P2535, P2744, P2765, P2567, P2568, P2569};
 static const kiln_source source57[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces56, .piece_count = 15}};
 static const kiln_uniform uniforms58[] = {{312,4,0,0},{878,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{2512,5,12,0},{871,6,0,0},{282,6,4,0},{404,6,8,0},{874,6,12,0},{412,7,0,3}};
 static const kiln_axis axes59[] = {{"item", 951, 1}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "", .source = source57, .slots = slots21, .slot_count = 8, .uniforms = uniforms58, .uniform_count = 13, .axes = axes59, .axis_count = 1, .workgroup = {910, 29, 29}}};
-static const char *const pieces61[] = {P2173, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2068, P2069, P2178, P2259, P2260, P2261, P2262, P2182, P2183, P2263, P2185, P2186};
+static const char *const pieces61[] = {P2682, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2577, P2578, P2687, P2768, P2769, P2770, P2771, P2691, P2692, P2772, P2694, P2695};
 static const kiln_source source62[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces61, .piece_count = 20}};
 static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms64[] = {{312,2,0,0},{1117,2,4,0},{282,2,8,0},{1133,2,12,0},{404,3,0,0},{1224,3,4,0},{1170,3,8,0},{1253,3,12,0},{412,4,0,3}};
 static const kiln_axis axes65[] = {{"item", 1213, 1}};
-static const char *const pieces66[] = {P2264, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2260, P2261, P2262, P2182, P2183, P2068, P2069, P2178, P2259, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2267, P2268, P2192};
+static const char *const pieces66[] = {P2773, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2769, P2770, P2771, P2691, P2692, P2577, P2578, P2687, P2768, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2776, P2777, P2701};
 static const kiln_source source67[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces66, .piece_count = 27}};
 static const kiln_slot slots68[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms69[] = {{312,5,0,0},{1117,5,4,0},{282,5,8,0},{1133,5,12,0},{404,6,0,0},{1224,6,4,0},{400,6,8,0},{402,6,12,0},{398,7,0,0},{21,7,4,0},{154,7,8,0},{1170,7,12,0},{1253,8,0,0},{412,9,0,3}};
@@ -104,35 +104,35 @@ static const kiln_arg args71[] = {
 static const kiln_dispatch dispatches72[] = {
     {.name = "gather", .source = source62, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
     {.name = "finish", .source = source67, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces73[] = {P2173, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2068, P2069, P2178, P2269, P2260, P2261, P2262, P2182, P2183, P2270, P2185, P2186};
+static const char *const pieces73[] = {P2682, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2577, P2578, P2687, P2778, P2769, P2770, P2771, P2691, P2692, P2779, P2694, P2695};
 static const kiln_source source74[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces73, .piece_count = 20}};
-static const char *const pieces75[] = {P2264, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2260, P2261, P2262, P2182, P2183, P2068, P2069, P2178, P2269, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2271, P2272, P2192};
+static const char *const pieces75[] = {P2773, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2769, P2770, P2771, P2691, P2692, P2577, P2578, P2687, P2778, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2780, P2781, P2701};
 static const kiln_source source76[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces75, .piece_count = 27}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "gather", .source = source74, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
     {.name = "finish", .source = source76, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces78[] = {P2173, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2068, P2069, P2178, P2269, P2260, P2261, P2262, P2182, P2183, P2263, P2185, P2186};
+static const char *const pieces78[] = {P2682, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2577, P2578, P2687, P2778, P2769, P2770, P2771, P2691, P2692, P2772, P2694, P2695};
 static const kiln_source source79[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces78, .piece_count = 20}};
-static const char *const pieces80[] = {P2264, P2257, P2212, P2213, P2258, P2064, P2176, P2177, P2260, P2261, P2262, P2182, P2183, P2068, P2069, P2178, P2269, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2271, P2268, P2192};
+static const char *const pieces80[] = {P2773, P2766, P2721, P2722, P2767, P2573, P2685, P2686, P2769, P2770, P2771, P2691, P2692, P2577, P2578, P2687, P2778, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2780, P2777, P2701};
 static const kiln_source source81[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces80, .piece_count = 27}};
 static const kiln_dispatch dispatches82[] = {
     {.name = "gather", .source = source79, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
     {.name = "finish", .source = source81, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces83[] = {P2273, P2257, P2212, P2213, P2258, P2064, P2198, P2177, P2068, P2069, P2070, P2274, P2260, P2261, P2262, P2200, P2183, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2275, P2276, P2203, P2092};
+static const char *const pieces83[] = {P2782, P2766, P2721, P2722, P2767, P2573, P2707, P2686, P2577, P2578, P2579, P2783, P2769, P2770, P2771, P2709, P2692, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2784, P2785, P2712, P2601};
 static const kiln_source source84[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces83, .piece_count = 28}};
 static const kiln_uniform uniforms85[] = {{312,4,0,0},{1408,4,4,0},{1312,4,8,0},{282,4,12,0},{1133,5,0,0},{404,5,4,0},{1224,5,8,0},{400,5,12,0},{402,6,0,0},{398,6,4,0},{21,6,8,0},{154,6,12,0},{412,7,0,3}};
 static const kiln_axis axes86[] = {{"item", 1306, 1}};
 static const kiln_dispatch dispatches87[] = {
     {.name = "", .source = source84, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces88[] = {P2273, P2257, P2212, P2213, P2258, P2064, P2198, P2177, P2068, P2069, P2070, P2277, P2260, P2261, P2262, P2200, P2183, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2278, P2279, P2203, P2092};
+static const char *const pieces88[] = {P2782, P2766, P2721, P2722, P2767, P2573, P2707, P2686, P2577, P2578, P2579, P2786, P2769, P2770, P2771, P2709, P2692, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2787, P2788, P2712, P2601};
 static const kiln_source source89[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces88, .piece_count = 28}};
 static const kiln_dispatch dispatches90[] = {
     {.name = "", .source = source89, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces91[] = {P2273, P2257, P2212, P2213, P2258, P2064, P2198, P2177, P2068, P2069, P2070, P2277, P2260, P2261, P2262, P2200, P2183, P2188, P2189, P2265, P2266, P2024, P2025, P2081, P2278, P2276, P2203, P2092};
+static const char *const pieces91[] = {P2782, P2766, P2721, P2722, P2767, P2573, P2707, P2686, P2577, P2578, P2579, P2786, P2769, P2770, P2771, P2709, P2692, P2697, P2698, P2774, P2775, P2533, P2534, P2590, P2787, P2785, P2712, P2601};
 static const kiln_source source92[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces91, .piece_count = 28}};
 static const kiln_dispatch dispatches93[] = {
     {.name = "", .source = source92, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
-static const char *const pieces94[] = {P2280, P2257, P2212, P2213, P2258, P502, P2095, P2096, P2097, P2208, P2281, P132, P2282};
+static const char *const pieces94[] = {P2789, P2766, P2721, P2722, P2767, P827, P2604, P2605, P2606, P2717, P2790, P133, P2791};
 static const kiln_source source95[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces94, .piece_count = 13}};
 static const kiln_slot slots96[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms97[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{1464,5,0,0},{1476,5,4,0},{1494,5,8,0},{1512,5,12,0},{1530,6,0,0},{1416,6,4,0},{1548,6,8,0},{1560,6,12,0},{1572,7,0,0},{1584,7,4,0},{60,7,8,0},{1596,7,12,0},{1600,8,0,0},{1604,8,4,0},{1608,8,8,0},{1612,8,12,0},{404,9,0,0},{1616,9,4,0},{1417,9,8,0},{21,9,12,0},{36,10,0,0},{1618,10,4,0},{1622,10,8,0},{1626,10,12,0},{1630,11,0,0},{1634,11,4,0},{400,11,8,0},{1638,11,12,0},{154,12,0,0},{169,12,4,0},{1640,12,8,0},{1644,12,12,0},{1648,13,0,0},{1652,13,4,0},{1656,13,8,0},{402,13,12,0},{1660,14,0,0},{1662,14,4,0},{1666,14,8,0},{1670,14,12,0},{1674,15,0,0},{1678,15,4,0},{398,15,8,0},{1682,15,12,0},{1686,16,0,0},{412,17,0,3}};
@@ -247,7 +247,7 @@ static const uint8_t code109[] = {
 static const kiln_code costs110[] = {
     0,0,0,233,233,233,233,2255,539,539,539,2391,763,1021,1021,1021,1282,1282,1282,0,
     0,0,};
-const kiln_op_table kiln_std_layer_norm_table = {.version = 5, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args102, .arg_count = 6, .outputs = outputs103, .output_count = 1, .requirements = requirements107, .requirement_count = 3, .variants = variants108, .variant_count = 22, .code = code109, .costs = costs110};
+const kiln_op_table kiln_std_layer_norm_table = {.version = 6, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args102, .arg_count = 6, .outputs = outputs103, .output_count = 1, .requirements = requirements107, .requirement_count = 3, .variants = variants108, .variant_count = 22, .code = code109, .costs = costs110};
 
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->epsilon) == 4, "the table's width");

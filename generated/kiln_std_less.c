@@ -12,7 +12,7 @@
 #undef a
 #undef b
 #undef dst
-static const char *const pieces0[] = {P394, P272, P273, P407, P396, P408};
+static const char *const pieces0[] = {P395, P273, P274, P408, P397, P409};
 static const kiln_source source1[] = {{.kernel = "kiln_less", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
@@ -20,12 +20,12 @@ static const kiln_axis axes4[] = {{"i", 299, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1},{11,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P394, P286, P287, P409, P307, P408};
+static const char *const pieces7[] = {P395, P287, P288, P410, P308, P409};
 static const kiln_source source8[] = {{.kernel = "kiln_less", .options = "", .pieces = pieces7, .piece_count = 6}};
 static const kiln_axis axes9[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P399, P319, P320, P410, P337, P411};
+static const char *const pieces11[] = {P400, P320, P321, P411, P338, P412};
 static const kiln_source source12[] = {{.kernel = "kiln_less", .options = "", .pieces = pieces11, .piece_count = 6}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
@@ -61,7 +61,7 @@ static const uint8_t code22[] = {
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,25,25,25,14,2,39,0,16,15,2,0,0,25,3,51,1,
     0,0,0,1,3,88,1,0,0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,};
-const kiln_op_table kiln_std_less_table = {.version = 5, .name = "less", .args_size = sizeof(kiln_std_less_args), .args = args17, .arg_count = 3, .outputs = outputs18, .output_count = 1, .requirements = requirements20, .requirement_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
+const kiln_op_table kiln_std_less_table = {.version = 6, .name = "less", .args_size = sizeof(kiln_std_less_args), .args = args17, .arg_count = 3, .outputs = outputs18, .output_count = 1, .requirements = requirements20, .requirement_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
 
 
 kiln_std_less_args kiln_std_less_defaults(void)

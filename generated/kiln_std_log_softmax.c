@@ -12,7 +12,7 @@
 #undef src
 #undef axis
 #undef dst
-static const char *const pieces0[] = {P1975, P1976, P101, P2101, P1977, P1978, P1979, P2102, P1943, P1981, P1982, P2103, P1946, P1947, P1948, P1984, P1985, P2104};
+static const char *const pieces0[] = {P2484, P2485, P101, P2610, P2486, P2487, P2488, P2611, P2452, P2490, P2491, P2612, P2455, P2456, P2457, P2493, P2494, P2613};
 static const kiln_source source1[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces0, .piece_count = 18}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{44,3,4,0},{1659,3,8,0},{1621,3,12,0},{77,4,0,0},{1613,4,4,0},{228,4,8,0},{229,4,12,0},{124,5,0,0},{1631,5,4,0},{1664,5,8,0},{1680,5,12,0}};
@@ -20,78 +20,78 @@ static const kiln_axis axes4[] = {{"item", 1606, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces7[] = {P1987, P1976, P101, P2101, P1977, P1978, P1979, P2102, P1943, P1981, P1982, P2103, P1944, P1945, P1988, P1989, P1990, P1991, P1992, P1993, P2105};
+static const char *const pieces7[] = {P2496, P2485, P101, P2610, P2486, P2487, P2488, P2611, P2452, P2490, P2491, P2612, P2453, P2454, P2497, P2498, P2499, P2500, P2501, P2502, P2614};
 static const kiln_source source8[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces7, .piece_count = 21}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{229,3,4,0},{124,3,8,0},{1773,3,12,0},{1757,4,0,0},{1751,4,4,0},{77,4,8,0},{1797,4,12,0}};
 static const kiln_axis axes11[] = {{"item", 1751, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 5, .uniforms = uniforms10, .uniform_count = 12, .axes = axes11, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces13[] = {P2014, P1976, P101, P2101, P1977, P1978, P1979, P2102, P1943, P1981, P1996, P2015, P1998, P1999, P2000, P2001, P2002, P1985, P2003, P2004, P2005, P2006, P2007, P2010, P1948, P2011, P2106, P2013};
+static const char *const pieces13[] = {P2523, P2485, P101, P2610, P2486, P2487, P2488, P2611, P2452, P2490, P2505, P2524, P2507, P2508, P2509, P2510, P2511, P2494, P2512, P2513, P2514, P2515, P2516, P2519, P2457, P2520, P2615, P2522};
 static const kiln_source source14[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces13, .piece_count = 28}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{2136,2,12,0},{2142,3,0,0},{2002,3,4,0},{2088,3,8,0},{1773,3,12,0},{44,4,0,0},{1659,4,4,0},{201,4,8,0},{2003,4,12,0},{2188,5,0,0},{77,5,4,0},{2208,5,8,0},{2229,5,12,0},{199,6,0,0},{229,6,4,0},{2255,6,8,0}};
 static const kiln_axis axes17[] = {{"item", 2130, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 19, .axes = axes17, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces19[] = {P2017, P2018, P2019, P2020, P2107, P2022, P2023, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2108, P2033};
+static const char *const pieces19[] = {P2526, P2527, P2528, P2529, P2616, P2531, P2532, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2617, P2542};
 static const kiln_source source20[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces19, .piece_count = 17}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms22[] = {{108,2,0,0},{199,2,4,0},{201,2,8,0},{203,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes23[] = {{"item", 76, 1}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source20, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces25[] = {P2034, P2018, P2035, P2020, P2109, P2022, P2037, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2108, P2033};
+static const char *const pieces25[] = {P2543, P2527, P2544, P2529, P2618, P2531, P2546, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2617, P2542};
 static const kiln_source source26[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces25, .piece_count = 17}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source26, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces28[] = {P2017, P2018, P2035, P2020, P2107, P2022, P2038, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2108, P2033};
+static const char *const pieces28[] = {P2526, P2527, P2544, P2529, P2616, P2531, P2547, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2617, P2542};
 static const kiln_source source29[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces28, .piece_count = 17}};
 static const kiln_dispatch dispatches30[] = {
     {.name = "", .source = source29, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces31[] = {P2017, P2018, P2035, P2020, P2107, P2022, P2038, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2110, P2033};
+static const char *const pieces31[] = {P2526, P2527, P2544, P2529, P2616, P2531, P2547, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2619, P2542};
 static const kiln_source source32[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces31, .piece_count = 17}};
 static const kiln_dispatch dispatches33[] = {
     {.name = "", .source = source32, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces34[] = {P2017, P2018, P2019, P2020, P2107, P2040, P2023, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2111, P2042, P2043};
+static const char *const pieces34[] = {P2526, P2527, P2528, P2529, P2616, P2549, P2532, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2620, P2551, P2552};
 static const kiln_source source35[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces34, .piece_count = 18}};
 static const kiln_uniform uniforms36[] = {{2323,2,0,0},{199,2,4,0},{201,2,8,0},{2402,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes37[] = {{"item", 2317, 1}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "", .source = source35, .slots = slots21, .slot_count = 4, .uniforms = uniforms36, .uniform_count = 6, .axes = axes37, .axis_count = 1, .workgroup = {1809, 83, 83}}};
-static const char *const pieces39[] = {P2017, P2018, P2019, P2020, P2107, P2022, P2023, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2112, P2042, P2043};
+static const char *const pieces39[] = {P2526, P2527, P2528, P2529, P2616, P2531, P2532, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2621, P2551, P2552};
 static const kiln_source source40[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces39, .piece_count = 18}};
 static const kiln_uniform uniforms41[] = {{383,2,0,0},{199,2,4,0},{201,2,8,0},{485,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes42[] = {{"item", 377, 1}};
 static const kiln_dispatch dispatches43[] = {
     {.name = "", .source = source40, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces44[] = {P2034, P2018, P2035, P2020, P2109, P2022, P2037, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2112, P2042, P2043};
+static const char *const pieces44[] = {P2543, P2527, P2544, P2529, P2618, P2531, P2546, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2621, P2551, P2552};
 static const kiln_source source45[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces44, .piece_count = 18}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source45, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces47[] = {P2017, P2018, P2035, P2020, P2107, P2022, P2038, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2112, P2042, P2043};
+static const char *const pieces47[] = {P2526, P2527, P2544, P2529, P2616, P2531, P2547, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2621, P2551, P2552};
 static const kiln_source source48[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces47, .piece_count = 18}};
 static const kiln_dispatch dispatches49[] = {
     {.name = "", .source = source48, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces50[] = {P2049, P2018, P2035, P2020, P2107, P2050, P2051, P2024, P2025, P2026, P2027, P2113, P2053, P2054, P2055};
+static const char *const pieces50[] = {P2558, P2527, P2544, P2529, P2616, P2559, P2560, P2533, P2534, P2535, P2536, P2622, P2562, P2563, P2564};
 static const kiln_source source51[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces50, .piece_count = 15}};
 static const kiln_slot slots52[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}};
 static const kiln_uniform uniforms53[] = {{199,2,0,0},{77,2,4,0},{201,2,8,0}};
 static const kiln_axis axes54[] = {{"item", 2517, 1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source51, .slots = slots52, .slot_count = 3, .uniforms = uniforms53, .uniform_count = 3, .axes = axes54, .axis_count = 1, .workgroup = {656, 83, 83}}};
-static const char *const pieces56[] = {P2056, P2018, P2035, P2020, P2107, P2050, P2038, P2024, P2025, P2026, P2027, P2114, P2058, P2059, P2060};
+static const char *const pieces56[] = {P2565, P2527, P2544, P2529, P2616, P2559, P2547, P2533, P2534, P2535, P2536, P2623, P2567, P2568, P2569};
 static const kiln_source source57[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces56, .piece_count = 15}};
 static const kiln_uniform uniforms58[] = {{626,2,0,0},{199,2,4,0},{2547,2,8,0},{619,2,12,0},{77,3,0,0},{124,3,4,0},{201,3,8,0},{622,3,12,0}};
 static const kiln_axis axes59[] = {{"item", 697, 1}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "", .source = source57, .slots = slots21, .slot_count = 4, .uniforms = uniforms58, .uniform_count = 8, .axes = axes59, .axis_count = 1, .workgroup = {656, 83, 83}}};
-static const char *const pieces61[] = {P2061, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2071, P2072, P2073, P2074, P2075, P2076, P2116, P2078, P2079};
+static const char *const pieces61[] = {P2570, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2580, P2581, P2582, P2583, P2584, P2585, P2625, P2587, P2588};
 static const kiln_source source62[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces61, .piece_count = 21}};
 static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms64[] = {{1103,2,0,0},{1115,2,4,0},{938,2,8,0},{1011,2,12,0},{977,3,0,0},{931,3,4,0},{77,3,8,0},{229,3,12,0},{124,4,0,0},{993,4,4,0},{228,4,8,0},{201,4,12,0},{1121,5,0,0},{1046,5,4,0},{1158,5,8,0}};
 static const kiln_axis axes65[] = {{"item", 1092, 1}};
-static const char *const pieces66[] = {P2080, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2071, P2024, P2025, P2081, P2082, P2117, P2084};
+static const char *const pieces66[] = {P2589, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2580, P2533, P2534, P2590, P2591, P2626, P2593};
 static const kiln_source source67[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces66, .piece_count = 24}};
 static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms69[] = {{1103,3,0,0},{1115,3,4,0},{938,3,8,0},{1011,3,12,0},{977,4,0,0},{931,4,4,0},{77,4,8,0},{229,4,12,0},{124,5,0,0},{993,5,4,0},{228,5,8,0},{201,5,12,0},{1121,6,0,0},{199,6,4,0},{1046,6,8,0},{1158,6,12,0}};
@@ -101,42 +101,42 @@ static const kiln_arg args71[] = {
 static const kiln_dispatch dispatches72[] = {
     {.name = "gather", .source = source62, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source67, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces73[] = {P2061, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2118, P2078, P2079};
+static const char *const pieces73[] = {P2570, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2627, P2587, P2588};
 static const kiln_source source74[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces73, .piece_count = 21}};
-static const char *const pieces75[] = {P2080, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2085, P2024, P2025, P2081, P2087, P2119, P2084};
+static const char *const pieces75[] = {P2589, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2594, P2533, P2534, P2590, P2596, P2628, P2593};
 static const kiln_source source76[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces75, .piece_count = 24}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "gather", .source = source74, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source76, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces78[] = {P2061, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2116, P2078, P2079};
+static const char *const pieces78[] = {P2570, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2625, P2587, P2588};
 static const kiln_source source79[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces78, .piece_count = 21}};
-static const char *const pieces80[] = {P2080, P2062, P2035, P2020, P2115, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2085, P2024, P2025, P2081, P2087, P2117, P2084};
+static const char *const pieces80[] = {P2589, P2571, P2544, P2529, P2624, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2594, P2533, P2534, P2590, P2596, P2626, P2593};
 static const kiln_source source81[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces80, .piece_count = 24}};
 static const kiln_dispatch dispatches82[] = {
     {.name = "gather", .source = source79, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source81, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces83[] = {P2089, P2062, P2035, P2020, P2115, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2071, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2082, P2120, P2078, P2092};
+static const char *const pieces83[] = {P2598, P2571, P2544, P2529, P2624, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2580, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2591, P2629, P2587, P2601};
 static const kiln_source source84[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces83, .piece_count = 25}};
 static const kiln_uniform uniforms85[] = {{1362,2,0,0},{1374,2,4,0},{1229,2,8,0},{1260,2,12,0},{1222,3,0,0},{77,3,4,0},{229,3,8,0},{124,3,12,0},{993,4,0,0},{228,4,4,0},{201,4,8,0},{1121,4,12,0},{199,5,0,0}};
 static const kiln_axis axes86[] = {{"item", 1214, 1}};
 static const kiln_dispatch dispatches87[] = {
     {.name = "", .source = source84, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces88[] = {P2089, P2062, P2035, P2020, P2115, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2087, P2121, P2078, P2092};
+static const char *const pieces88[] = {P2598, P2571, P2544, P2529, P2624, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2596, P2630, P2587, P2601};
 static const kiln_source source89[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces88, .piece_count = 25}};
 static const kiln_dispatch dispatches90[] = {
     {.name = "", .source = source89, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces91[] = {P2089, P2062, P2035, P2020, P2115, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2087, P2120, P2078, P2092};
+static const char *const pieces91[] = {P2598, P2571, P2544, P2529, P2624, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2596, P2629, P2587, P2601};
 static const kiln_source source92[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces91, .piece_count = 25}};
 static const kiln_dispatch dispatches93[] = {
     {.name = "", .source = source92, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces94[] = {P2094, P2062, P2035, P2020, P2115, P502, P2095, P2096, P2097, P1183, P2122};
+static const char *const pieces94[] = {P2603, P2571, P2544, P2529, P2624, P827, P2604, P2605, P2606, P1506, P2631};
 static const kiln_source source95[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces94, .piece_count = 11}};
 static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms97[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{1426,2,12,0},{1438,3,0,0},{1456,3,4,0},{1474,3,8,0},{1492,3,12,0},{1382,4,0,0},{1510,4,4,0},{1522,4,8,0},{1534,4,12,0},{1546,5,0,0},{1396,5,4,0},{1558,5,8,0},{1562,5,12,0},{1566,6,0,0},{1570,6,4,0},{1574,6,8,0},{201,6,12,0},{1578,7,0,0},{1383,7,4,0},{1580,7,8,0},{1584,7,12,0},{1588,8,0,0},{1592,8,4,0},{1596,8,8,0},{199,8,12,0},{1600,9,0,0},{1604,9,4,0}};
 static const kiln_axis axes98[] = {{"item", 1380, 1}};
 static const kiln_dispatch dispatches99[] = {
     {.name = "", .source = source95, .flags = 3, .slots = slots96, .slot_count = 10, .uniforms = uniforms97, .uniform_count = 30, .axes = axes98, .axis_count = 1}};
-static const char *const pieces100[] = {P2094, P2099, P105, P2123, P2062, P2100, P2020, P2124, P502, P2095, P2096, P2097, P1183, P2122};
+static const char *const pieces100[] = {P2603, P2608, P105, P2632, P2571, P2609, P2529, P2633, P827, P2604, P2605, P2606, P1506, P2631};
 static const kiln_source source101[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces100, .piece_count = 14}};
 static const kiln_dispatch dispatches102[] = {
     {.name = "", .source = source101, .flags = 3, .slots = slots96, .slot_count = 10, .uniforms = uniforms97, .uniform_count = 30, .axes = axes98, .axis_count = 1}};
@@ -242,7 +242,7 @@ static const uint8_t code109[] = {
 static const kiln_code costs110[] = {
     0,0,0,28,28,28,28,2292,294,294,294,2426,514,829,829,829,1190,1190,1190,0,
     0,0,0,};
-const kiln_op_table kiln_std_log_softmax_table = {.version = 5, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args104, .arg_count = 3, .outputs = outputs105, .output_count = 1, .requirements = requirements107, .requirement_count = 1, .variants = variants108, .variant_count = 23, .code = code109, .costs = costs110};
+const kiln_op_table kiln_std_log_softmax_table = {.version = 6, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args104, .arg_count = 3, .outputs = outputs105, .output_count = 1, .requirements = requirements107, .requirement_count = 1, .variants = variants108, .variant_count = 23, .code = code109, .costs = costs110};
 
 _Static_assert(sizeof(((kiln_std_log_softmax_args *)0)->axis) == 4, "the table's width");
 

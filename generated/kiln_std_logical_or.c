@@ -12,7 +12,7 @@
 #undef a
 #undef b
 #undef dst
-static const char *const pieces0[] = {P444, P300, P301, P450, P303, P451};
+static const char *const pieces0[] = {P445, P301, P302, P451, P304, P452};
 static const kiln_source source1[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
@@ -20,11 +20,11 @@ static const kiln_axis axes4[] = {{"i", 299, 16}};
 static const kiln_format formats5[] = {{11,1},{11,1},{11,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P444, P305, P306, P450, P307, P451};
+static const char *const pieces7[] = {P445, P306, P307, P451, P308, P452};
 static const kiln_source source8[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces7, .piece_count = 6}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
-static const char *const pieces10[] = {P447, P334, P335, P452, P337, P453};
+static const char *const pieces10[] = {P448, P335, P336, P453, P338, P454};
 static const kiln_source source11[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces10, .piece_count = 6}};
 static const kiln_slot slots12[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
@@ -59,7 +59,7 @@ static const uint8_t code21[] = {
     0,0,20,0,0,251,25,3,18,0,0,0,0,0,20,0,0,255,17,0,25,3,56,0,0,0,0,0,20,1,0,254,25,3,87,0,0,0,0,0,
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,};
-const kiln_op_table kiln_std_logical_or_table = {.version = 5, .name = "logical_or", .args_size = sizeof(kiln_std_logical_or_args), .args = args16, .arg_count = 3, .outputs = outputs17, .output_count = 1, .requirements = requirements19, .requirement_count = 1, .variants = variants20, .variant_count = 3, .code = code21};
+const kiln_op_table kiln_std_logical_or_table = {.version = 6, .name = "logical_or", .args_size = sizeof(kiln_std_logical_or_args), .args = args16, .arg_count = 3, .outputs = outputs17, .output_count = 1, .requirements = requirements19, .requirement_count = 1, .variants = variants20, .variant_count = 3, .code = code21};
 
 
 kiln_std_logical_or_args kiln_std_logical_or_defaults(void)

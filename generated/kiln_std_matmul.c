@@ -14,7 +14,7 @@
 #undef transpose_a
 #undef transpose_b
 #undef dst
-static const char *const pieces0[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P571, P572, P1471, P574, P575, P576, P1472, P578, P579, P580, P1473, P582, P583};
+static const char *const pieces0[] = {P1969, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P1979, P894, P895, P1980, P897, P898, P899, P1981, P901, P902, P903, P1982, P905, P906};
 static const kiln_source source1[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces0, .piece_count = 25}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{505,7,4,0},{512,7,8,0},{227,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
@@ -22,66 +22,66 @@ static const kiln_axis axes4[] = {{"worker", 2927, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "multiply", .source = source1, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes4, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces7[] = {P1474, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1475, P586, P587, P1476, P589, P575, P590, P1472, P578, P591, P580, P592, P1477, P594, P595};
+static const char *const pieces7[] = {P1983, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P1984, P909, P910, P1985, P912, P898, P913, P1981, P901, P914, P903, P915, P1986, P917, P918};
 static const kiln_source source8[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces7, .piece_count = 26}};
 static const kiln_uniform uniforms9[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3060,7,4,0},{3067,7,8,0},{2970,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes10[] = {{"worker", 3049, 1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "multiply", .source = source8, .slots = slots2, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 33, .axes = axes10, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces12[] = {P1478, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1479, P598, P599, P1476, P600, P601, P602, P1480, P604, P605, P606, P607, P1473, P608, P609};
+static const char *const pieces12[] = {P1987, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P1988, P921, P922, P1985, P923, P924, P925, P1989, P927, P928, P929, P930, P1982, P931, P932};
 static const kiln_source source13[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces12, .piece_count = 26}};
 static const kiln_uniform uniforms14[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{867,7,4,0},{874,7,8,0},{771,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes15[] = {{"worker", 856, 1}};
 static const kiln_dispatch dispatches16[] = {
     {.name = "multiply", .source = source13, .slots = slots2, .slot_count = 12, .uniforms = uniforms14, .uniform_count = 33, .axes = axes15, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces17[] = {P1481, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1482, P1483, P1484, P1471, P1485, P575, P1486, P1487, P617, P1488, P580, P1489, P1490, P1491, P1492};
+static const char *const pieces17[] = {P1990, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P1991, P1992, P1993, P1980, P1994, P898, P1995, P1996, P940, P1997, P903, P1998, P1999, P2000, P2001};
 static const kiln_source source18[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces17, .piece_count = 26}};
 static const kiln_uniform uniforms19[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3305,7,4,0},{3312,7,8,0},{3214,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes20[] = {{"worker", 3294, 1}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "multiply", .source = source18, .slots = slots2, .slot_count = 12, .uniforms = uniforms19, .uniform_count = 33, .axes = axes20, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces22[] = {P1493, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1494, P612, P613, P1476, P614, P575, P615, P1487, P617, P618, P619, P620, P1495, P622, P623};
+static const char *const pieces22[] = {P2002, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P2003, P935, P936, P1985, P937, P898, P938, P1996, P940, P941, P942, P943, P2004, P945, P946};
 static const kiln_source source23[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces22, .piece_count = 26}};
 static const kiln_uniform uniforms24[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3429,7,4,0},{3436,7,8,0},{3348,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes25[] = {{"worker", 3418, 1}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "multiply", .source = source23, .slots = slots2, .slot_count = 12, .uniforms = uniforms24, .uniform_count = 33, .axes = axes25, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces27[] = {P1496, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1497, P639, P640, P1498, P642, P601, P643, P1499, P631, P644, P619, P633, P1500, P646, P647};
+static const char *const pieces27[] = {P2005, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P2006, P962, P963, P2007, P965, P924, P966, P2008, P954, P967, P942, P956, P2009, P969, P970};
 static const kiln_source source28[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces27, .piece_count = 26}};
 static const kiln_uniform uniforms29[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3562,7,4,0},{3569,7,8,0},{3472,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{3473,8,12,0},{3599,9,0,0},{3606,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes30[] = {{"worker", 3551, 1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "multiply", .source = source28, .slots = slots2, .slot_count = 12, .uniforms = uniforms29, .uniform_count = 33, .axes = axes30, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces32[] = {P1501, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1470, P571, P572, P1471, P574, P575, P1504, P1505, P1506, P1507, P580, P1508, P1509, P1510};
+static const char *const pieces32[] = {P2010, P1970, P1971, P1972, P1973, P1974, P2011, P2012, P1977, P1506, P1507, P1979, P894, P895, P1980, P897, P898, P2013, P2014, P2015, P2016, P903, P2017, P2018, P2019};
 static const kiln_source source33[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces32, .piece_count = 25}};
 static const kiln_uniform uniforms34[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3733,7,4,0},{3740,7,8,0},{3645,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes35[] = {{"worker", 3722, 1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "multiply", .source = source33, .slots = slots2, .slot_count = 12, .uniforms = uniforms34, .uniform_count = 36, .axes = axes35, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces37[] = {P1511, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1479, P598, P599, P1476, P600, P601, P1512, P1513, P1514, P1515, P606, P607, P1508, P1516, P1517};
+static const char *const pieces37[] = {P2020, P1970, P1971, P1972, P1973, P1974, P2011, P2012, P1977, P1506, P1507, P1988, P921, P922, P1985, P923, P924, P2021, P2022, P2023, P2024, P929, P930, P2017, P2025, P2026};
 static const kiln_source source38[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces37, .piece_count = 26}};
 static const kiln_uniform uniforms39[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1227,7,4,0},{1234,7,8,0},{1174,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes40[] = {{"worker", 1216, 1}};
 static const kiln_dispatch dispatches41[] = {
     {.name = "multiply", .source = source38, .slots = slots2, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 36, .axes = axes40, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces42[] = {P1518, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1183, P1184, P1519, P1520, P1521, P1498, P1522, P575, P1523, P1505, P1524, P1525, P619, P746, P1526, P1527, P1528};
+static const char *const pieces42[] = {P2027, P1970, P1971, P1972, P1973, P1974, P2011, P2012, P1977, P1506, P1507, P2028, P2029, P2030, P2007, P2031, P898, P2032, P2014, P2033, P2034, P942, P1069, P2035, P2036, P2037};
 static const kiln_source source43[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces42, .piece_count = 26}};
 static const kiln_uniform uniforms44[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3950,7,4,0},{3957,7,8,0},{3860,7,12,0},{3987,8,0,0},{3994,8,4,0},{3866,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes45[] = {{"worker", 3939, 1}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "multiply", .source = source43, .slots = slots2, .slot_count = 12, .uniforms = uniforms44, .uniform_count = 36, .axes = axes45, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces47[] = {P1529, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1183, P1184, P1475, P1532, P1533, P1534, P1535, P575, P1536, P1472, P578, P1537, P580, P592, P1538, P1539, P1540};
+static const char *const pieces47[] = {P2038, P1970, P1971, P1972, P2039, P2040, P1975, P1976, P1977, P1506, P1507, P1984, P2041, P2042, P2043, P2044, P898, P2045, P1981, P901, P2046, P903, P915, P2047, P2048, P2049};
 static const kiln_source source48[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces47, .piece_count = 26}};
 static const kiln_uniform uniforms49[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4122,7,4,0},{4129,7,8,0},{4033,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{3255,8,12,0},{4159,9,0,0},{4166,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
 static const kiln_axis axes50[] = {{"worker", 4111, 1}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "multiply", .source = source48, .slots = slots2, .slot_count = 12, .uniforms = uniforms49, .uniform_count = 36, .axes = axes50, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces52[] = {P1541, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P681, P1542, P1543, P571, P684, P1471, P685, P601, P602, P1544, P687, P688, P580, P1545, P594, P690};
+static const char *const pieces52[] = {P2050, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1004, P2051, P2052, P894, P1007, P1980, P1008, P924, P925, P2053, P1010, P1011, P903, P2054, P917, P1013};
 static const kiln_source source53[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces52, .piece_count = 25}};
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4385,7,8,0},{4392,7,12,0},{4422,8,0,0},{4429,8,4,0},{3060,8,8,0},{3067,8,12,0},{2970,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{2971,10,0,0},{3097,10,4,0},{3104,10,8,0},{4255,10,12,0},{2101,11,0,0},{4226,11,4,0},{2969,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes56[] = {{"worker", 4377, 1}};
-static const char *const pieces57[] = {P1546, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1183, P681, P1215, P1547, P1548};
+static const char *const pieces57[] = {P2055, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1506, P1004, P1538, P2056, P2057};
 static const kiln_source source58[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces57, .piece_count = 14}};
 static const kiln_slot slots59[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms60[] = {{21,2,0,0},{353,2,4,0},{25,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4422,6,8,0},{4429,6,12,0},{3060,7,0,0},{3067,7,4,0},{2970,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{2971,8,8,0},{3097,8,12,0},{3104,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4226,11,4,0},{2969,11,8,0},{4221,11,12,0},{4255,12,0,0},{2101,12,4,0}};
@@ -91,11 +91,11 @@ static const kiln_arg args62[] = {
 static const kiln_dispatch dispatches63[] = {
     {.name = "multiply", .source = source53, .slots = slots54, .slot_count = 13, .uniforms = uniforms55, .uniform_count = 37, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}},
     {.name = "join", .source = source58, .slots = slots59, .slot_count = 13, .uniforms = uniforms60, .uniform_count = 42, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}}};
-static const char *const pieces64[] = {P1549, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P681, P1542, P1543, P1550, P1551, P1552, P1553, P601, P1554, P1544, P687, P1555, P580, P1556, P1539, P1557};
+static const char *const pieces64[] = {P2058, P1970, P1971, P1972, P2039, P2040, P1975, P1976, P1977, P1004, P2051, P2052, P2059, P2060, P2061, P2062, P924, P2063, P2053, P1010, P2064, P903, P2065, P2048, P2066};
 static const kiln_source source65[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces64, .piece_count = 25}};
 static const kiln_uniform uniforms66[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4632,7,8,0},{4639,7,12,0},{4669,8,0,0},{4676,8,4,0},{4122,8,8,0},{4129,8,12,0},{4033,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{3255,10,0,0},{4159,10,4,0},{4166,10,8,0},{4507,10,12,0},{2101,11,0,0},{4478,11,4,0},{4032,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes67[] = {{"worker", 4624, 1}};
-static const char *const pieces68[] = {P1558, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1183, P681, P1215, P1547, P1548};
+static const char *const pieces68[] = {P2067, P1970, P1971, P1972, P2039, P2040, P1975, P1976, P1977, P1506, P1004, P1538, P2056, P2057};
 static const kiln_source source69[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces68, .piece_count = 14}};
 static const kiln_uniform uniforms70[] = {{25,2,0,0},{353,2,4,0},{21,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4669,6,8,0},{4676,6,12,0},{4122,7,0,0},{4129,7,4,0},{4033,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{3255,8,8,0},{4159,8,12,0},{4166,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4478,11,4,0},{4032,11,8,0},{4473,11,12,0},{4507,12,0,0},{2101,12,4,0}};
 static const kiln_arg args71[] = {
@@ -103,17 +103,17 @@ static const kiln_arg args71[] = {
 static const kiln_dispatch dispatches72[] = {
     {.name = "multiply", .source = source65, .slots = slots54, .slot_count = 13, .uniforms = uniforms66, .uniform_count = 37, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}},
     {.name = "join", .source = source69, .slots = slots59, .slot_count = 13, .uniforms = uniforms70, .uniform_count = 42, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}}};
-static const char *const pieces73[] = {P1559, P1560};
+static const char *const pieces73[] = {P2068, P2069};
 static const kiln_source source74[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces73, .piece_count = 2}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms76[] = {{441,2,0,0},{453,2,4,0},{465,2,8,0},{56,2,12,0},{85,3,0,0},{705,3,4,0},{184,3,8,0},{1529,3,12,0},{18,4,0,0},{640,4,4,0},{4725,4,8,0},{2101,4,12,0}};
 static const kiln_axis axes77[] = {{"worker", 4907, 1}, {"band", 4827, 1}, {"set", 4921, 1}};
-static const char *const pieces78[] = {P1561, P1562};
+static const char *const pieces78[] = {P2070, P2071};
 static const kiln_source source79[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces78, .piece_count = 2}};
 static const kiln_slot slots80[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms81[] = {{477,2,0,0},{489,2,4,0},{501,2,8,0},{60,2,12,0},{89,3,0,0},{1321,3,4,0},{161,3,8,0},{735,3,12,0},{18,4,0,0},{642,4,4,0},{4725,4,8,0},{4935,4,12,0}};
 static const kiln_axis axes82[] = {{"worker", 4907, 1}, {"band", 1574, 1}, {"set", 2046, 1}};
-static const char *const pieces83[] = {P1563, P1461, P1462, P1463, P1564, P1565, P1566, P1567, P1568, P1183, P1184, P1475, P586, P587, P1569, P589, P575, P1570, P1571, P1506, P1572, P580, P592, P1573, P1574, P1575};
+static const char *const pieces83[] = {P2072, P1970, P1971, P1972, P2073, P2074, P2075, P2076, P2077, P1506, P1507, P1984, P909, P910, P2078, P912, P898, P2079, P2080, P2015, P2081, P903, P915, P2082, P2083, P2084};
 static const kiln_source source84[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces83, .piece_count = 26}};
 static const kiln_slot slots85[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms86[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5032,6,12,0},{5039,7,0,0},{4826,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{4827,8,4,0},{5069,8,8,0},{5076,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
@@ -126,7 +126,7 @@ static const kiln_dispatch dispatches90[] = {
     {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "multiply", .source = source84, .slots = slots85, .slot_count = 12, .uniforms = uniforms86, .uniform_count = 34, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces91[] = {P1576, P1461, P1462, P1463, P1564, P1565, P1566, P1567, P1568, P1183, P1184, P1470, P571, P572, P1577, P574, P575, P1504, P1571, P1506, P1507, P580, P1578, P1509, P1579};
+static const char *const pieces91[] = {P2085, P1970, P1971, P1972, P2073, P2074, P2075, P2076, P2077, P1506, P1507, P1979, P894, P895, P2086, P897, P898, P2013, P2080, P2015, P2016, P903, P2087, P2018, P2088};
 static const kiln_source source92[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces91, .piece_count = 25}};
 static const kiln_uniform uniforms93[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5215,6,12,0},{5222,7,0,0},{5121,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{5122,8,4,0},{5252,8,8,0},{5259,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
 static const kiln_axis axes94[] = {{"worker", 5204, 1}};
@@ -134,109 +134,109 @@ static const kiln_dispatch dispatches95[] = {
     {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
     {.name = "multiply", .source = source92, .slots = slots85, .slot_count = 12, .uniforms = uniforms93, .uniform_count = 34, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces96[] = {P1580, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1470, P697, P698, P1581, P700, P1582, P1583, P1584, P1585, P708, P580, P1586, P710, P711};
+static const char *const pieces96[] = {P2089, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P1979, P1020, P1021, P2090, P1023, P2091, P2092, P2093, P2094, P1031, P903, P2095, P1033, P1034};
 static const kiln_source source97[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces96, .piece_count = 25}};
 static const kiln_slot slots98[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms99[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5215,7,12,0},{5222,8,0,0},{5121,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5122,9,4,0},{5252,9,8,0},{5259,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_dispatch dispatches100[] = {
     {.name = "multiply", .source = source97, .slots = slots98, .slot_count = 13, .uniforms = uniforms99, .uniform_count = 38, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces101[] = {P1587, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1475, P1588, P1589, P1590, P1591, P1582, P1592, P1584, P1585, P1593, P580, P592, P1594, P1595, P1596};
+static const char *const pieces101[] = {P2096, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P1984, P2097, P2098, P2099, P2100, P2091, P2101, P2093, P2094, P2102, P903, P915, P2103, P2104, P2105};
 static const kiln_source source102[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces101, .piece_count = 26}};
 static const kiln_uniform uniforms103[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5032,7,12,0},{5039,8,0,0},{4826,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{4827,9,4,0},{5069,9,8,0},{5076,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_dispatch dispatches104[] = {
     {.name = "multiply", .source = source102, .slots = slots98, .slot_count = 13, .uniforms = uniforms103, .uniform_count = 38, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces105[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P1588, P1598, P1590, P1599, P1600, P1601, P1602, P1603, P605, P606, P607, P1604, P608, P609};
+static const char *const pieces105[] = {P2106, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P1988, P2097, P2107, P2099, P2108, P2109, P2110, P2111, P2112, P928, P929, P930, P2113, P931, P932};
 static const kiln_source source106[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces105, .piece_count = 26}};
 static const kiln_uniform uniforms107[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{1666,7,12,0},{1673,8,0,0},{1565,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{1566,9,4,0},{1743,9,8,0},{1750,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes108[] = {{"worker", 5490, 1}};
 static const kiln_dispatch dispatches109[] = {
     {.name = "multiply", .source = source106, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces110[] = {P1605, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1606, P1607, P1608, P1609, P1610, P1600, P1611, P1602, P1603, P1612, P619, P1613, P1614, P1615, P1616};
+static const char *const pieces110[] = {P2114, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P2115, P2116, P2117, P2118, P2119, P2109, P2120, P2111, P2112, P2121, P942, P2122, P2123, P2124, P2125};
 static const kiln_source source111[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces110, .piece_count = 26}};
 static const kiln_uniform uniforms112[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5598,7,12,0},{5605,8,0,0},{5507,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5508,9,4,0},{5635,9,8,0},{5642,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes113[] = {{"worker", 5587, 1}};
 static const kiln_dispatch dispatches114[] = {
     {.name = "multiply", .source = source111, .slots = slots98, .slot_count = 13, .uniforms = uniforms112, .uniform_count = 38, .axes = axes113, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces115[] = {P1617, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1519, P723, P1618, P1619, P1620, P1582, P1621, P1622, P1623, P745, P619, P746, P1624, P1625, P1626};
+static const char *const pieces115[] = {P2126, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P2028, P1046, P2127, P2128, P2129, P2091, P2130, P2131, P2132, P1068, P942, P1069, P2133, P2134, P2135};
 static const kiln_source source116[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces115, .piece_count = 26}};
 static const kiln_uniform uniforms117[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5779,7,12,0},{5786,8,0,0},{5681,8,4,0},{5816,8,8,0},{5823,8,12,0},{5690,9,0,0},{5682,9,4,0},{5856,9,8,0},{5863,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_axis axes118[] = {{"worker", 5768, 1}};
 static const kiln_dispatch dispatches119[] = {
     {.name = "multiply", .source = source116, .slots = slots98, .slot_count = 13, .uniforms = uniforms117, .uniform_count = 38, .axes = axes118, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces120[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P1588, P1598, P1590, P1599, P1600, P1628, P1629, P1630, P1515, P606, P607, P1631, P1516, P1517};
+static const char *const pieces120[] = {P2136, P1970, P1971, P1972, P1973, P2040, P2011, P2012, P1977, P1506, P1507, P1988, P2097, P2107, P2099, P2108, P2109, P2137, P2138, P2139, P2024, P929, P930, P2140, P2025, P2026};
 static const kiln_source source121[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces120, .piece_count = 26}};
 static const kiln_uniform uniforms122[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{1666,7,8,0},{1673,7,12,0},{1565,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{1566,9,0,0},{1743,9,4,0},{1750,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_dispatch dispatches123[] = {
     {.name = "multiply", .source = source121, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces124[] = {P1632, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1633, P1634, P1635, P1471, P1636, P1637, P1638, P1639, P1640, P1641, P619, P1642, P1643, P1644, P1645};
+static const char *const pieces124[] = {P2141, P1970, P1971, P1972, P1973, P1974, P2011, P1976, P1977, P1506, P1507, P2142, P2143, P2144, P1980, P2145, P2146, P2147, P2148, P2149, P2150, P942, P2151, P2152, P2153, P2154};
 static const kiln_source source125[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces124, .piece_count = 26}};
 static const kiln_uniform uniforms126[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6073,7,8,0},{6080,7,12,0},{5982,8,0,0},{6110,8,4,0},{6117,8,8,0},{5988,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes127[] = {{"worker", 6062, 1}};
 static const kiln_dispatch dispatches128[] = {
     {.name = "multiply", .source = source125, .slots = slots98, .slot_count = 13, .uniforms = uniforms126, .uniform_count = 37, .axes = axes127, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces129[] = {P1646, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1647, P1648, P1649, P1471, P1650, P1651, P1652, P1653, P1654, P1655, P619, P1656, P1657, P1658, P1659};
+static const char *const pieces129[] = {P2155, P1970, P1971, P1972, P1973, P1974, P2011, P1976, P1977, P1506, P1507, P2156, P2157, P2158, P1980, P2159, P2160, P2161, P2162, P2163, P2164, P942, P2165, P2166, P2167, P2168};
 static const kiln_source source130[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces129, .piece_count = 26}};
 static const kiln_uniform uniforms131[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6237,7,8,0},{6244,7,12,0},{6156,8,0,0},{6274,8,4,0},{6281,8,8,0},{2060,8,12,0},{772,9,0,0},{904,9,4,0},{911,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes132[] = {{"worker", 6226, 1}};
 static const kiln_dispatch dispatches133[] = {
     {.name = "multiply", .source = source130, .slots = slots98, .slot_count = 13, .uniforms = uniforms131, .uniform_count = 37, .axes = axes132, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces134[] = {P1660, P1461, P1462, P1463, P1464, P1465, P1502, P1467, P1468, P1183, P1184, P1475, P586, P587, P1476, P589, P1582, P1661, P1584, P1585, P591, P580, P592, P1662, P594, P595};
+static const char *const pieces134[] = {P2169, P1970, P1971, P1972, P1973, P1974, P2011, P1976, P1977, P1506, P1507, P1984, P909, P910, P1985, P912, P2091, P2170, P2093, P2094, P914, P903, P915, P2171, P917, P918};
 static const kiln_source source135[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces134, .piece_count = 26}};
 static const kiln_uniform uniforms136[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6424,7,8,0},{6431,7,12,0},{6336,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
 static const kiln_axis axes137[] = {{"worker", 6413, 1}};
 static const kiln_dispatch dispatches138[] = {
     {.name = "multiply", .source = source135, .slots = slots98, .slot_count = 13, .uniforms = uniforms136, .uniform_count = 37, .axes = axes137, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces139[] = {P1663, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1664, P736, P1665};
+static const char *const pieces139[] = {P2172, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P2173, P1059, P2174};
 static const kiln_source source140[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces139, .piece_count = 14}};
 static const kiln_slot slots141[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms142[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1911,7,4,0},{1918,7,8,0},{1813,7,12,0},{1948,8,0,0},{1955,8,4,0},{1818,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
 static const kiln_axis axes143[] = {{"worker", 1900, 1}};
 static const kiln_dispatch dispatches144[] = {
     {.name = "multiply", .source = source140, .slots = slots141, .slot_count = 11, .uniforms = uniforms142, .uniform_count = 32, .axes = axes143, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces145[] = {P1666, P1461, P1462, P1463, P1464, P1465, P1502, P1503, P1468, P1469, P1184, P1667, P1668, P1669};
+static const char *const pieces145[] = {P2175, P1970, P1971, P1972, P1973, P1974, P2011, P2012, P1977, P1978, P1507, P2176, P2177, P2178};
 static const kiln_source source146[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces145, .piece_count = 14}};
 static const kiln_uniform uniforms147[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{6614,7,4,0},{6621,7,8,0},{6535,7,12,0},{6651,8,0,0},{6658,8,4,0},{6540,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
 static const kiln_axis axes148[] = {{"worker", 6603, 1}};
 static const kiln_dispatch dispatches149[] = {
     {.name = "multiply", .source = source146, .slots = slots141, .slot_count = 11, .uniforms = uniforms147, .uniform_count = 32, .axes = axes148, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces150[] = {P1460, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1470, P586, P738, P1476, P739, P650, P740, P1670, P741, P742, P606, P1671, P743, P744};
+static const char *const pieces150[] = {P1969, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P1979, P909, P1061, P1985, P1062, P973, P1063, P2179, P1064, P1065, P929, P2180, P1066, P1067};
 static const kiln_source source151[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces150, .piece_count = 25}};
 static const kiln_axis axes152[] = {{"worker", 342, 1}};
 static const kiln_dispatch dispatches153[] = {
     {.name = "multiply", .source = source151, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes152, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces154[] = {P1672, P1461, P1462, P1463, P1464, P1465, P1466, P1467, P1468, P1469, P1184, P1519, P626, P627, P1476, P628, P601, P629, P1499, P631, P745, P619, P746, P1673, P747, P748};
+static const char *const pieces154[] = {P2181, P1970, P1971, P1972, P1973, P1974, P1975, P1976, P1977, P1978, P1507, P2028, P949, P950, P1985, P951, P924, P952, P2008, P954, P1068, P942, P1069, P2182, P1070, P1071};
 static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 26}};
 static const kiln_uniform uniforms156[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1051,7,4,0},{1058,7,8,0},{950,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes157[] = {{"worker", 1040, 1}};
 static const kiln_dispatch dispatches158[] = {
     {.name = "multiply", .source = source155, .slots = slots2, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 33, .axes = axes157, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces159[] = {P1674, P1461, P1462, P1463, P1530, P1531, P1466, P1467, P1468, P1469, P1184, P1479, P1532, P1675, P1676, P1677, P601, P1554, P1480, P604, P1678, P606, P607, P1679, P1680, P1681};
+static const char *const pieces159[] = {P2183, P1970, P1971, P1972, P2039, P2040, P1975, P1976, P1977, P1978, P1507, P1988, P2041, P2184, P2185, P2186, P924, P2063, P1989, P927, P2187, P929, P930, P2188, P2189, P2190};
 static const kiln_source source160[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces159, .piece_count = 26}};
 static const kiln_uniform uniforms161[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1442,7,4,0},{1449,7,8,0},{1350,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{817,8,12,0},{1479,9,0,0},{1486,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
 static const kiln_axis axes162[] = {{"worker", 1431, 1}};
 static const kiln_dispatch dispatches163[] = {
     {.name = "multiply", .source = source160, .slots = slots2, .slot_count = 12, .uniforms = uniforms161, .uniform_count = 33, .axes = axes162, .axis_count = 1, .workgroup = {233, 64, 64}}};
-static const char *const pieces164[] = {P1627, P1461, P1462, P1463, P1464, P1531, P1502, P1503, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1682, P1683, P1684, P1685, P619, P730, P1624, P1686, P1687};
+static const char *const pieces164[] = {P2136, P1970, P1971, P1972, P1973, P2040, P2011, P2012, P1977, P1506, P1507, P1988, P1046, P1047, P2128, P1049, P2091, P2191, P2192, P2193, P2194, P942, P1053, P2133, P2195, P2196};
 static const kiln_source source165[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces164, .piece_count = 26}};
 static const kiln_axis axes166[] = {{"worker", 1655, 1}};
 static const kiln_dispatch dispatches167[] = {
     {.name = "multiply", .source = source165, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes166, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces168[] = {P1597, P1461, P1462, P1463, P1464, P1531, P1502, P1467, P1468, P1183, P1184, P1479, P723, P724, P1619, P726, P1582, P1661, P1688, P1689, P729, P619, P730, P1690, P732, P733};
+static const char *const pieces168[] = {P2106, P1970, P1971, P1972, P1973, P2040, P2011, P1976, P1977, P1506, P1507, P1988, P1046, P1047, P2128, P1049, P2091, P2170, P2197, P2198, P1052, P942, P1053, P2199, P1055, P1056};
 static const kiln_source source169[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces168, .piece_count = 26}};
 static const kiln_dispatch dispatches170[] = {
     {.name = "multiply", .source = source169, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes166, .axis_count = 1, .workgroup = {348, 64, 64}}};
-static const char *const pieces171[] = {P1691, P788, P1692, P1693, P1694, P1695, P1696, P1697, P1698, P1183, P1699};
+static const char *const pieces171[] = {P2200, P1111, P2201, P2202, P2203, P2204, P2205, P2206, P2207, P1506, P2208};
 static const kiln_source source172[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces171, .piece_count = 11}};
 static const kiln_uniform uniforms173[] = {{2328,3,0,0},{2330,3,4,0},{2332,3,8,0},{2334,3,12,0},{2336,4,0,0},{2338,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{353,5,4,0},{441,5,8,0},{453,5,12,0},{465,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{357,7,0,0},{477,7,4,0},{489,7,8,0},{501,7,12,0},{705,8,0,0},{640,8,4,0},{642,8,8,0},{255,8,12,0},{251,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{1529,10,0,0},{622,10,4,0},{626,10,8,0},{630,10,12,0},{634,11,0,0},{1304,11,4,0},{638,11,8,0},{1308,11,12,0},{759,12,0,0}};
 static const kiln_axis axes174[] = {{"first", 32, 512}, {"set", 245, 1}};
 static const kiln_dispatch dispatches175[] = {
     {.name = "", .source = source172, .flags = 3, .slots = slots98, .slot_count = 13, .uniforms = uniforms173, .uniform_count = 37, .axes = axes174, .axis_count = 2, .workgroup = {64, 64, 64}}};
-static const char *const pieces176[] = {P1700, P788, P1697, P1701};
+static const char *const pieces176[] = {P2209, P1111, P2206, P2210};
 static const kiln_source source177[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces176, .piece_count = 4}};
 static const kiln_slot slots178[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms179[] = {{2425,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2386,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes180[] = {{"first_panel", 2386, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces181[] = {P1702, P788, P1703, P1704, P1705, P1240, P1695, P1696, P1241, P1706, P1707};
+static const char *const pieces181[] = {P2211, P1111, P2212, P2213, P2214, P1563, P2204, P2205, P1564, P2215, P2216};
 static const kiln_source source182[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces181, .piece_count = 11}};
 static const kiln_slot slots183[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms184[] = {{2441,3,0,0},{2500,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2469,8,0,0},{2386,8,4,0},{2446,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
@@ -249,11 +249,11 @@ static const kiln_arg args187[] = {
 static const kiln_dispatch dispatches188[] = {
     {.name = "pack", .source = source177, .flags = 1, .slots = slots178, .slot_count = 6, .uniforms = uniforms179, .uniform_count = 16, .axes = axes180, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "multiply", .source = source182, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms184, .uniform_count = 32, .axes = axes185, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces189[] = {P1700, P788, P1697, P1708};
+static const char *const pieces189[] = {P2209, P1111, P2206, P2217};
 static const kiln_source source190[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces189, .piece_count = 4}};
 static const kiln_uniform uniforms191[] = {{2587,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes192[] = {{"first_panel", 2555, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
-static const char *const pieces193[] = {P1702, P788, P1703, P1704, P1705, P1240, P1695, P1696, P1241, P1709, P1710};
+static const char *const pieces193[] = {P2211, P1111, P2212, P2213, P2214, P1563, P2204, P2205, P1564, P2218, P2219};
 static const kiln_source source194[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces193, .piece_count = 11}};
 static const kiln_uniform uniforms195[] = {{2595,3,0,0},{2654,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2623,8,0,0},{2555,8,4,0},{2600,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
 static const kiln_axis axes196[] = {{"row_task", 2595, 1}, {"panel_task", 2654, 1}, {"set", 245, 1}};
@@ -266,12 +266,12 @@ static const kiln_dispatch dispatches198[] = {
     {.name = "multiply", .source = source194, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms195, .uniform_count = 32, .axes = axes196, .axis_count = 3, .workgroup = {64, 64, 64}}};
 static const kiln_uniform uniforms199[] = {{2587,2,0,0},{2725,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
 static const kiln_axis axes200[] = {{"first_panel", 2555, 64}, {"first_k", 2685, 16}, {"set", 2046, 1}};
-static const char *const pieces201[] = {P1711, P788, P1694, P1248, P1712, P1713, P1250, P1714};
+static const char *const pieces201[] = {P2220, P1111, P2203, P1571, P2221, P2222, P1573, P2223};
 static const kiln_source source202[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces201, .piece_count = 8}};
 static const kiln_slot slots203[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms204[] = {{2733,2,0,0},{2758,2,4,0},{2744,2,8,0},{353,2,12,0},{441,3,0,0},{453,3,4,0},{465,3,8,0},{2766,3,12,0},{2770,4,0,0},{2774,4,4,0},{2778,4,8,0},{712,4,12,0},{2754,5,0,0},{2750,5,4,0},{19,5,8,0},{18,5,12,0},{640,6,0,0},{2782,6,4,0},{2737,6,8,0},{25,6,12,0},{725,7,0,0},{2738,7,4,0},{2784,7,8,0}};
 static const kiln_axis axes205[] = {{"x", 2733, 1}, {"first", 2737, 16}, {"line", 2744, 1}};
-static const char *const pieces206[] = {P1715, P788, P1703, P1716, P1717, P1240, P1695, P1696, P1241, P1718, P1710};
+static const char *const pieces206[] = {P2224, P1111, P2212, P2225, P2226, P1563, P2204, P2205, P1564, P2227, P2219};
 static const kiln_source source207[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces206, .piece_count = 11}};
 static const kiln_slot slots208[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms209[] = {{2786,3,0,0},{2845,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2754,4,4,0},{2750,4,8,0},{2746,4,12,0},{2766,5,0,0},{2770,5,4,0},{2774,5,8,0},{2778,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2816,8,0,0},{2555,8,4,0},{2792,8,8,0},{184,8,12,0},{2782,9,0,0},{18,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
@@ -286,12 +286,12 @@ static const kiln_dispatch dispatches213[] = {
     {.name = "pack", .source = source190, .flags = 1, .slots = slots178, .slot_count = 6, .uniforms = uniforms199, .uniform_count = 16, .axes = axes200, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "stage", .source = source202, .flags = 1, .slots = slots203, .slot_count = 8, .uniforms = uniforms204, .uniform_count = 23, .axes = axes205, .axis_count = 3},
     {.name = "multiply", .source = source207, .flags = 1, .slots = slots208, .slot_count = 11, .uniforms = uniforms209, .uniform_count = 32, .axes = axes210, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char *const pieces214[] = {P1719, P491, P483, P1720};
+static const char *const pieces214[] = {P2228, P816, P808, P2229};
 static const kiln_source source215[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces214, .piece_count = 4}};
 static const kiln_slot slots216[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms217[] = {{2060,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{161,3,12,0},{357,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{742,5,0,0},{642,5,4,0},{32,5,8,0},{755,5,12,0},{2068,6,0,0},{2101,6,4,0}};
 static const kiln_axis axes218[] = {{"s", 2060, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces219[] = {P1721, P788, P1703, P1704, P816, P1722, P1695, P1696, P482, P132, P1723, P1724};
+static const char *const pieces219[] = {P2230, P1111, P2212, P2213, P1139, P2231, P2204, P2205, P807, P133, P2232, P2233};
 static const kiln_source source220[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces219, .piece_count = 12}};
 static const kiln_slot slots221[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms222[] = {{2060,3,0,0},{255,3,4,0},{251,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{2101,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{622,8,0,0},{626,8,4,0},{630,8,8,0},{634,8,12,0},{1304,9,0,0},{638,9,4,0},{1308,9,8,0},{759,9,12,0}};
@@ -302,16 +302,16 @@ static const kiln_arg args224[] = {
 static const kiln_dispatch dispatches225[] = {
     {.name = "pack", .source = source215, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms217, .uniform_count = 18, .axes = axes218, .axis_count = 3},
     {.name = "multiply", .source = source220, .slots = slots221, .slot_count = 10, .uniforms = uniforms222, .uniform_count = 28, .axes = axes223, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces226[] = {P1721, P788, P1703, P1704, P816, P1722, P1695, P1696, P482, P132, P1725, P1724};
+static const char *const pieces226[] = {P2230, P1111, P2212, P2213, P1139, P2231, P2204, P2205, P807, P133, P2234, P2233};
 static const kiln_source source227[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces226, .piece_count = 12}};
 static const kiln_dispatch dispatches228[] = {
     {.name = "pack", .source = source215, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms217, .uniform_count = 18, .axes = axes218, .axis_count = 3},
     {.name = "multiply", .source = source227, .slots = slots221, .slot_count = 10, .uniforms = uniforms222, .uniform_count = 28, .axes = axes223, .axis_count = 3, .workgroup = {265, 2066, 64}}};
-static const char *const pieces229[] = {P1726, P491, P483, P1727};
+static const char *const pieces229[] = {P2235, P816, P808, P2236};
 static const kiln_source source230[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces229, .piece_count = 4}};
 static const kiln_uniform uniforms231[] = {{6729,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2555,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes232[] = {{"s", 6729, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces233[] = {P1728, P788, P1703, P1704, P1729, P1730, P858, P1695, P1696, P482, P132, P1731, P1732};
+static const char *const pieces233[] = {P2237, P1111, P2212, P2213, P2238, P2239, P1181, P2204, P2205, P807, P133, P2240, P2241};
 static const kiln_source source234[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces233, .piece_count = 13}};
 static const kiln_uniform uniforms235[] = {{21,3,0,0},{2555,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
 static const kiln_axis axes236[] = {{"u", 21, 1}, {"v", 2555, 1}, {"set", 245, 1}};
@@ -321,18 +321,18 @@ static const kiln_arg args237[] = {
 static const kiln_dispatch dispatches238[] = {
     {.name = "pack", .source = source230, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms231, .uniform_count = 20, .axes = axes232, .axis_count = 3},
     {.name = "multiply", .source = source234, .slots = slots183, .slot_count = 11, .uniforms = uniforms235, .uniform_count = 29, .axes = axes236, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces239[] = {P1733, P491, P483, P1734};
+static const char *const pieces239[] = {P2242, P816, P808, P2243};
 static const kiln_source source240[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces239, .piece_count = 4}};
-static const char *const pieces241[] = {P1735, P788, P1703, P1704, P1736, P865, P1737, P1696, P482, P132, P1738, P1732};
+static const char *const pieces241[] = {P2244, P1111, P2212, P2213, P2245, P1188, P2246, P2205, P807, P133, P2247, P2241};
 static const kiln_source source242[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces241, .piece_count = 12}};
 static const kiln_dispatch dispatches243[] = {
     {.name = "pack", .source = source240, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms231, .uniform_count = 20, .axes = axes232, .axis_count = 3},
     {.name = "multiply", .source = source242, .slots = slots183, .slot_count = 11, .uniforms = uniforms235, .uniform_count = 29, .axes = axes236, .axis_count = 3, .workgroup = {265, 64, 64}}};
-static const char *const pieces244[] = {P1733, P491, P483, P1739};
+static const char *const pieces244[] = {P2242, P816, P808, P2248};
 static const kiln_source source245[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces244, .piece_count = 4}};
 static const kiln_uniform uniforms246[] = {{6885,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2386,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes247[] = {{"s", 6885, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces248[] = {P1735, P788, P1703, P1704, P1740, P870, P871, P1695, P1696, P482, P132, P1741, P1742};
+static const char *const pieces248[] = {P2244, P1111, P2212, P2213, P2249, P1193, P1194, P2204, P2205, P807, P133, P2250, P2251};
 static const kiln_source source249[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces248, .piece_count = 13}};
 static const kiln_uniform uniforms250[] = {{21,3,0,0},{2386,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
 static const kiln_axis axes251[] = {{"u", 21, 1}, {"v", 2386, 1}, {"set", 245, 1}};
@@ -342,12 +342,12 @@ static const kiln_arg args252[] = {
 static const kiln_dispatch dispatches253[] = {
     {.name = "pack", .source = source245, .flags = 1, .slots = slots216, .slot_count = 7, .uniforms = uniforms246, .uniform_count = 20, .axes = axes247, .axis_count = 3},
     {.name = "multiply", .source = source249, .slots = slots183, .slot_count = 11, .uniforms = uniforms250, .uniform_count = 29, .axes = axes251, .axis_count = 3, .workgroup = {777, 64, 64}}};
-static const char *const pieces254[] = {P1743, P491, P483, P1744};
+static const char *const pieces254[] = {P2252, P816, P808, P2253};
 static const kiln_source source255[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces254, .piece_count = 4}};
 static const kiln_slot slots256[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms257[] = {{2178,5,0,0},{2093,5,4,0},{2046,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{2060,6,8,0},{30,6,12,0},{161,7,0,0},{357,7,4,0},{477,7,8,0},{489,7,12,0},{501,8,0,0},{742,8,4,0},{642,8,8,0},{32,8,12,0},{755,9,0,0},{2068,9,4,0}};
 static const kiln_axis axes258[] = {{"s", 2178, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
-static const char *const pieces259[] = {P1745, P788, P1703, P1704, P1746, P878, P879, P1695, P1696, P482, P132, P1747, P1748};
+static const char *const pieces259[] = {P2254, P1111, P2212, P2213, P2255, P1201, P1202, P2204, P2205, P807, P133, P2256, P2257};
 static const kiln_source source260[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces259, .piece_count = 13}};
 static const kiln_slot slots261[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms262[] = {{6806,6,0,0},{2145,6,4,0},{245,6,8,0},{255,6,12,0},{251,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{2068,9,0,0},{25,9,4,0},{353,9,8,0},{441,9,12,0},{453,10,0,0},{465,10,4,0},{712,10,8,0},{640,10,12,0},{725,11,0,0},{2060,11,4,0},{622,11,8,0},{626,11,12,0},{630,12,0,0},{634,12,4,0},{1304,12,8,0},{638,12,12,0},{1308,13,0,0},{759,13,4,0}};
@@ -362,10 +362,10 @@ static const kiln_arg args265[] = {
 static const kiln_dispatch dispatches266[] = {
     {.name = "pack", .source = source255, .flags = 1, .slots = slots256, .slot_count = 10, .uniforms = uniforms257, .uniform_count = 18, .axes = axes258, .axis_count = 3},
     {.name = "multiply", .source = source260, .flags = 1, .slots = slots261, .slot_count = 14, .uniforms = uniforms262, .uniform_count = 30, .axes = axes263, .axis_count = 3, .workgroup = {276, 7, 64}}};
-static const char *const pieces267[] = {P1733, P491, P483, P1749};
+static const char *const pieces267[] = {P2242, P816, P808, P2258};
 static const kiln_source source268[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces267, .piece_count = 4}};
 static const kiln_uniform uniforms269[] = {{2178,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2145,6,8,0},{2101,6,12,0}};
-static const char *const pieces270[] = {P1750, P788, P1703, P1704, P816, P817, P1695, P1696, P482, P132, P1751, P1752};
+static const char *const pieces270[] = {P2259, P1111, P2212, P2213, P1139, P1140, P2204, P2205, P807, P133, P2260, P2261};
 static const kiln_source source271[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces270, .piece_count = 12}};
 static const kiln_uniform uniforms272[] = {{2186,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{2068,6,4,0},{25,6,8,0},{353,6,12,0},{441,7,0,0},{453,7,4,0},{465,7,8,0},{712,7,12,0},{640,8,0,0},{725,8,4,0},{2060,8,8,0},{622,8,12,0},{626,9,0,0},{630,9,4,0},{634,9,8,0},{1304,9,12,0},{638,10,0,0},{1308,10,4,0},{759,10,8,0}};
 static const kiln_axis axes273[] = {{"u", 2186, 1}, {"v", 2145, 1}, {"set", 245, 1}};
@@ -377,12 +377,12 @@ static const kiln_dispatch dispatches275[] = {
     {.name = "multiply", .source = source271, .flags = 1, .slots = slots183, .slot_count = 11, .uniforms = uniforms272, .uniform_count = 31, .axes = axes273, .axis_count = 3, .workgroup = {276, 2066, 64}}};
 static const kiln_uniform uniforms276[] = {{2178,2,0,0},{2267,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2202,6,4,0},{2145,6,8,0},{2101,6,12,0}};
 static const kiln_axis axes277[] = {{"s", 2178, 1}, {"k", 2267, 1}, {"set", 2046, 1}};
-static const char *const pieces278[] = {P1753, P788, P1754, P1755, P1756, P1757};
+static const char *const pieces278[] = {P2262, P1111, P2263, P2264, P2265, P2266};
 static const kiln_source source279[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces278, .piece_count = 6}};
 static const kiln_slot slots280[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms281[] = {{2275,2,0,0},{2282,2,4,0},{2286,2,8,0},{2296,2,12,0},{2292,3,0,0},{19,3,4,0},{18,3,8,0},{353,3,12,0},{441,4,0,0},{453,4,4,0},{465,4,8,0},{712,4,12,0},{640,5,0,0},{25,5,4,0},{725,5,8,0},{2300,5,12,0},{2304,6,0,0},{2308,6,4,0},{2312,6,8,0},{2316,6,12,0},{2276,7,0,0},{2318,7,4,0}};
 static const kiln_axis axes282[] = {{"first", 2275, 1}, {"x", 2282, 1}, {"line", 2286, 1}};
-static const char *const pieces283[] = {P1758, P788, P1703, P1716, P816, P817, P1695, P1696, P1759, P132, P1760, P1752};
+static const char *const pieces283[] = {P2267, P1111, P2212, P2225, P1139, P1140, P2204, P2205, P2268, P133, P2269, P2261};
 static const kiln_source source284[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces283, .piece_count = 12}};
 static const kiln_slot slots285[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms286[] = {{2320,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2296,4,4,0},{2292,4,8,0},{2288,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{2202,6,4,0},{2276,6,8,0},{2300,6,12,0},{2304,7,0,0},{2308,7,4,0},{2312,7,8,0},{2316,7,12,0},{2318,8,0,0},{2060,8,4,0},{622,8,8,0},{626,8,12,0},{630,9,0,0},{634,9,4,0},{1304,9,8,0},{638,9,12,0},{1308,10,0,0},{759,10,4,0}};
@@ -635,7 +635,7 @@ static const kiln_code costs299[] = {
     2856,2964,3137,3208,3342,3466,3639,3783,3854,4027,4276,4523,4773,5109,5292,5352,5419,5501,5675,5896,
     5976,6150,6330,6461,6529,221,765,944,1168,1344,1559,1559,1807,0,0,0,0,0,0,0,
     0,0,0,0,0,};
-const kiln_op_table kiln_std_matmul_table = {.version = 5, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args291, .arg_count = 5, .outputs = outputs292, .output_count = 1, .requirements = requirements296, .requirement_count = 3, .variants = variants297, .variant_count = 45, .code = code298, .costs = costs299};
+const kiln_op_table kiln_std_matmul_table = {.version = 6, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args291, .arg_count = 5, .outputs = outputs292, .output_count = 1, .requirements = requirements296, .requirement_count = 3, .variants = variants297, .variant_count = 45, .code = code298, .costs = costs299};
 
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_a) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_b) == 1, "the table's width");

@@ -14,17 +14,17 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char *const pieces0[] = {P1761, P1762};
+static const char *const pieces0[] = {P2270, P2271};
 static const kiln_source source1[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces0, .piece_count = 2}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes4[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char *const pieces5[] = {P1763, P1764};
+static const char *const pieces5[] = {P2272, P2273};
 static const kiln_source source6[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces5, .piece_count = 2}};
 static const kiln_slot slots7[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes9[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char *const pieces10[] = {P1765, P1461, P1462, P1766, P1564, P1565, P1566, P1567, P1568, P1767, P1768, P1769, P1770, P1771, P1772, P1773, P1774, P1775, P1776, P1777, P1778, P1779, P1780, P1781, P1782, P1783, P1784, P1785, P1786, P1787, P1788, P1789, P1790, P1791, P1792};
+static const char *const pieces10[] = {P2274, P1970, P1971, P2275, P2073, P2074, P2075, P2076, P2077, P2276, P2277, P2278, P2279, P2280, P2281, P2282, P2283, P2284, P2285, P2286, P2287, P2288, P2289, P2290, P2291, P2292, P2293, P2294, P2295, P2296, P2297, P2298, P2299, P2300, P2301};
 static const kiln_source source11[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces10, .piece_count = 35}};
 static const kiln_slot slots12[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{681,10,0,0},{688,10,4,0},{494,10,8,0},{718,10,12,0},{725,11,0,0},{505,11,4,0},{495,11,8,0},{758,11,12,0},{765,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{798,14,4,0},{326,14,8,0},{294,14,12,0}};
@@ -39,7 +39,7 @@ static const kiln_dispatch dispatches17[] = {
     {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source11, .slots = slots12, .slot_count = 15, .uniforms = uniforms13, .uniform_count = 40, .axes = axes14, .axis_count = 1, .workgroup = {500, 48, 48}}};
-static const char *const pieces18[] = {P1793, P1461, P1462, P1766, P1564, P1565, P1566, P1567, P1568, P1767, P1768, P1475, P1794, P1795, P1796, P1797, P1774, P1798, P1799, P1800, P1801, P1779, P1780, P1802, P1803, P1804, P1784, P1805, P1806, P1787, P1788, P1789, P1807, P1808, P1809};
+static const char *const pieces18[] = {P2302, P1970, P1971, P2275, P2073, P2074, P2075, P2076, P2077, P2276, P2277, P1984, P2303, P2304, P2305, P2306, P2283, P2307, P2308, P2309, P2310, P2288, P2289, P2311, P2312, P2313, P2293, P2314, P2315, P2296, P2297, P2298, P2316, P2317, P2318};
 static const kiln_source source19[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces18, .piece_count = 35}};
 static const kiln_uniform uniforms20[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{889,10,0,0},{896,10,4,0},{864,10,8,0},{926,10,12,0},{933,11,0,0},{872,11,4,0},{865,11,8,0},{966,11,12,0},{973,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{798,14,4,0},{326,14,8,0},{294,14,12,0}};
 static const kiln_axis axes21[] = {{"worker", 862, 1}};
@@ -47,17 +47,17 @@ static const kiln_dispatch dispatches22[] = {
     {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source19, .slots = slots12, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 40, .axes = axes21, .axis_count = 1, .workgroup = {500, 48, 48}}};
-static const char *const pieces23[] = {P1810, P1811, P1812};
+static const char *const pieces23[] = {P2319, P2320, P2321};
 static const kiln_source source24[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces23, .piece_count = 3}};
 static const kiln_slot slots25[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms26[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes27[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char *const pieces28[] = {P1813, P1814, P1815};
+static const char *const pieces28[] = {P2322, P2323, P2324};
 static const kiln_source source29[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces28, .piece_count = 3}};
 static const kiln_slot slots30[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms31[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes32[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char *const pieces33[] = {P1816, P788, P1692, P1693, P1817, P1696, P1818, P1819, P1820, P1821};
+static const char *const pieces33[] = {P2325, P1111, P2201, P2202, P2326, P2205, P2327, P2328, P2329, P2330};
 static const kiln_source source34[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces33, .piece_count = 10}};
 static const kiln_slot slots35[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms36[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
@@ -70,33 +70,33 @@ static const kiln_dispatch dispatches40[] = {
     {.name = "pack_b", .source = source24, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source29, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source34, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces41[] = {P1822, P1811, P1812};
+static const char *const pieces41[] = {P2331, P2320, P2321};
 static const kiln_source source42[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces41, .piece_count = 3}};
-static const char *const pieces43[] = {P1823, P1814, P1815};
+static const char *const pieces43[] = {P2332, P2323, P2324};
 static const kiln_source source44[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces43, .piece_count = 3}};
-static const char *const pieces45[] = {P1824, P788, P1692, P1693, P1817, P1696, P1825, P1819, P1820, P1821};
+static const char *const pieces45[] = {P2333, P1111, P2201, P2202, P2326, P2205, P2334, P2328, P2329, P2330};
 static const kiln_source source46[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces45, .piece_count = 10}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack_b", .source = source42, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source44, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source46, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces48[] = {P1826, P1811, P1812};
+static const char *const pieces48[] = {P2335, P2320, P2321};
 static const kiln_source source49[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces48, .piece_count = 3}};
-static const char *const pieces50[] = {P1827, P1814, P1815};
+static const char *const pieces50[] = {P2336, P2323, P2324};
 static const kiln_source source51[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces50, .piece_count = 3}};
-static const char *const pieces52[] = {P1828, P788, P1692, P1693, P1817, P1696, P1829, P1819, P1820, P1821};
+static const char *const pieces52[] = {P2337, P1111, P2201, P2202, P2326, P2205, P2338, P2328, P2329, P2330};
 static const kiln_source source53[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source53, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces55[] = {P1828, P788, P1692, P1693, P1817, P1696, P1830, P1831, P1767, P1821};
+static const char *const pieces55[] = {P2337, P1111, P2201, P2202, P2326, P2205, P2339, P2340, P2276, P2330};
 static const kiln_source source56[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces55, .piece_count = 10}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
     {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
     {.name = "multiply", .source = source56, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
-static const char *const pieces58[] = {P1828, P788, P1692, P1693, P1817, P1696, P1830, P1832, P1767, P1821};
+static const char *const pieces58[] = {P2337, P1111, P2201, P2202, P2326, P2205, P2339, P2341, P2276, P2330};
 static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 10}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
@@ -152,7 +152,7 @@ static const uint8_t code69[] = {
     1,3,137,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,104,3,0,0,0,1,0,1,0,1,0,2,0,
     1,3,174,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,97,3,0,0,0,8,0,1,0,1,0,1,0,2,0,
     1,3,214,3,0,0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 5, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args62, .arg_count = 5, .outputs = outputs63, .output_count = 1, .requirements = requirements67, .requirement_count = 3, .variants = variants68, .variant_count = 7, .code = code69};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 6, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args62, .arg_count = 5, .outputs = outputs63, .output_count = 1, .requirements = requirements67, .requirement_count = 3, .variants = variants68, .variant_count = 7, .code = code69};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

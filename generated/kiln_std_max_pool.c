@@ -16,7 +16,7 @@
 #undef dilations
 #undef ceil_mode
 #undef dst
-static const char *const pieces0[] = {P2341, P1148, P132, P2342, P2343};
+static const char *const pieces0[] = {P2849, P1471, P133, P2850, P2851};
 static const kiln_source source1[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{382,2,0,0},{384,2,4,0},{386,2,8,0},{388,2,12,0},{390,3,0,0},{392,3,4,0},{394,3,8,0},{396,3,12,0},{398,4,0,0},{400,4,4,0},{402,4,8,0},{404,4,12,0},{406,5,0,0},{423,5,4,0},{443,5,8,0},{463,5,12,0},{480,6,0,0},{500,6,4,0},{520,6,8,0},{537,6,12,0},{557,7,0,0},{577,7,4,0},{594,7,8,0},{614,7,12,0},{634,8,0,0},{638,8,4,0},{642,8,8,0},{363,8,12,0},{646,9,0,0},{650,9,4,0},{654,9,8,0},{658,9,12,0},{662,10,0,0},{666,10,4,0},{670,10,8,0},{672,10,12,0},{674,11,0,0},{678,11,4,0},{682,11,8,0},{686,11,12,0},{690,12,0,0},{694,12,4,0},{364,12,8,0},{696,12,12,0}};
@@ -24,7 +24,7 @@ static const kiln_axis axes4[] = {{"column", 358, 1}, {"y", 370, 1}, {"z", 374, 
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 44, .axes = axes4, .axis_count = 4}};
-static const char *const pieces7[] = {P2341, P1148, P132, P2342, P2344};
+static const char *const pieces7[] = {P2849, P1471, P133, P2850, P2852};
 static const kiln_source source8[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces7, .piece_count = 5}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 44, .axes = axes4, .axis_count = 4}};
@@ -74,7 +74,7 @@ static const uint8_t code22[] = {
     1,0,0,0,0,18,3,3,180,1,0,0,0,0,25,25,12,3,3,191,1,0,0,0,0,18,3,3,200,1,0,0,0,0,19,0,0,254,19,0,
     0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,6,0,254,20,6,
     0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_max_pool_table = {.version = 5, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args12, .arg_count = 7, .outputs = outputs13, .output_count = 1, .requirements = requirements20, .requirement_count = 6, .variants = variants21, .variant_count = 2, .code = code22};
+const kiln_op_table kiln_std_max_pool_table = {.version = 6, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args12, .arg_count = 7, .outputs = outputs13, .output_count = 1, .requirements = requirements20, .requirement_count = 6, .variants = variants21, .variant_count = 2, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_max_pool_args *)0)->ceil_mode) == 1, "the table's width");
 

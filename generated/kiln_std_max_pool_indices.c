@@ -18,7 +18,7 @@
 #undef dst
 #undef column_major
 #undef among_planes
-static const char *const pieces0[] = {P2345, P1148, P2346, P2347, P2348};
+static const char *const pieces0[] = {P2853, P1471, P2854, P2855, P2856};
 static const kiln_source source1[] = {{.kernel = "kiln_max_pool_indices", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{382,2,0,0},{384,2,4,0},{386,2,8,0},{388,2,12,0},{390,3,0,0},{392,3,4,0},{394,3,8,0},{396,3,12,0},{398,4,0,0},{400,4,4,0},{402,4,8,0},{404,4,12,0},{406,5,0,0},{423,5,4,0},{443,5,8,0},{463,5,12,0},{480,6,0,0},{500,6,4,0},{520,6,8,0},{537,6,12,0},{557,7,0,0},{577,7,4,0},{594,7,8,0},{614,7,12,0},{634,8,0,0},{669,8,4,0},{702,8,8,0},{735,8,12,0},{739,9,0,0},{743,9,4,0},{363,9,8,0},{747,9,12,0},{751,10,0,0},{755,10,4,0},{759,10,8,0},{763,10,12,0},{767,11,0,0},{771,11,4,0},{773,11,8,0},{1,11,12,0},{775,12,0,0},{777,12,4,0},{786,12,8,0},{790,12,12,0},{794,13,0,0},{798,13,4,0},{802,13,8,0},{806,13,12,0},{364,14,0,0},{808,14,4,0}};
@@ -76,7 +76,7 @@ static const uint8_t code19[] = {
     0,38,4,0,0,2,3,146,2,0,0,0,1,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,
     0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,9,8,24,0,12,1,3,149,0,0,0,20,6,0,254,20,6,0,253,20,6,0,252,20,6,
     0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_max_pool_indices_table = {.version = 5, .name = "max_pool_indices", .args_size = sizeof(kiln_std_max_pool_indices_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements17, .requirement_count = 6, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_max_pool_indices_table = {.version = 6, .name = "max_pool_indices", .args_size = sizeof(kiln_std_max_pool_indices_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements17, .requirement_count = 6, .variants = variants18, .variant_count = 1, .code = code19};
 
 _Static_assert(sizeof(((kiln_std_max_pool_indices_args *)0)->ceil_mode) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_max_pool_indices_args *)0)->column_major) == 1, "the table's width");

@@ -13,7 +13,7 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char *const pieces0[] = {P2394, P2353, P2395, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2396};
+static const char *const pieces0[] = {P2902, P2861, P2903, P2452, P2490, P2863, P2453, P2454, P2497, P2498, P2499, P2864, P2501, P2865, P2904};
 static const kiln_source source1[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces0, .piece_count = 15}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{256,2,12,0},{488,3,0,0},{490,3,4,0},{1848,3,8,0},{529,3,12,0},{1823,4,0,0},{1807,4,4,0},{1801,4,8,0},{341,4,12,0}};
@@ -21,12 +21,12 @@ static const kiln_axis axes4[] = {{"item", 1801, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces7[] = {P2397, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2398};
+static const char *const pieces7[] = {P2905, P2861, P2903, P2452, P2490, P2505, P2506, P2646, P2647, P2510, P2511, P2494, P2512, P2649, P2867, P2515, P2516, P2906};
 static const kiln_source source8[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces7, .piece_count = 18}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{2047,2,0,0},{256,2,4,0},{2054,2,8,0},{2117,2,12,0},{2055,3,0,0},{2155,3,4,0},{2144,3,8,0},{1823,3,12,0},{308,4,0,0},{2187,4,4,0},{490,4,8,0},{2056,4,12,0},{2192,5,0,0},{341,5,4,0},{2212,5,8,0},{2234,5,12,0},{2143,6,0,0},{1293,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 2047, 1}};
-static const char *const pieces12[] = {P2399, P2353, P2395, P1943, P1981, P1996, P1997, P2137, P2138, P2001, P1946, P1947, P1948, P2400};
+static const char *const pieces12[] = {P2907, P2861, P2903, P2452, P2490, P2505, P2506, P2646, P2647, P2510, P2455, P2456, P2457, P2908};
 static const kiln_source source13[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces12, .piece_count = 14}};
 static const kiln_slot slots14[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms15[] = {{2048,2,0,0},{256,2,4,0},{2054,2,8,0},{2117,2,12,0},{2055,3,0,0},{2155,3,4,0},{2144,3,8,0},{1823,3,12,0},{488,4,0,0},{1293,4,4,0},{2143,4,8,0},{529,4,12,0}};
@@ -37,40 +37,40 @@ static const kiln_arg args18[] = {
 static const kiln_dispatch dispatches19[] = {
     {.name = "gather", .source = source8, .flags = 1, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {82, 82, 82}},
     {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 5, .uniforms = uniforms15, .uniform_count = 12, .axes = axes16, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces20[] = {P2401, P2353, P2395, P1943, P1981, P1996, P2015, P2137, P2138, P2001, P2002, P1985, P2003, P2140, P2359, P2006, P2007, P2010, P1948, P2402};
+static const char *const pieces20[] = {P2909, P2861, P2903, P2452, P2490, P2505, P2524, P2646, P2647, P2510, P2511, P2494, P2512, P2649, P2867, P2515, P2516, P2519, P2457, P2910};
 static const kiln_source source21[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces20, .piece_count = 20}};
 static const kiln_slot slots22[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms23[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{256,2,12,0},{2313,3,0,0},{2319,3,4,0},{2055,3,8,0},{2144,3,12,0},{1823,4,0,0},{308,4,4,0},{2187,4,8,0},{490,4,12,0},{2056,5,0,0},{2365,5,4,0},{341,5,8,0},{2212,5,12,0},{2234,6,0,0},{488,6,4,0},{529,6,8,0}};
 static const kiln_axis axes24[] = {{"item", 2307, 1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source21, .flags = 3, .slots = slots22, .slot_count = 7, .uniforms = uniforms23, .uniform_count = 19, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces26[] = {P2403, P2365, P2404, P2149, P2024, P2367, P2368, P2045, P2161, P2405, P2042, P2370};
+static const char *const pieces26[] = {P2911, P2873, P2912, P2658, P2533, P2875, P2876, P2554, P2670, P2913, P2551, P2878};
 static const kiln_source source27[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces26, .piece_count = 12}};
 static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms29[] = {{256,2,0,0},{369,2,4,0},{488,2,8,0},{490,2,12,0},{492,3,0,0},{341,3,4,0}};
 static const kiln_axis axes30[] = {{"item", 340, 1}};
 static const kiln_dispatch dispatches31[] = {
     {.name = "", .source = source27, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces32[] = {P2406, P2365, P2407, P2372, P2024, P2367, P2368, P2045, P2161, P2405, P2042, P2370};
+static const char *const pieces32[] = {P2914, P2873, P2915, P2880, P2533, P2875, P2876, P2554, P2670, P2913, P2551, P2878};
 static const kiln_source source33[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces32, .piece_count = 12}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces35[] = {P2403, P2365, P2404, P2155, P2024, P2367, P2368, P2045, P2161, P2405, P2042, P2370};
+static const char *const pieces35[] = {P2911, P2873, P2912, P2664, P2533, P2875, P2876, P2554, P2670, P2913, P2551, P2878};
 static const kiln_source source36[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces35, .piece_count = 12}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "", .source = source36, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces38[] = {P2408, P2365, P2404, P2170, P2024, P2367, P2409, P2058, P2374, P2375};
+static const char *const pieces38[] = {P2916, P2873, P2912, P2679, P2533, P2875, P2917, P2567, P2882, P2883};
 static const kiln_source source39[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces38, .piece_count = 10}};
 static const kiln_uniform uniforms40[] = {{256,2,0,0},{707,2,4,0},{488,2,8,0},{2385,2,12,0},{700,3,0,0},{341,3,4,0},{490,3,8,0},{703,3,12,0}};
 static const kiln_axis axes41[] = {{"item", 780, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .slots = slots28, .slot_count = 4, .uniforms = uniforms40, .uniform_count = 8, .axes = axes41, .axis_count = 1, .workgroup = {739, 82, 82}}};
-static const char *const pieces43[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2412, P2078, P2079};
+static const char *const pieces43[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2886, P2689, P2690, P2584, P2920, P2587, P2588};
 static const kiln_source source44[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces43, .piece_count = 17}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms46[] = {{256,2,0,0},{1229,2,4,0},{1241,2,8,0},{1063,2,12,0},{1137,3,0,0},{1102,3,4,0},{1056,3,8,0},{341,3,12,0},{529,4,0,0},{1118,4,4,0},{559,4,8,0},{490,4,12,0},{1247,5,0,0},{1172,5,4,0},{1293,5,8,0}};
 static const kiln_axis axes47[] = {{"item", 1218, 1}};
-static const char *const pieces48[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2414, P2384};
+static const char *const pieces48[] = {P2921, P2884, P2919, P2573, P2574, P2575, P2576, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P2922, P2892};
 static const kiln_source source49[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces48, .piece_count = 16}};
 static const kiln_slot slots50[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{256,2,0,0},{1229,2,4,0},{1241,2,8,0},{1063,2,12,0},{1137,3,0,0},{1102,3,4,0},{1056,3,8,0},{341,3,12,0},{529,4,0,0},{1118,4,4,0},{559,4,8,0},{488,4,12,0},{1247,5,0,0},{1293,5,4,0}};
@@ -80,34 +80,34 @@ static const kiln_arg args53[] = {
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source44, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces55[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2415, P2078, P2079};
+static const char *const pieces55[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2923, P2587, P2588};
 static const kiln_source source56[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char *const pieces57[] = {P2413, P2376, P2411, P2064, P2065, P2066, P2067, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2416, P2384};
+static const char *const pieces57[] = {P2921, P2884, P2919, P2573, P2574, P2575, P2576, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P2924, P2892};
 static const kiln_source source58[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces57, .piece_count = 16}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "gather", .source = source56, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces60[] = {P2410, P2376, P2411, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2412, P2078, P2079};
+static const char *const pieces60[] = {P2918, P2884, P2919, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2920, P2587, P2588};
 static const kiln_source source61[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces60, .piece_count = 17}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "gather", .source = source61, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces63[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2418, P2078, P2389};
+static const char *const pieces63[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P2926, P2587, P2897};
 static const kiln_source source64[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces63, .piece_count = 21}};
 static const kiln_slot slots65[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms66[] = {{256,2,0,0},{1536,2,4,0},{1548,2,8,0},{1364,2,12,0},{1395,3,0,0},{1357,3,4,0},{341,3,8,0},{529,3,12,0},{1118,4,0,0},{559,4,4,0},{490,4,8,0},{1247,4,12,0},{488,5,0,0}};
 static const kiln_axis axes67[] = {{"item", 1349, 1}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "", .source = source64, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces69[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2419, P2078, P2389};
+static const char *const pieces69[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P2927, P2587, P2897};
 static const kiln_source source70[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces69, .piece_count = 21}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source70, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces72[] = {P2417, P2376, P2411, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2180, P2181, P2075, P2381, P2025, P2081, P2382, P2418, P2078, P2389};
+static const char *const pieces72[] = {P2925, P2884, P2919, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2689, P2690, P2584, P2889, P2534, P2590, P2890, P2926, P2587, P2897};
 static const kiln_source source73[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces72, .piece_count = 21}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces75[] = {P2420, P2376, P2411, P502, P2095, P2096, P2097, P2392, P2421};
+static const char *const pieces75[] = {P2928, P2884, P2919, P827, P2604, P2605, P2606, P2900, P2929};
 static const kiln_source source76[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces75, .piece_count = 9}};
 static const kiln_slot slots77[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms78[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{256,2,12,0},{1587,3,0,0},{1625,3,4,0},{1643,3,8,0},{1661,3,12,0},{1679,4,0,0},{1697,4,4,0},{1709,4,8,0},{1721,4,12,0},{1733,5,0,0},{1745,5,4,0},{1619,5,8,0},{1757,5,12,0},{1761,6,0,0},{1765,6,4,0},{1769,6,8,0},{1773,6,12,0},{490,7,0,0},{1777,7,4,0},{1588,7,8,0},{1556,7,12,0},{1577,8,0,0},{1573,8,4,0},{1569,8,8,0},{1779,8,12,0},{1783,9,0,0},{1787,9,4,0},{1791,9,8,0},{1795,9,12,0},{488,10,0,0},{1799,10,4,0}};
@@ -207,7 +207,7 @@ static const uint8_t code88[] = {
     1,0,0,1,0,4,0,0,0,0,};
 static const kiln_code costs89[] = {
     0,0,0,227,227,227,606,954,954,954,1325,1325,1325,0,0,0,};
-const kiln_op_table kiln_std_mean_table = {.version = 5, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args83, .arg_count = 4, .outputs = outputs84, .output_count = 1, .requirements = requirements86, .requirement_count = 2, .variants = variants87, .variant_count = 16, .code = code88, .costs = costs89};
+const kiln_op_table kiln_std_mean_table = {.version = 6, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args83, .arg_count = 4, .outputs = outputs84, .output_count = 1, .requirements = requirements86, .requirement_count = 2, .variants = variants87, .variant_count = 16, .code = code88, .costs = costs89};
 
 _Static_assert(sizeof(((kiln_std_mean_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -52,7 +52,7 @@ static const uint8_t code23[] = {
     0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,251,0,
     1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,
     1,0,255,17,1,25,14,1,14,0,0,0,};
-const kiln_op_table kiln_std_mish_table = {.version = 5, .name = "mish", .args_size = sizeof(kiln_std_mish_args), .args = args20, .arg_count = 2, .outputs = outputs21, .output_count = 1, .variants = variants22, .variant_count = 4, .code = code23};
+const kiln_op_table kiln_std_mish_table = {.version = 6, .name = "mish", .args_size = sizeof(kiln_std_mish_args), .args = args20, .arg_count = 2, .outputs = outputs21, .output_count = 1, .variants = variants22, .variant_count = 4, .code = code23};
 
 
 kiln_std_mish_args kiln_std_mish_defaults(void)

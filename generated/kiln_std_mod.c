@@ -13,7 +13,7 @@
 #undef b
 #undef fmod
 #undef dst
-static const char *const pieces0[] = {P367, P272, P273, P368, P3, P369};
+static const char *const pieces0[] = {P368, P273, P274, P369, P3, P370};
 static const kiln_source source1[] = {{.kernel = "kiln_mod", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0},{323,5,4,0}};
@@ -21,12 +21,12 @@ static const kiln_axis axes4[] = {{"i", 299, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 10, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P367, P286, P287, P370, P7, P369};
+static const char *const pieces7[] = {P368, P287, P288, P371, P7, P370};
 static const kiln_source source8[] = {{.kernel = "kiln_mod", .options = "", .pieces = pieces7, .piece_count = 6}};
 static const kiln_axis axes9[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 10, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P371, P319, P320, P372, P11, P373};
+static const char *const pieces11[] = {P372, P320, P321, P373, P11, P374};
 static const kiln_source source12[] = {{.kernel = "kiln_mod", .options = "", .pieces = pieces11, .piece_count = 6}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{416,3,12,0},{418,4,0,0},{420,4,4,0},{422,4,8,0},{424,4,12,0},{426,5,0,0},{428,5,4,0},{430,5,8,0},{432,5,12,0},{434,6,0,0},{436,6,4,0},{438,6,8,0},{7,6,12,0},{440,7,0,0},{452,7,4,0},{464,7,8,0},{476,7,12,0},{488,8,0,0},{312,8,4,0},{500,8,8,0},{11,8,12,0},{502,9,0,0},{514,9,4,0},{526,9,8,0},{538,9,12,0},{550,10,0,0},{319,10,4,0},{562,10,8,0},{321,10,12,0},{564,11,0,0},{568,11,4,0},{572,11,8,0},{576,11,12,0},{580,12,0,0},{323,12,4,0},{394,12,8,0},{584,12,12,0}};
@@ -64,7 +64,7 @@ static const uint8_t code23[] = {
     0,0,20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,
     0,255,17,1,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,25,25,14,3,25,3,51,1,0,0,0,1,3,90,
     1,0,0,0,0,25,3,58,1,0,0,0,1,3,118,1,0,0,0,0,};
-const kiln_op_table kiln_std_mod_table = {.version = 5, .name = "mod", .args_size = sizeof(kiln_std_mod_args), .args = args18, .arg_count = 4, .outputs = outputs19, .output_count = 1, .requirements = requirements21, .requirement_count = 1, .variants = variants22, .variant_count = 3, .code = code23};
+const kiln_op_table kiln_std_mod_table = {.version = 6, .name = "mod", .args_size = sizeof(kiln_std_mod_args), .args = args18, .arg_count = 4, .outputs = outputs19, .output_count = 1, .requirements = requirements21, .requirement_count = 1, .variants = variants22, .variant_count = 3, .code = code23};
 
 _Static_assert(sizeof(((kiln_std_mod_args *)0)->fmod) == 1, "the table's width");
 

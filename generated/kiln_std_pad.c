@@ -14,7 +14,7 @@
 #undef mode
 #undef value
 #undef dst
-static const char *const pieces0[] = {P1926, P1927, P1928, P502, P503, P498, P1929};
+static const char *const pieces0[] = {P2435, P2436, P2437, P827, P828, P823, P2438};
 static const kiln_source source1[] = {{.kernel = "kiln_pad", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{127,2,0,0},{129,2,4,0},{131,2,8,0},{133,2,12,0},{135,3,0,0},{137,3,4,0},{139,3,8,0},{141,3,12,0},{143,4,0,0},{145,4,4,0},{147,4,8,0},{149,4,12,0},{151,5,0,0},{169,5,4,0},{188,5,8,0},{226,5,12,0},{244,6,0,0},{263,6,4,0},{301,6,8,0},{319,6,12,0},{338,7,0,0},{376,7,4,0},{394,7,8,0},{413,7,12,0},{451,8,0,0},{469,8,4,0},{488,8,8,0},{13,8,12,0},{104,9,0,0},{526,9,4,0},{552,9,8,0},{556,9,12,0},{560,10,0,0},{564,10,4,0},{568,10,8,0},{572,10,12,0},{576,11,0,0},{578,11,4,0},{105,11,8,0},{580,11,12,0},{584,12,0,0},{588,12,4,0},{592,12,8,0},{596,12,12,0},{600,13,0,0},{602,13,4,0},{604,14,0,3}};
@@ -59,7 +59,7 @@ static const uint8_t code17[] = {
     0,0,11,0,0,0,25,37,11,0,0,0,0,1,25,37,3,204,1,0,0,0,0,37,18,1,0,255,0,0,0,0,19,0,0,255,20,0,0,254,
     20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,
     13,4,17,4,9,3,};
-const kiln_op_table kiln_std_pad_table = {.version = 5, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args9, .arg_count = 5, .outputs = outputs10, .output_count = 1, .requirements = requirements15, .requirement_count = 4, .variants = variants16, .variant_count = 1, .code = code17};
+const kiln_op_table kiln_std_pad_table = {.version = 6, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args9, .arg_count = 5, .outputs = outputs10, .output_count = 1, .requirements = requirements15, .requirement_count = 4, .variants = variants16, .variant_count = 1, .code = code17};
 
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->mode) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->value) == 4, "the table's width");

@@ -61,7 +61,7 @@ static const uint8_t code22[] = {
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,25,25,14,2,25,3,51,1,0,0,0,1,3,88,1,0,
     0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,};
-const kiln_op_table kiln_std_prelu_table = {.version = 5, .name = "prelu", .args_size = sizeof(kiln_std_prelu_args), .args = args17, .arg_count = 3, .outputs = outputs18, .output_count = 1, .requirements = requirements20, .requirement_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
+const kiln_op_table kiln_std_prelu_table = {.version = 6, .name = "prelu", .args_size = sizeof(kiln_std_prelu_args), .args = args17, .arg_count = 3, .outputs = outputs18, .output_count = 1, .requirements = requirements20, .requirement_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
 
 
 kiln_std_prelu_args kiln_std_prelu_defaults(void)

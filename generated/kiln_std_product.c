@@ -13,7 +13,7 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char *const pieces0[] = {P2352, P2422, P2423, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2424};
+static const char *const pieces0[] = {P2860, P2930, P2931, P2452, P2490, P2863, P2453, P2454, P2497, P2498, P2499, P2864, P2501, P2865, P2932};
 static const kiln_source source1[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces0, .piece_count = 15}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{661,2,12,0},{613,3,0,0},{995,3,4,0},{246,3,8,0},{297,3,12,0},{970,4,0,0},{954,4,4,0},{948,4,8,0},{374,4,12,0}};
@@ -21,29 +21,29 @@ static const kiln_axis axes4[] = {{"item", 948, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces7[] = {P2363, P2422, P2423, P1943, P1981, P1996, P2015, P2425, P2426, P2001, P2002, P1985, P2003, P2140, P2427, P2006, P2007, P2010, P1948, P2428};
+static const char *const pieces7[] = {P2871, P2930, P2931, P2452, P2490, P2505, P2524, P2933, P2934, P2510, P2511, P2494, P2512, P2649, P2935, P2515, P2516, P2519, P2457, P2936};
 static const kiln_source source8[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces7, .piece_count = 20}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{1396,2,12,0},{1402,3,0,0},{1258,3,4,0},{1347,3,8,0},{970,3,12,0},{339,4,0,0},{1448,4,4,0},{613,4,8,0},{1259,4,12,0},{1453,5,0,0},{374,5,4,0},{1473,5,8,0},{1495,5,12,0},{661,6,0,0},{246,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 1390, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces13[] = {P2089, P2429, P2430, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2431, P2432, P2433, P2075, P2381, P2025, P2081, P2382, P2434, P2078, P2389};
+static const char *const pieces13[] = {P2598, P2937, P2938, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P2939, P2940, P2941, P2584, P2889, P2534, P2590, P2890, P2942, P2587, P2897};
 static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 22}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{595,2,0,0},{607,2,4,0},{409,2,8,0},{443,2,12,0},{402,3,0,0},{374,3,4,0},{246,3,8,0},{297,3,12,0},{465,4,0,0},{245,4,4,0},{613,4,8,0},{615,4,12,0},{661,5,0,0}};
 static const kiln_axis axes17[] = {{"item", 371, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
-static const char *const pieces19[] = {P2089, P2429, P2430, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2431, P2432, P2433, P2075, P2381, P2025, P2081, P2382, P2435, P2078, P2389};
+static const char *const pieces19[] = {P2598, P2937, P2938, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2939, P2940, P2941, P2584, P2889, P2534, P2590, P2890, P2943, P2587, P2897};
 static const kiln_source source20[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces19, .piece_count = 22}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source20, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
-static const char *const pieces22[] = {P2089, P2429, P2430, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2431, P2432, P2433, P2075, P2381, P2025, P2081, P2382, P2434, P2078, P2389};
+static const char *const pieces22[] = {P2598, P2937, P2938, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2939, P2940, P2941, P2584, P2889, P2534, P2590, P2890, P2942, P2587, P2897};
 static const kiln_source source23[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces22, .piece_count = 22}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source23, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
-static const char *const pieces25[] = {P2391, P2429, P2430, P502, P2095, P2096, P2436, P2392, P2437};
+static const char *const pieces25[] = {P2899, P2937, P2938, P827, P2604, P2605, P2944, P2900, P2945};
 static const kiln_source source26[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces25, .piece_count = 9}};
 static const kiln_slot slots27[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms28[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{734,2,12,0},{772,3,0,0},{790,3,4,0},{808,3,8,0},{826,3,12,0},{844,4,0,0},{856,4,4,0},{868,4,8,0},{880,4,12,0},{892,5,0,0},{766,5,4,0},{904,5,8,0},{908,5,12,0},{912,6,0,0},{916,6,4,0},{920,6,8,0},{613,6,12,0},{924,7,0,0},{735,7,4,0},{703,7,8,0},{724,7,12,0},{720,8,0,0},{716,8,4,0},{926,8,8,0},{930,8,12,0},{934,9,0,0},{938,9,4,0},{942,9,8,0},{661,9,12,0},{946,10,0,0}};
@@ -112,7 +112,7 @@ static const uint8_t code38[] = {
     0,};
 static const kiln_code costs39[] = {
     0,0,227,227,227,0,0,};
-const kiln_op_table kiln_std_product_table = {.version = 5, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args33, .arg_count = 4, .outputs = outputs34, .output_count = 1, .requirements = requirements36, .requirement_count = 2, .variants = variants37, .variant_count = 7, .code = code38, .costs = costs39};
+const kiln_op_table kiln_std_product_table = {.version = 6, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args33, .arg_count = 4, .outputs = outputs34, .output_count = 1, .requirements = requirements36, .requirement_count = 2, .variants = variants37, .variant_count = 7, .code = code38, .costs = costs39};
 
 _Static_assert(sizeof(((kiln_std_product_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -13,7 +13,7 @@
 #undef step
 #undef count
 #undef dst
-static const char *const pieces0[] = {P1966, P1967, P1968};
+static const char *const pieces0[] = {P2475, P2476, P2477};
 static const kiln_source source1[] = {{.kernel = "kiln_range", .options = "", .pieces = pieces0, .piece_count = 3}};
 static const kiln_slot slots2[] = {{0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{45,1,0,0},{47,1,4,0},{49,1,8,0},{8,1,12,0},{10,2,0,0},{51,2,4,0},{55,2,8,0}};
@@ -39,7 +39,7 @@ static const kiln_variant variants14[] = {
 static const uint8_t code15[] = {
     0,9,2,39,0,0,9,2,9,0,9,1,38,35,28,9,0,30,35,29,9,2,0,1,0,0,9,1,29,0,0,3,14,0,0,0,2,0,0,0,
     128,0,0,0,0,6,0,7,0,8,0,20,3,0,255,13,3,};
-const kiln_op_table kiln_std_range_table = {.version = 5, .name = "range", .args_size = sizeof(kiln_std_range_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements13, .requirement_count = 2, .variants = variants14, .variant_count = 1, .code = code15};
+const kiln_op_table kiln_std_range_table = {.version = 6, .name = "range", .args_size = sizeof(kiln_std_range_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements13, .requirement_count = 2, .variants = variants14, .variant_count = 1, .code = code15};
 
 _Static_assert(sizeof(((kiln_std_range_args *)0)->start) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_range_args *)0)->step) == 4, "the table's width");

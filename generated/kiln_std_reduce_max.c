@@ -13,7 +13,7 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char *const pieces0[] = {P2352, P2438, P2439, P2440, P1943, P1981, P2355, P1944, P1945, P1988, P1989, P1990, P2356, P1992, P2357, P2441};
+static const char *const pieces0[] = {P2860, P2946, P2947, P2948, P2452, P2490, P2863, P2453, P2454, P2497, P2498, P2499, P2864, P2501, P2865, P2949};
 static const kiln_source source1[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces0, .piece_count = 16}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{488,2,12,0},{490,3,0,0},{1848,3,4,0},{529,3,8,0},{256,3,12,0},{1823,4,0,0},{1807,4,4,0},{1801,4,8,0},{341,4,12,0}};
@@ -21,36 +21,36 @@ static const kiln_axis axes4[] = {{"item", 1801, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces7[] = {P2363, P2438, P2439, P2440, P1943, P1981, P1996, P2015, P2442, P2443, P2001, P2002, P1985, P2003, P2140, P2444, P2006, P2007, P2010, P1948, P2445};
+static const char *const pieces7[] = {P2871, P2946, P2947, P2948, P2452, P2490, P2505, P2524, P2950, P2951, P2510, P2511, P2494, P2512, P2649, P2952, P2515, P2516, P2519, P2457, P2953};
 static const kiln_source source8[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces7, .piece_count = 21}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{2193,2,12,0},{2199,3,0,0},{2055,3,4,0},{2144,3,8,0},{1823,3,12,0},{308,4,0,0},{2245,4,4,0},{490,4,8,0},{2056,4,12,0},{2250,5,0,0},{341,5,4,0},{2270,5,8,0},{2292,5,12,0},{488,6,0,0},{529,6,4,0}};
 static const kiln_axis axes11[] = {{"item", 2187, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char *const pieces13[] = {P2017, P2446, P2439, P2447, P2448, P2024, P2367, P2368, P2045, P2161, P2449, P2042, P2370};
+static const char *const pieces13[] = {P2526, P2954, P2947, P2955, P2956, P2533, P2875, P2876, P2554, P2670, P2957, P2551, P2878};
 static const kiln_source source14[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{369,2,0,0},{488,2,4,0},{490,2,8,0},{492,2,12,0},{341,3,0,0},{256,3,4,0}};
 static const kiln_axis axes17[] = {{"item", 340, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces19[] = {P2017, P2446, P2439, P2447, P2450, P2024, P2367, P2368, P2045, P2161, P2449, P2042, P2370};
+static const char *const pieces19[] = {P2526, P2954, P2947, P2955, P2958, P2533, P2875, P2876, P2554, P2670, P2957, P2551, P2878};
 static const kiln_source source20[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces19, .piece_count = 13}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source20, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces22[] = {P2056, P2446, P2439, P2451, P2450, P2024, P2367, P2452, P2058, P2374, P2375};
+static const char *const pieces22[] = {P2565, P2954, P2947, P2959, P2958, P2533, P2875, P2960, P2567, P2882, P2883};
 static const kiln_source source23[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces22, .piece_count = 11}};
 static const kiln_uniform uniforms24[] = {{707,2,0,0},{488,2,4,0},{2318,2,8,0},{700,2,12,0},{341,3,0,0},{256,3,4,0},{490,3,8,0},{703,3,12,0}};
 static const kiln_axis axes25[] = {{"item", 780, 1}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "", .source = source23, .slots = slots15, .slot_count = 4, .uniforms = uniforms24, .uniform_count = 8, .axes = axes25, .axis_count = 1, .workgroup = {739, 82, 82}}};
-static const char *const pieces27[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2378, P2455, P2456, P2075, P2457, P2078, P2079};
+static const char *const pieces27[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2886, P2963, P2964, P2584, P2965, P2587, P2588};
 static const kiln_source source28[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces27, .piece_count = 18}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms30[] = {{1229,2,0,0},{1241,2,4,0},{1063,2,8,0},{1137,2,12,0},{1102,3,0,0},{1056,3,4,0},{341,3,8,0},{529,3,12,0},{256,4,0,0},{1118,4,4,0},{559,4,8,0},{490,4,12,0},{1247,5,0,0},{1172,5,4,0},{1293,5,8,0}};
 static const kiln_axis axes31[] = {{"item", 1218, 1}};
-static const char *const pieces32[] = {P2380, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2458, P2384};
+static const char *const pieces32[] = {P2888, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P2966, P2892};
 static const kiln_source source33[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces32, .piece_count = 17}};
 static const kiln_slot slots34[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms35[] = {{1229,2,0,0},{1241,2,4,0},{1063,2,8,0},{1137,2,12,0},{1102,3,0,0},{1056,3,4,0},{341,3,8,0},{529,3,12,0},{256,4,0,0},{1118,4,4,0},{559,4,8,0},{488,4,12,0},{1247,5,0,0},{1293,5,4,0}};
@@ -61,34 +61,34 @@ static const kiln_arg args38[] = {
 static const kiln_dispatch dispatches39[] = {
     {.name = "gather", .source = source28, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces40[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2459, P2078, P2079};
+static const char *const pieces40[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2967, P2587, P2588};
 static const kiln_source source41[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces40, .piece_count = 18}};
-static const char *const pieces42[] = {P2380, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2460, P2384};
+static const char *const pieces42[] = {P2888, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P2968, P2892};
 static const kiln_source source43[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces42, .piece_count = 17}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "gather", .source = source41, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source43, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces45[] = {P2061, P2453, P2439, P2454, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2457, P2078, P2079};
+static const char *const pieces45[] = {P2570, P2961, P2947, P2962, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2965, P2587, P2588};
 static const kiln_source source46[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces45, .piece_count = 18}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "gather", .source = source46, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces48[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2378, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2461, P2078, P2389};
+static const char *const pieces48[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2886, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P2969, P2587, P2897};
 static const kiln_source source49[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces48, .piece_count = 22}};
 static const kiln_slot slots50[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{1536,2,0,0},{1548,2,4,0},{1364,2,8,0},{1395,2,12,0},{1357,3,0,0},{341,3,4,0},{529,3,8,0},{256,3,12,0},{1118,4,0,0},{559,4,4,0},{490,4,8,0},{1247,4,12,0},{488,5,0,0}};
 static const kiln_axis axes52[] = {{"item", 1349, 1}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces54[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2462, P2078, P2389};
+static const char *const pieces54[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P2970, P2587, P2897};
 static const kiln_source source55[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces54, .piece_count = 22}};
 static const kiln_dispatch dispatches56[] = {
     {.name = "", .source = source55, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces57[] = {P2089, P2453, P2439, P2454, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2385, P2455, P2456, P2075, P2381, P2025, P2081, P2382, P2461, P2078, P2389};
+static const char *const pieces57[] = {P2598, P2961, P2947, P2962, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2893, P2963, P2964, P2584, P2889, P2534, P2590, P2890, P2969, P2587, P2897};
 static const kiln_source source58[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces57, .piece_count = 22}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces60[] = {P2391, P2453, P2439, P2454, P502, P2095, P2096, P2436, P2392, P2463};
+static const char *const pieces60[] = {P2899, P2961, P2947, P2962, P827, P2604, P2605, P2944, P2900, P2971};
 static const kiln_source source61[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces60, .piece_count = 10}};
 static const kiln_slot slots62[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms63[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{1587,2,12,0},{1625,3,0,0},{1643,3,4,0},{1661,3,8,0},{1679,3,12,0},{1697,4,0,0},{1709,4,4,0},{1721,4,8,0},{1733,4,12,0},{1745,5,0,0},{1619,5,4,0},{1757,5,8,0},{1761,5,12,0},{1765,6,0,0},{1769,6,4,0},{1773,6,8,0},{490,6,12,0},{1777,7,0,0},{1588,7,4,0},{1556,7,8,0},{1577,7,12,0},{1573,8,0,0},{1569,8,4,0},{1779,8,8,0},{1783,8,12,0},{1787,9,0,0},{1791,9,4,0},{1795,9,8,0},{488,9,12,0},{1799,10,0,0}};
@@ -184,7 +184,7 @@ static const uint8_t code73[] = {
     195,2,0,0,25,3,243,1,0,0,39,3,0,1,0,0,1,0,4,0,0,0,0,};
 static const kiln_code costs74[] = {
     0,0,227,227,606,954,954,954,1325,1325,1325,0,0,0,};
-const kiln_op_table kiln_std_reduce_max_table = {.version = 5, .name = "reduce_max", .args_size = sizeof(kiln_std_reduce_max_args), .args = args68, .arg_count = 4, .outputs = outputs69, .output_count = 1, .requirements = requirements71, .requirement_count = 2, .variants = variants72, .variant_count = 14, .code = code73, .costs = costs74};
+const kiln_op_table kiln_std_reduce_max_table = {.version = 6, .name = "reduce_max", .args_size = sizeof(kiln_std_reduce_max_args), .args = args68, .arg_count = 4, .outputs = outputs69, .output_count = 1, .requirements = requirements71, .requirement_count = 2, .variants = variants72, .variant_count = 14, .code = code73, .costs = costs74};
 
 _Static_assert(sizeof(((kiln_std_reduce_max_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -12,7 +12,7 @@
 #undef src
 #undef shape
 #undef dst
-static const char *const pieces0[] = {P1959, P1960, P502, P503, P132, P1961};
+static const char *const pieces0[] = {P2468, P2469, P827, P828, P133, P2470};
 static const kiln_source source1[] = {{.kernel = "kiln_reshape", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{153,2,0,0},{155,2,4,0},{157,2,8,0},{159,2,12,0},{161,3,0,0},{163,3,4,0},{165,3,8,0},{167,3,12,0},{169,4,0,0},{171,4,4,0},{173,4,8,0},{175,4,12,0},{145,5,0,0},{141,5,4,0},{137,5,8,0},{131,5,12,0},{177,6,0,0},{181,6,4,0},{185,6,8,0},{189,6,12,0},{130,7,0,0},{193,7,4,0},{228,7,8,0},{232,7,12,0},{236,8,0,0},{240,8,4,0},{244,8,8,0},{248,8,12,0},{250,9,0,0},{252,9,4,0},{256,9,8,0},{260,9,12,0},{264,10,0,0},{268,10,4,0},{272,10,8,0},{274,10,12,0}};
@@ -42,7 +42,7 @@ static const uint8_t code14[] = {
     1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,255,19,0,0,254,19,0,0,253,19,0,0,252,25,37,19,0,0,255,19,
     2,0,255,0,1,25,37,32,19,0,0,255,0,4,0,0,37,32,19,2,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_reshape_table = {.version = 5, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
+const kiln_op_table kiln_std_reshape_table = {.version = 6, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
 
 
 kiln_std_reshape_args kiln_std_reshape_defaults(void)

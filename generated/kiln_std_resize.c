@@ -18,45 +18,125 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char *const pieces0[] = {P2577, P2578, P763, P2579, P518, P2580};
-static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 6}};
-static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms3[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
-static const kiln_axis axes4[] = {{"i", 163, 1}, {"y", 175, 1}, {"b", 179, 1}};
-static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
+static const char *const pieces0[] = {P3085, P3086, P3087, P3088, P3089, P3090, P3091, P3092, P3093};
+static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 9}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{899,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_axis axes4[] = {{"segment", 891, 1}, {"top", 175, 16}, {"b", 179, 1}};
+static const kiln_format formats5[] = {{4,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{4,1}};
 static const kiln_dispatch dispatches6[] = {
-    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 10, .uniforms = uniforms3, .uniform_count = 32, .axes = axes4, .axis_count = 3}};
-static const int32_t data7[] = {0};
-static const float data8[] = {0.0f};
-static const kiln_arg args9[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 24, .axes = axes4, .axis_count = 3, .workgroup = {33, 33, 33}}};
+static const char *const pieces7[] = {P3085, P3086, P3087, P3088, P3089, P3094, P3095, P3096, P3097, P3098};
+static const kiln_source source8[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces7, .piece_count = 10}};
+static const kiln_uniform uniforms9[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{1029,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_axis axes10[] = {{"segment", 1023, 1}, {"top", 175, 16}, {"b", 179, 1}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms9, .uniform_count = 24, .axes = axes10, .axis_count = 3, .workgroup = {33, 33, 33}}};
+static const char *const pieces12[] = {P3085, P3086, P3087, P3088, P3089, P3094, P3095, P3099, P3100, P3101};
+static const kiln_source source13[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces12, .piece_count = 10}};
+static const kiln_uniform uniforms14[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{1121,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_axis axes15[] = {{"segment", 1115, 1}, {"top", 175, 16}, {"b", 179, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source13, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms14, .uniform_count = 24, .axes = axes15, .axis_count = 3, .workgroup = {33, 33, 33}}};
+static const char *const pieces17[] = {P3102, P3086, P3087, P3088, P3089, P3103, P3104, P3105, P3106, P3107};
+static const kiln_source source18[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces17, .piece_count = 10}};
+static const kiln_uniform uniforms19[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{217,4,12,0},{221,5,0,0},{225,5,4,0},{229,5,8,0},{175,5,12,0},{237,6,0,0},{241,6,4,0},{245,6,8,0},{249,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_axis axes20[] = {{"x", 171, 1}, {"y", 175, 1}, {"b", 179, 1}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source18, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms19, .uniform_count = 24, .axes = axes20, .axis_count = 3}};
+static const char *const pieces22[] = {P3102, P3086, P3087, P3088, P3089, P3103, P3104, P3105, P3106, P3108};
+static const kiln_source source23[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces22, .piece_count = 10}};
+static const kiln_axis axes24[] = {{"x", 171, 1}, {"y", 175, 4}, {"b", 179, 1}};
+static const kiln_dispatch dispatches25[] = {
+    {.name = "", .source = source23, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms19, .uniform_count = 24, .axes = axes24, .axis_count = 3}};
+static const char *const pieces26[] = {P3109, P3086, P3087, P3088, P3089, P3110, P3104, P3105, P3111, P3107};
+static const kiln_source source27[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces26, .piece_count = 10}};
+static const kiln_uniform uniforms28[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{217,4,12,0},{221,5,0,0},{229,5,4,0},{175,5,8,0},{237,5,12,0},{241,6,0,0},{249,6,4,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_dispatch dispatches29[] = {
+    {.name = "", .source = source27, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes20, .axis_count = 3}};
+static const char *const pieces30[] = {P3109, P3086, P3087, P3088, P3089, P3110, P3104, P3105, P3111, P3108};
+static const kiln_source source31[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces30, .piece_count = 10}};
+static const kiln_dispatch dispatches32[] = {
+    {.name = "", .source = source31, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes24, .axis_count = 3}};
+static const char *const pieces33[] = {P3109, P3086, P3087, P3088, P3089, P3112, P3104, P3105, P3113, P3107};
+static const kiln_source source34[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces33, .piece_count = 10}};
+static const kiln_dispatch dispatches35[] = {
+    {.name = "", .source = source34, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes20, .axis_count = 3}};
+static const char *const pieces36[] = {P3109, P3086, P3087, P3088, P3089, P3112, P3104, P3105, P3113, P3108};
+static const kiln_source source37[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces36, .piece_count = 10}};
+static const kiln_dispatch dispatches38[] = {
+    {.name = "", .source = source37, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes24, .axis_count = 3}};
+static const char *const pieces39[] = {P3114, P3086, P3115, P3116, P3117, P488, P3118};
+static const kiln_source source40[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces39, .piece_count = 7}};
+static const kiln_uniform uniforms41[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{55,4,4,0},{201,4,8,0},{205,4,12,0},{217,5,0,0},{221,5,4,0},{225,5,8,0},{229,5,12,0},{237,6,0,0},{241,6,4,0},{245,6,8,0},{249,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_axis axes42[] = {{"i", 171, 1}, {"y", 175, 1}, {"b", 179, 1}};
+static const kiln_dispatch dispatches43[] = {
+    {.name = "", .source = source40, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 24, .axes = axes42, .axis_count = 3}};
+static const char *const pieces44[] = {P3119, P3086, P3120, P3121, P3117, P526, P3118};
+static const kiln_source source45[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces44, .piece_count = 7}};
+static const kiln_uniform uniforms46[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{55,4,4,0},{201,4,8,0},{205,4,12,0},{217,5,0,0},{221,5,4,0},{229,5,8,0},{237,5,12,0},{241,6,0,0},{249,6,4,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "", .source = source45, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 22, .axes = axes42, .axis_count = 3}};
+static const char *const pieces48[] = {P3119, P3086, P3122, P3123, P3117, P3124, P3118};
+static const kiln_source source49[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces48, .piece_count = 7}};
+static const kiln_dispatch dispatches50[] = {
+    {.name = "", .source = source49, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 22, .axes = axes42, .axis_count = 3}};
+static const char *const pieces51[] = {P3125, P3086, P1086, P3126, P507, P3127};
+static const kiln_source source52[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces51, .piece_count = 6}};
+static const kiln_slot slots53[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms54[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
+static const kiln_axis axes55[] = {{"i", 163, 1}, {"y", 175, 1}, {"b", 179, 1}};
+static const kiln_format formats56[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "", .source = source52, .flags = 3, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 32, .axes = axes55, .axis_count = 3}};
+static const char *const pieces58[] = {P3128, P3086, P3129, P1906, P3117, P511, P3130};
+static const kiln_source source59[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces58, .piece_count = 7}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "", .source = source59, .flags = 3, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 32, .axes = axes55, .axis_count = 3}};
+static const int32_t data61[] = {0};
+static const float data62[] = {0.0f};
+static const kiln_arg args63[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_resize_args, src)},
     {.name = "height", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, height)},
     {.name = "width", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, width)},
-    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, mode), .data = data7},
-    {.name = "coordinates", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, coordinates), .data = data7},
-    {.name = "rounding", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, rounding), .data = data7},
-    {.name = "scale_y", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_y), .data = data8},
-    {.name = "scale_x", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_x), .data = data8},
+    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, mode), .data = data61},
+    {.name = "coordinates", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, coordinates), .data = data61},
+    {.name = "rounding", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, rounding), .data = data61},
+    {.name = "scale_y", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_y), .data = data62},
+    {.name = "scale_x", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_x), .data = data62},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_resize_args, dst), .rank = 87, .shape = 114}};
-static const uint16_t outputs10[] = {8};
-static const kiln_term terms11[] = {{"src.rank", 0, 1}};
-static const kiln_term terms12[] = {{"height", 0, 8}, {"width", 0, 10}};
-static const kiln_term terms13[] = {{"mode", 0, 25}};
-static const kiln_term terms14[] = {{"coordinates", 0, 40}};
-static const kiln_term terms15[] = {{"rounding", 0, 55}};
-static const kiln_term terms16[] = {{"scale_y", 1, 70}, {"scale_x", 1, 72}};
-static const kiln_term terms17[] = {{"src.count", 0, 146}, {"dst.count", 0, 148}};
-static const kiln_requirement requirements18[] = {
-    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms11, .term_count = 1},
-    {.text = "height >= 0 && width >= 0", .code = 12, .terms = terms12, .term_count = 2},
-    {.text = "mode must be 0 or 1", .code = 27, .terms = terms13, .term_count = 1},
-    {.text = "coordinates must be from 0 to 4", .code = 42, .terms = terms14, .term_count = 1},
-    {.text = "rounding must be from 0 to 3", .code = 57, .terms = terms15, .term_count = 1},
-    {.text = "scale_y >= 0 && scale_x >= 0", .code = 74, .terms = terms16, .term_count = 2},
-    {.text = "an empty picture cannot be enlarged", .code = 150, .after_outputs = 1, .terms = terms17, .term_count = 2}};
-static const kiln_variant variants19[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
-static const uint8_t code20[] = {
+static const uint16_t outputs64[] = {8};
+static const kiln_term terms65[] = {{"src.rank", 0, 1}};
+static const kiln_term terms66[] = {{"height", 0, 8}, {"width", 0, 10}};
+static const kiln_term terms67[] = {{"mode", 0, 25}};
+static const kiln_term terms68[] = {{"coordinates", 0, 40}};
+static const kiln_term terms69[] = {{"rounding", 0, 55}};
+static const kiln_term terms70[] = {{"scale_y", 1, 70}, {"scale_x", 1, 72}};
+static const kiln_term terms71[] = {{"src.count", 0, 146}, {"dst.count", 0, 148}};
+static const kiln_requirement requirements72[] = {
+    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms65, .term_count = 1},
+    {.text = "height >= 0 && width >= 0", .code = 12, .terms = terms66, .term_count = 2},
+    {.text = "mode must be 0 or 1", .code = 27, .terms = terms67, .term_count = 1},
+    {.text = "coordinates must be from 0 to 4", .code = 42, .terms = terms68, .term_count = 1},
+    {.text = "rounding must be from 0 to 3", .code = 57, .terms = terms69, .term_count = 1},
+    {.text = "scale_y >= 0 && scale_x >= 0", .code = 74, .terms = terms70, .term_count = 2},
+    {.text = "an empty picture cannot be enlarged", .code = 150, .after_outputs = 1, .terms = terms71, .term_count = 2}};
+static const kiln_variant variants73[] = {
+    {.name = "cpu_1", .params = "longest=8192 widest=1024 band=16 channels=1", .classes = 4, .precisions = 2, .storage = 1, .when = 963, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_3", .params = "longest=8192 widest=1024 band=16 channels=3", .classes = 4, .precisions = 2, .storage = 1, .when = 1054, .formats = formats5, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "cpu_4", .params = "longest=8192 widest=1024 band=16 channels=4", .classes = 4, .precisions = 2, .storage = 1, .when = 1146, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
+    {.name = "packed_1", .params = "channels=1", .classes = 450, .precisions = 2, .storage = 1, .when = 527, .formats = formats5, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "packed_1", .params = "channels=1", .classes = 568, .precisions = 2, .storage = 1, .when = 527, .formats = formats5, .dispatches = dispatches25, .dispatch_count = 1},
+    {.name = "packed_3", .params = "channels=3", .classes = 450, .precisions = 2, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches29, .dispatch_count = 1},
+    {.name = "packed_3", .params = "channels=3", .classes = 568, .precisions = 2, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches32, .dispatch_count = 1},
+    {.name = "packed_4", .params = "channels=4", .classes = 450, .precisions = 2, .storage = 1, .when = 741, .formats = formats5, .dispatches = dispatches35, .dispatch_count = 1},
+    {.name = "packed_4", .params = "channels=4", .classes = 568, .precisions = 2, .storage = 1, .when = 741, .formats = formats5, .dispatches = dispatches38, .dispatch_count = 1},
+    {.name = "nearest_1", .params = "channels=1", .classes = 1018, .precisions = 2, .storage = 1, .when = 844, .formats = formats5, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "nearest_3", .params = "channels=3", .classes = 1018, .precisions = 2, .storage = 1, .when = 857, .formats = formats5, .dispatches = dispatches47, .dispatch_count = 1},
+    {.name = "nearest_4", .params = "channels=4", .classes = 1018, .precisions = 2, .storage = 1, .when = 870, .formats = formats5, .dispatches = dispatches50, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats56, .dispatches = dispatches57, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches60, .dispatch_count = 1}};
+static const uint8_t code74[] = {
     0,11,0,39,0,3,11,0,9,1,9,2,25,39,0,0,9,1,39,0,0,9,2,0,0,9,3,25,37,9,3,0,0,0,1,37,9,3,0,1,
     9,4,25,39,0,0,9,4,39,9,4,0,4,0,0,9,5,25,39,0,0,9,5,39,9,5,0,3,0,0,9,6,9,7,25,46,0,0,9,6,
     46,0,0,9,7,0,0,25,37,9,1,0,1,25,37,9,2,0,1,11,0,35,11,0,0,2,35,3,93,0,0,0,0,3,25,37,29,4,0,3,
@@ -70,8 +150,25 @@ static const uint8_t code20[] = {
     0,0,224,63,25,25,3,255,0,0,0,39,9,1,0,1,0,0,0,0,25,3,0,1,0,0,43,26,29,19,0,0,253,0,1,41,25,45,0,0,
     9,6,42,9,6,26,19,0,0,253,26,35,9,1,0,1,2,0,0,0,0,0,0,240,63,43,3,189,1,0,0,3,180,1,0,0,25,25,3,79,
     1,0,0,0,1,25,3,7,1,0,0,3,155,1,0,0,0,0,0,0,41,43,42,2,0,0,0,0,0,0,224,63,3,189,1,0,0,3,180,1,
-    0,0,3,131,1,0,0,};
-const kiln_op_table kiln_std_resize_table = {.version = 5, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements18, .requirement_count = 7, .variants = variants19, .variant_count = 1, .code = code20};
+    0,0,3,131,1,0,0,25,3,35,0,0,0,25,25,25,25,25,25,25,37,19,8,0,255,0,1,37,20,8,0,254,0,1,0,0,39,0,4,15,
+    8,0,0,37,32,48,20,8,0,253,25,37,19,8,0,252,0,1,0,0,20,8,0,252,0,4,0,0,0,0,37,19,0,0,255,0,1,0,0,37,
+    20,0,0,254,0,1,0,0,39,0,4,15,0,0,0,37,32,48,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,0,4,0,0,
+    0,0,0,0,25,3,35,0,0,0,25,25,25,25,25,25,25,25,25,37,19,8,0,255,0,3,37,20,8,0,254,0,3,0,0,37,20,8,0,255,
+    0,1,0,0,3,44,2,0,0,0,0,3,51,2,0,0,0,0,37,19,0,0,255,0,3,0,0,37,20,0,0,254,0,3,0,0,37,20,0,0,
+    255,0,1,0,0,3,96,2,0,0,0,0,3,103,2,0,0,0,0,0,0,25,25,3,35,0,0,0,25,25,25,25,25,25,25,25,25,37,19,8,
+    0,255,0,4,37,20,8,0,254,0,4,0,0,3,163,2,0,0,0,0,3,44,2,0,0,0,0,3,51,2,0,0,0,0,37,19,0,0,255,0,
+    4,0,0,37,20,0,0,254,0,4,0,0,3,204,2,0,0,0,0,3,96,2,0,0,0,0,3,103,2,0,0,0,0,0,0,25,17,0,17,8,
+    0,0,0,0,25,3,28,0,0,0,3,21,2,0,0,0,0,25,3,28,0,0,0,3,138,2,0,0,0,0,25,25,3,28,0,0,0,3,236,2,
+    0,0,0,0,3,67,3,0,0,0,0,33,29,19,8,0,254,0,15,34,1,0,4,0,0,29,27,43,2,0,0,0,0,0,252,191,64,25,45,3,
+    253,0,0,0,2,0,0,0,0,0,0,240,63,2,0,0,0,0,0,0,240,63,3,253,0,0,0,0,16,25,37,19,0,0,253,0,1,0,0,20,
+    0,0,253,25,25,25,3,27,2,0,0,3,78,2,0,0,0,0,3,87,2,0,0,0,0,25,25,25,3,35,0,0,0,39,0,16,19,8,0,254,
+    0,0,39,0,16,19,0,0,254,0,0,39,0,16,3,131,3,0,0,0,0,0,0,33,3,124,3,0,0,34,1,0,4,0,0,29,27,43,2,0,
+    0,0,0,0,76,165,64,3,149,3,0,0,0,16,25,25,25,25,3,145,2,0,0,3,186,2,0,0,0,0,3,195,2,0,0,0,0,3,204,2,
+    0,0,0,0,25,25,3,219,3,0,0,39,0,16,30,19,0,0,254,0,3,0,0,39,0,16,3,5,4,0,0,0,0,0,0,33,3,124,3,0,
+    0,34,1,0,4,0,0,29,27,43,2,0,0,0,0,0,240,159,64,3,149,3,0,0,0,16,25,25,25,25,3,243,2,0,0,3,26,3,0,0,
+    0,0,3,35,3,0,0,0,0,3,204,2,0,0,0,0,25,25,3,219,3,0,0,39,0,16,30,19,0,0,254,0,4,0,0,39,0,16,3,97,
+    4,0,0,0,0,0,0,};
+const kiln_op_table kiln_std_resize_table = {.version = 6, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args63, .arg_count = 9, .outputs = outputs64, .output_count = 1, .requirements = requirements72, .requirement_count = 7, .variants = variants73, .variant_count = 14, .code = code74};
 
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->height) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->width) == 4, "the table's width");

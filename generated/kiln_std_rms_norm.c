@@ -14,7 +14,7 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char *const pieces0[] = {P2125, P2126, P2127, P1943, P1981, P1982, P2128, P1946, P1947, P1948, P1984, P1985, P2129, P2130, P2131};
+static const char *const pieces0[] = {P2634, P2635, P2636, P2452, P2490, P2491, P2637, P2455, P2456, P2457, P2493, P2494, P2638, P2639, P2640};
 static const kiln_source source1[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces0, .piece_count = 15}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{330,4,0,0},{326,4,4,0},{177,4,8,0},{1598,4,12,0},{1603,5,0,0},{1605,5,4,0},{328,5,8,0},{1569,5,12,0},{210,6,0,0},{1579,6,4,0},{1610,6,8,0},{1627,6,12,0},{21,7,0,0},{338,8,0,3}};
@@ -22,69 +22,69 @@ static const kiln_axis axes4[] = {{"item", 1563, 1}};
 static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms3, .uniform_count = 18, .axes = axes4, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces7[] = {P2132, P2126, P2127, P1943, P1981, P1982, P2128, P1944, P1945, P1988, P1989, P1990, P1991, P1992, P2133, P2134};
+static const char *const pieces7[] = {P2641, P2635, P2636, P2452, P2490, P2491, P2637, P2453, P2454, P2497, P2498, P2499, P2500, P2501, P2642, P2643};
 static const kiln_source source8[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces7, .piece_count = 16}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{330,4,0,0},{326,4,4,0},{21,4,8,0},{328,4,12,0},{1674,5,0,0},{1668,5,4,0},{210,5,8,0},{1709,5,12,0},{338,6,0,3}};
 static const kiln_axis axes11[] = {{"item", 1668, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 13, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces13[] = {P2135, P2126, P2127, P1943, P1981, P1996, P2136, P2137, P2138, P2001, P2002, P1985, P2139, P2140, P2141, P2142, P2007, P2010, P1948, P2143, P2130, P2011, P2144, P2145};
+static const char *const pieces13[] = {P2644, P2635, P2636, P2452, P2490, P2505, P2645, P2646, P2647, P2510, P2511, P2494, P2648, P2649, P2650, P2651, P2516, P2519, P2457, P2652, P2639, P2520, P2653, P2654};
 static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 24}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{1966,4,0,0},{1972,4,4,0},{1872,4,8,0},{1917,4,12,0},{177,5,0,0},{1598,5,4,0},{330,5,8,0},{2018,5,12,0},{210,6,0,0},{2038,6,4,0},{2060,6,8,0},{326,6,12,0},{1603,7,0,0},{1605,7,4,0},{328,7,8,0},{2086,7,12,0},{21,8,0,0},{338,9,0,3}};
 static const kiln_axis axes17[] = {{"item", 1960, 1}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 10, .uniforms = uniforms16, .uniform_count = 22, .axes = axes17, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces19[] = {P2146, P2147, P2148, P2149, P2024, P2025, P2150, P2151, P2028, P2029, P2152, P2153, P2154, P2033};
+static const char *const pieces19[] = {P2655, P2656, P2657, P2658, P2533, P2534, P2659, P2660, P2537, P2538, P2661, P2662, P2663, P2542};
 static const kiln_source source20[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces19, .piece_count = 14}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms22[] = {{240,3,0,0},{224,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{332,4,8,0},{210,4,12,0},{338,5,0,3}};
 static const kiln_axis axes23[] = {{"item", 209, 1}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source20, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces25[] = {P2146, P2147, P2148, P2155, P2024, P2025, P2150, P2151, P2028, P2029, P2152, P2153, P2154, P2033};
+static const char *const pieces25[] = {P2655, P2656, P2657, P2664, P2533, P2534, P2659, P2660, P2537, P2538, P2661, P2662, P2663, P2542};
 static const kiln_source source26[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces25, .piece_count = 14}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source26, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces28[] = {P2146, P2147, P2148, P2155, P2024, P2025, P2150, P2151, P2028, P2029, P2152, P2153, P2156, P2033};
+static const char *const pieces28[] = {P2655, P2656, P2657, P2664, P2533, P2534, P2659, P2660, P2537, P2538, P2661, P2662, P2665, P2542};
 static const kiln_source source29[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces28, .piece_count = 14}};
 static const kiln_dispatch dispatches30[] = {
     {.name = "", .source = source29, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces31[] = {P2157, P2147, P2148, P2158, P2024, P2025, P2150, P2151, P2028, P2029, P2152, P2159, P2160, P2042, P2043};
+static const char *const pieces31[] = {P2666, P2656, P2657, P2667, P2533, P2534, P2659, P2660, P2537, P2538, P2661, P2668, P2669, P2551, P2552};
 static const kiln_source source32[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces31, .piece_count = 15}};
 static const kiln_uniform uniforms33[] = {{240,3,0,0},{2154,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{394,4,8,0},{2234,4,12,0},{210,5,0,0},{338,6,0,3}};
 static const kiln_axis axes34[] = {{"item", 2148, 1}};
 static const kiln_dispatch dispatches35[] = {
     {.name = "", .source = source32, .slots = slots9, .slot_count = 7, .uniforms = uniforms33, .uniform_count = 10, .axes = axes34, .axis_count = 1, .workgroup = {1078, 29, 29}}};
-static const char *const pieces36[] = {P2157, P2147, P2148, P2149, P2024, P2025, P2150, P2151, P2044, P2045, P2161, P2162, P2163, P2042, P2043};
+static const char *const pieces36[] = {P2666, P2656, P2657, P2658, P2533, P2534, P2659, P2660, P2553, P2554, P2670, P2671, P2672, P2551, P2552};
 static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 15}};
 static const kiln_uniform uniforms38[] = {{240,3,0,0},{526,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{394,4,8,0},{630,4,12,0},{210,5,0,0},{338,6,0,3}};
 static const kiln_axis axes39[] = {{"item", 520, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "", .source = source37, .slots = slots9, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces41[] = {P2157, P2147, P2148, P2155, P2024, P2025, P2150, P2151, P2044, P2045, P2161, P2162, P2163, P2042, P2043};
+static const char *const pieces41[] = {P2666, P2656, P2657, P2664, P2533, P2534, P2659, P2660, P2553, P2554, P2670, P2671, P2672, P2551, P2552};
 static const kiln_source source42[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces41, .piece_count = 15}};
 static const kiln_dispatch dispatches43[] = {
     {.name = "", .source = source42, .slots = slots9, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces44[] = {P2164, P2147, P2165, P2166, P2024, P2025, P2150, P2151, P2167, P2053, P2168, P2055};
+static const char *const pieces44[] = {P2673, P2656, P2674, P2675, P2533, P2534, P2659, P2660, P2676, P2562, P2677, P2564};
 static const kiln_source source45[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces44, .piece_count = 12}};
 static const kiln_uniform uniforms46[] = {{326,3,0,0},{21,3,4,0},{328,3,8,0},{210,3,12,0},{330,4,0,0},{338,5,0,3}};
 static const kiln_axis axes47[] = {{"item", 2350, 1}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source45, .slots = slots21, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 6, .axes = axes47, .axis_count = 1, .workgroup = {807, 29, 29}}};
-static const char *const pieces49[] = {P2169, P2147, P2148, P2170, P2024, P2025, P2150, P2151, P2171, P2058, P2172, P2060};
+static const char *const pieces49[] = {P2678, P2656, P2657, P2679, P2533, P2534, P2659, P2660, P2680, P2567, P2681, P2569};
 static const kiln_source source50[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces49, .piece_count = 12}};
 static const kiln_uniform uniforms51[] = {{240,3,0,0},{775,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{2380,4,4,0},{768,4,8,0},{210,4,12,0},{330,5,0,0},{771,5,4,0},{338,6,0,3}};
 static const kiln_axis axes52[] = {{"item", 848, 1}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source50, .slots = slots9, .slot_count = 7, .uniforms = uniforms51, .uniform_count = 11, .axes = axes52, .axis_count = 1, .workgroup = {807, 29, 29}}};
-static const char *const pieces54[] = {P2173, P2174, P2175, P2064, P2176, P2177, P2068, P2069, P2178, P2179, P2180, P2181, P2182, P2183, P2184, P2185, P2186};
+static const char *const pieces54[] = {P2682, P2683, P2684, P2573, P2685, P2686, P2577, P2578, P2687, P2688, P2689, P2690, P2691, P2692, P2693, P2694, P2695};
 static const kiln_source source55[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces54, .piece_count = 17}};
 static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms57[] = {{240,2,0,0},{1014,2,4,0},{210,2,8,0},{1030,2,12,0},{330,3,0,0},{1121,3,4,0},{1067,3,8,0},{1150,3,12,0},{338,4,0,3}};
 static const kiln_axis axes58[] = {{"item", 1110, 1}};
-static const char *const pieces59[] = {P2187, P2174, P2175, P2064, P2176, P2177, P2180, P2181, P2182, P2183, P2068, P2069, P2178, P2179, P2188, P2189, P2024, P2025, P2081, P2190, P2191, P2192};
+static const char *const pieces59[] = {P2696, P2683, P2684, P2573, P2685, P2686, P2689, P2690, P2691, P2692, P2577, P2578, P2687, P2688, P2697, P2698, P2533, P2534, P2590, P2699, P2700, P2701};
 static const kiln_source source60[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces59, .piece_count = 22}};
 static const kiln_slot slots61[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms62[] = {{240,4,0,0},{1014,4,4,0},{210,4,8,0},{1030,4,12,0},{330,5,0,0},{1121,5,4,0},{328,5,8,0},{326,5,12,0},{21,6,0,0},{1067,6,4,0},{1150,6,8,0},{338,7,0,3}};
@@ -94,35 +94,35 @@ static const kiln_arg args64[] = {
 static const kiln_dispatch dispatches65[] = {
     {.name = "gather", .source = source55, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
     {.name = "finish", .source = source60, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces66[] = {P2173, P2174, P2175, P2064, P2176, P2177, P2068, P2069, P2178, P2193, P2180, P2181, P2182, P2183, P2194, P2185, P2186};
+static const char *const pieces66[] = {P2682, P2683, P2684, P2573, P2685, P2686, P2577, P2578, P2687, P2702, P2689, P2690, P2691, P2692, P2703, P2694, P2695};
 static const kiln_source source67[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces66, .piece_count = 17}};
-static const char *const pieces68[] = {P2187, P2174, P2175, P2064, P2176, P2177, P2180, P2181, P2182, P2183, P2068, P2069, P2178, P2193, P2188, P2189, P2024, P2025, P2081, P2195, P2196, P2192};
+static const char *const pieces68[] = {P2696, P2683, P2684, P2573, P2685, P2686, P2689, P2690, P2691, P2692, P2577, P2578, P2687, P2702, P2697, P2698, P2533, P2534, P2590, P2704, P2705, P2701};
 static const kiln_source source69[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces68, .piece_count = 22}};
 static const kiln_dispatch dispatches70[] = {
     {.name = "gather", .source = source67, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
     {.name = "finish", .source = source69, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces71[] = {P2173, P2174, P2175, P2064, P2176, P2177, P2068, P2069, P2178, P2193, P2180, P2181, P2182, P2183, P2184, P2185, P2186};
+static const char *const pieces71[] = {P2682, P2683, P2684, P2573, P2685, P2686, P2577, P2578, P2687, P2702, P2689, P2690, P2691, P2692, P2693, P2694, P2695};
 static const kiln_source source72[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces71, .piece_count = 17}};
-static const char *const pieces73[] = {P2187, P2174, P2175, P2064, P2176, P2177, P2180, P2181, P2182, P2183, P2068, P2069, P2178, P2193, P2188, P2189, P2024, P2025, P2081, P2195, P2191, P2192};
+static const char *const pieces73[] = {P2696, P2683, P2684, P2573, P2685, P2686, P2689, P2690, P2691, P2692, P2577, P2578, P2687, P2702, P2697, P2698, P2533, P2534, P2590, P2704, P2700, P2701};
 static const kiln_source source74[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces73, .piece_count = 22}};
 static const kiln_dispatch dispatches75[] = {
     {.name = "gather", .source = source72, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
     {.name = "finish", .source = source74, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces76[] = {P2197, P2174, P2175, P2064, P2198, P2177, P2068, P2069, P2070, P2199, P2180, P2181, P2200, P2183, P2188, P2189, P2024, P2025, P2081, P2201, P2202, P2203, P2092};
+static const char *const pieces76[] = {P2706, P2683, P2684, P2573, P2707, P2686, P2577, P2578, P2579, P2708, P2689, P2690, P2709, P2692, P2697, P2698, P2533, P2534, P2590, P2710, P2711, P2712, P2601};
 static const kiln_source source77[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces76, .piece_count = 23}};
 static const kiln_uniform uniforms78[] = {{240,3,0,0},{1305,3,4,0},{1209,3,8,0},{210,3,12,0},{1030,4,0,0},{330,4,4,0},{1121,4,8,0},{328,4,12,0},{326,5,0,0},{21,5,4,0},{338,6,0,3}};
 static const kiln_axis axes79[] = {{"item", 1203, 1}};
 static const kiln_dispatch dispatches80[] = {
     {.name = "", .source = source77, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces81[] = {P2197, P2174, P2175, P2064, P2198, P2177, P2068, P2069, P2070, P2204, P2180, P2181, P2200, P2183, P2188, P2189, P2024, P2025, P2081, P2205, P2206, P2203, P2092};
+static const char *const pieces81[] = {P2706, P2683, P2684, P2573, P2707, P2686, P2577, P2578, P2579, P2713, P2689, P2690, P2709, P2692, P2697, P2698, P2533, P2534, P2590, P2714, P2715, P2712, P2601};
 static const kiln_source source82[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces81, .piece_count = 23}};
 static const kiln_dispatch dispatches83[] = {
     {.name = "", .source = source82, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces84[] = {P2197, P2174, P2175, P2064, P2198, P2177, P2068, P2069, P2070, P2204, P2180, P2181, P2200, P2183, P2188, P2189, P2024, P2025, P2081, P2205, P2202, P2203, P2092};
+static const char *const pieces84[] = {P2706, P2683, P2684, P2573, P2707, P2686, P2577, P2578, P2579, P2713, P2689, P2690, P2709, P2692, P2697, P2698, P2533, P2534, P2590, P2714, P2711, P2712, P2601};
 static const kiln_source source85[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces84, .piece_count = 23}};
 static const kiln_dispatch dispatches86[] = {
     {.name = "", .source = source85, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
-static const char *const pieces87[] = {P2207, P2174, P2175, P502, P2095, P2096, P2097, P2208, P132, P2209};
+static const char *const pieces87[] = {P2716, P2683, P2684, P827, P2604, P2605, P2606, P2717, P133, P2718};
 static const kiln_source source88[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces87, .piece_count = 10}};
 static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms90[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{1361,4,0,0},{1373,4,4,0},{1391,4,8,0},{1409,4,12,0},{1427,5,0,0},{1313,5,4,0},{1445,5,8,0},{1457,5,12,0},{1469,6,0,0},{1481,6,4,0},{60,6,8,0},{1493,6,12,0},{1497,7,0,0},{1501,7,4,0},{1505,7,8,0},{1509,7,12,0},{330,8,0,0},{1513,8,4,0},{1314,8,8,0},{21,8,12,0},{36,9,0,0},{1515,9,4,0},{1519,9,8,0},{1523,9,12,0},{1527,10,0,0},{1531,10,4,0},{328,10,8,0},{1535,10,12,0},{1537,11,0,0},{1541,11,4,0},{1545,11,8,0},{1549,11,12,0},{1553,12,0,0},{326,12,4,0},{1557,12,8,0},{1561,12,12,0},{338,13,0,3}};
@@ -228,7 +228,7 @@ static const uint8_t code101[] = {
     4,0,0,0,0,};
 static const kiln_code costs102[] = {
     0,0,0,161,161,161,2123,436,436,2259,660,918,918,918,1179,1179,1179,0,0,0,};
-const kiln_op_table kiln_std_rms_norm_table = {.version = 5, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args95, .arg_count = 5, .outputs = outputs96, .output_count = 1, .requirements = requirements99, .requirement_count = 2, .variants = variants100, .variant_count = 20, .code = code101, .costs = costs102};
+const kiln_op_table kiln_std_rms_norm_table = {.version = 6, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args95, .arg_count = 5, .outputs = outputs96, .output_count = 1, .requirements = requirements99, .requirement_count = 2, .variants = variants100, .variant_count = 20, .code = code101, .costs = costs102};
 
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->epsilon) == 4, "the table's width");

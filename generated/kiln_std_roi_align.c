@@ -19,7 +19,7 @@
 #undef aligned
 #undef mode
 #undef dst
-static const char *const pieces0[] = {P2594, P2595, P2596, P2597, P527, P518, P2598, P2599, P2600};
+static const char *const pieces0[] = {P3188, P3189, P3190, P3191, P506, P507, P3192, P3193, P3194};
 static const kiln_source source1[] = {{.kernel = "kiln_roi_align", .options = "", .pieces = pieces0, .piece_count = 9}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 9}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{182,4,0,0},{184,4,4,0},{186,4,8,0},{188,4,12,0},{190,5,0,0},{192,5,4,0},{194,5,8,0},{196,5,12,0},{198,6,0,0},{160,6,4,0},{200,6,8,0},{204,6,12,0},{27,7,0,0},{23,7,4,0},{206,7,8,0},{210,7,12,0},{214,8,0,0},{216,8,4,0},{218,8,8,0},{64,8,12,0},{62,9,0,0},{79,9,4,0},{220,9,8,0},{97,9,12,0},{161,10,0,0},{138,10,4,0},{224,10,8,0},{228,10,12,0},{232,11,0,0},{236,11,4,0},{240,11,8,0},{242,11,12,0},{244,12,0,0},{248,12,4,0},{252,12,8,0},{256,12,12,0},{260,13,0,0},{162,13,4,0},{262,13,8,0},{264,14,0,3}};
@@ -72,7 +72,7 @@ static const uint8_t code23[] = {
     33,33,19,9,0,255,0,4,0,4,19,9,0,254,19,9,0,253,19,9,0,252,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,
     20,2,0,255,13,2,20,1,0,254,20,1,0,255,13,1,17,1,9,7,19,0,0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,
     13,0,17,0,20,9,0,254,20,9,0,253,20,9,0,252,20,9,0,255,13,9,17,9,9,5,};
-const kiln_op_table kiln_std_roi_align_table = {.version = 5, .name = "roi_align", .args_size = sizeof(kiln_std_roi_align_args), .args = args10, .arg_count = 10, .outputs = outputs11, .output_count = 1, .requirements = requirements21, .requirement_count = 10, .variants = variants22, .variant_count = 1, .code = code23};
+const kiln_op_table kiln_std_roi_align_table = {.version = 6, .name = "roi_align", .args_size = sizeof(kiln_std_roi_align_args), .args = args10, .arg_count = 10, .outputs = outputs11, .output_count = 1, .requirements = requirements21, .requirement_count = 10, .variants = variants22, .variant_count = 1, .code = code23};
 
 _Static_assert(sizeof(((kiln_std_roi_align_args *)0)->height) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_roi_align_args *)0)->width) == 4, "the table's width");

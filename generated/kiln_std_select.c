@@ -13,7 +13,7 @@
 #undef b
 #undef condition
 #undef dst
-static const char *const pieces0[] = {P468, P272, P273, P469, P470, P3, P471};
+static const char *const pieces0[] = {P469, P273, P274, P470, P471, P3, P472};
 static const kiln_source source1[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{665,4,12,0},{670,5,0,0},{657,5,4,0},{672,5,8,0},{677,5,12,0},{679,6,0,0},{684,6,4,0},{686,6,8,0}};
@@ -21,12 +21,12 @@ static const kiln_axis axes4[] = {{"i", 657, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1},{11,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P468, P286, P287, P472, P473, P7, P471};
+static const char *const pieces7[] = {P469, P287, P288, P473, P474, P7, P472};
 static const kiln_source source8[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_axis axes9[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P474, P319, P320, P475, P476, P11, P477};
+static const char *const pieces11[] = {P475, P320, P321, P476, P477, P11, P478};
 static const kiln_source source12[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces11, .piece_count = 7}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{808,4,12,0},{810,5,0,0},{812,5,4,0},{814,5,8,0},{816,5,12,0},{818,6,0,0},{820,6,4,0},{822,6,8,0},{824,6,12,0},{826,7,0,0},{828,7,4,0},{830,7,8,0},{7,7,12,0},{832,8,0,0},{844,8,4,0},{856,8,8,0},{868,8,12,0},{880,9,0,0},{670,9,4,0},{892,9,8,0},{11,9,12,0},{894,10,0,0},{906,10,4,0},{918,10,8,0},{930,10,12,0},{942,11,0,0},{677,11,4,0},{954,11,8,0},{168,11,12,0},{956,12,0,0},{968,12,4,0},{980,12,8,0},{992,12,12,0},{1004,13,0,0},{684,13,4,0},{1016,13,8,0},{1018,13,12,0},{1022,14,0,0},{1026,14,4,0},{1030,14,8,0},{1034,14,12,0},{686,15,0,0},{786,15,4,0},{1038,15,8,0}};
@@ -79,7 +79,7 @@ static const uint8_t code24[] = {
     20,2,0,251,25,3,182,0,0,0,0,0,20,2,0,255,17,2,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,
     25,25,25,14,3,25,3,153,2,0,0,0,1,3,198,2,0,0,0,0,25,3,160,2,0,0,0,1,3,226,2,0,0,0,0,25,3,167,2,0,
     0,0,1,25,3,254,2,0,0,39,0,16,15,2,0,0,0,0,};
-const kiln_op_table kiln_std_select_table = {.version = 5, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args17, .arg_count = 4, .outputs = outputs18, .output_count = 1, .requirements = requirements22, .requirement_count = 3, .variants = variants23, .variant_count = 3, .code = code24};
+const kiln_op_table kiln_std_select_table = {.version = 6, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args17, .arg_count = 4, .outputs = outputs18, .output_count = 1, .requirements = requirements22, .requirement_count = 3, .variants = variants23, .variant_count = 3, .code = code24};
 
 
 kiln_std_select_args kiln_std_select_defaults(void)

@@ -14,7 +14,7 @@
 #undef ends
 #undef steps
 #undef dst
-static const char *const pieces0[] = {P1923, P1924, P502, P503, P498, P1925};
+static const char *const pieces0[] = {P2432, P2433, P827, P828, P823, P2434};
 static const kiln_source source1[] = {{.kernel = "kiln_slice", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{170,2,0,0},{172,2,4,0},{174,2,8,0},{176,2,12,0},{178,3,0,0},{180,3,4,0},{182,3,8,0},{184,3,12,0},{186,4,0,0},{188,4,4,0},{190,4,8,0},{192,4,12,0},{194,5,0,0},{268,5,4,0},{292,5,8,0},{366,5,12,0},{390,6,0,0},{464,6,4,0},{488,6,8,0},{562,6,12,0},{586,7,0,0},{660,7,4,0},{147,7,8,0},{684,7,12,0},{728,8,0,0},{763,8,4,0},{767,8,8,0},{771,8,12,0},{775,9,0,0},{779,9,4,0},{783,9,8,0},{785,9,12,0},{148,10,0,0},{787,10,4,0},{791,10,8,0},{795,10,12,0},{799,11,0,0},{803,11,4,0},{807,11,8,0},{809,11,12,0}};
@@ -61,7 +61,7 @@ static const uint8_t code15[] = {
     30,38,18,1,0,255,0,0,19,0,0,255,29,0,0,25,12,3,38,18,3,0,255,0,0,0,0,29,19,0,0,255,3,223,2,0,0,0,4,0,
     0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,
     4,0,251,20,4,0,255,13,4,17,4,};
-const kiln_op_table kiln_std_slice_table = {.version = 5, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args8, .arg_count = 5, .outputs = outputs9, .output_count = 1, .requirements = requirements13, .requirement_count = 3, .variants = variants14, .variant_count = 1, .code = code15};
+const kiln_op_table kiln_std_slice_table = {.version = 6, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args8, .arg_count = 5, .outputs = outputs9, .output_count = 1, .requirements = requirements13, .requirement_count = 3, .variants = variants14, .variant_count = 1, .code = code15};
 
 
 kiln_std_slice_args kiln_std_slice_defaults(void)

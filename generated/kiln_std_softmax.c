@@ -12,7 +12,7 @@
 #undef src
 #undef axis
 #undef dst
-static const char *const pieces0[] = {P1975, P1976, P1977, P1978, P1979, P1980, P1943, P1981, P1982, P1983, P1946, P1947, P1948, P1984, P1985, P1986};
+static const char *const pieces0[] = {P2484, P2485, P2486, P2487, P2488, P2489, P2452, P2490, P2491, P2492, P2455, P2456, P2457, P2493, P2494, P2495};
 static const kiln_source source1[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces0, .piece_count = 16}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{44,3,4,0},{1659,3,8,0},{1621,3,12,0},{77,4,0,0},{1613,4,4,0},{228,4,8,0},{229,4,12,0},{124,5,0,0},{1631,5,4,0},{1664,5,8,0},{1680,5,12,0}};
@@ -20,19 +20,19 @@ static const kiln_axis axes4[] = {{"item", 1606, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces7[] = {P1987, P1976, P1977, P1978, P1979, P1980, P1943, P1981, P1982, P1983, P1944, P1945, P1988, P1989, P1990, P1991, P1992, P1993, P1994};
+static const char *const pieces7[] = {P2496, P2485, P2486, P2487, P2488, P2489, P2452, P2490, P2491, P2492, P2453, P2454, P2497, P2498, P2499, P2500, P2501, P2502, P2503};
 static const kiln_source source8[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces7, .piece_count = 19}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{229,3,4,0},{124,3,8,0},{1773,3,12,0},{1757,4,0,0},{1751,4,4,0},{77,4,8,0},{1797,4,12,0}};
 static const kiln_axis axes11[] = {{"item", 1751, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 5, .uniforms = uniforms10, .uniform_count = 12, .axes = axes11, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces13[] = {P1995, P1976, P1977, P1978, P1979, P1980, P1943, P1981, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P1985, P2003, P2004, P2005, P2006, P2007, P2008};
+static const char *const pieces13[] = {P2504, P2485, P2486, P2487, P2488, P2489, P2452, P2490, P2505, P2506, P2507, P2508, P2509, P2510, P2511, P2494, P2512, P2513, P2514, P2515, P2516, P2517};
 static const kiln_source source14[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces13, .piece_count = 22}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{1994,2,0,0},{2001,2,4,0},{2061,2,8,0},{2002,2,12,0},{2098,3,0,0},{2088,3,4,0},{1773,3,8,0},{44,3,12,0},{1659,4,0,0},{201,4,4,0},{2003,4,8,0},{2130,4,12,0},{77,5,0,0},{2150,5,4,0},{2171,5,8,0},{2087,5,12,0},{1158,6,0,0}};
 static const kiln_axis axes17[] = {{"item", 1994, 1}};
-static const char *const pieces18[] = {P2009, P1976, P1977, P1978, P1979, P1980, P1943, P1981, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P1985, P2010, P1948, P2011, P2012, P2013};
+static const char *const pieces18[] = {P2518, P2485, P2486, P2487, P2488, P2489, P2452, P2490, P2505, P2506, P2507, P2508, P2509, P2510, P2511, P2494, P2519, P2457, P2520, P2521, P2522};
 static const kiln_source source19[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces18, .piece_count = 21}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms21[] = {{1994,3,0,0},{2001,3,4,0},{2061,3,8,0},{2002,3,12,0},{2098,4,0,0},{2088,4,4,0},{1773,4,8,0},{44,4,12,0},{1659,5,0,0},{201,5,4,0},{199,5,8,0},{2087,5,12,0},{1158,6,0,0},{229,6,4,0},{2150,6,8,0},{2197,6,12,0}};
@@ -42,71 +42,71 @@ static const kiln_arg args23[] = {
 static const kiln_dispatch dispatches24[] = {
     {.name = "gather", .source = source14, .flags = 1, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 17, .axes = axes17, .axis_count = 1, .workgroup = {83, 83, 83}},
     {.name = "finish", .source = source19, .flags = 1, .slots = slots20, .slot_count = 7, .uniforms = uniforms21, .uniform_count = 16, .axes = axes17, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces25[] = {P2014, P1976, P1977, P1978, P1979, P1980, P1943, P1981, P1996, P2015, P1998, P1999, P2000, P2001, P2002, P1985, P2003, P2004, P2005, P2006, P2007, P2010, P1948, P2011, P2016, P2013};
+static const char *const pieces25[] = {P2523, P2485, P2486, P2487, P2488, P2489, P2452, P2490, P2505, P2524, P2507, P2508, P2509, P2510, P2511, P2494, P2512, P2513, P2514, P2515, P2516, P2519, P2457, P2520, P2525, P2522};
 static const kiln_source source26[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces25, .piece_count = 26}};
 static const kiln_slot slots27[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms28[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{2287,2,12,0},{2293,3,0,0},{2002,3,4,0},{2088,3,8,0},{1773,3,12,0},{44,4,0,0},{1659,4,4,0},{201,4,8,0},{2003,4,12,0},{2339,5,0,0},{77,5,4,0},{2150,5,8,0},{2171,5,12,0},{199,6,0,0},{229,6,4,0},{2359,6,8,0}};
 static const kiln_axis axes29[] = {{"item", 2281, 1}};
 static const kiln_dispatch dispatches30[] = {
     {.name = "", .source = source26, .flags = 3, .slots = slots27, .slot_count = 7, .uniforms = uniforms28, .uniform_count = 19, .axes = axes29, .axis_count = 1, .workgroup = {83, 83, 83}}};
-static const char *const pieces31[] = {P2017, P2018, P2019, P2020, P2021, P2022, P2023, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2032, P2033};
+static const char *const pieces31[] = {P2526, P2527, P2528, P2529, P2530, P2531, P2532, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2541, P2542};
 static const kiln_source source32[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces31, .piece_count = 17}};
 static const kiln_slot slots33[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms34[] = {{108,2,0,0},{199,2,4,0},{201,2,8,0},{203,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes35[] = {{"item", 76, 1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "", .source = source32, .slots = slots33, .slot_count = 4, .uniforms = uniforms34, .uniform_count = 6, .axes = axes35, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces37[] = {P2034, P2018, P2035, P2020, P2036, P2022, P2037, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2032, P2033};
+static const char *const pieces37[] = {P2543, P2527, P2544, P2529, P2545, P2531, P2546, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2541, P2542};
 static const kiln_source source38[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces37, .piece_count = 17}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "", .source = source38, .slots = slots33, .slot_count = 4, .uniforms = uniforms34, .uniform_count = 6, .axes = axes35, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces40[] = {P2017, P2018, P2035, P2020, P2021, P2022, P2038, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2032, P2033};
+static const char *const pieces40[] = {P2526, P2527, P2544, P2529, P2530, P2531, P2547, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2541, P2542};
 static const kiln_source source41[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces40, .piece_count = 17}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source41, .slots = slots33, .slot_count = 4, .uniforms = uniforms34, .uniform_count = 6, .axes = axes35, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces43[] = {P2017, P2018, P2035, P2020, P2021, P2022, P2038, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2039, P2033};
+static const char *const pieces43[] = {P2526, P2527, P2544, P2529, P2530, P2531, P2547, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2548, P2542};
 static const kiln_source source44[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces43, .piece_count = 17}};
 static const kiln_dispatch dispatches45[] = {
     {.name = "", .source = source44, .slots = slots33, .slot_count = 4, .uniforms = uniforms34, .uniform_count = 6, .axes = axes35, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces46[] = {P2017, P2018, P2019, P2020, P2021, P2040, P2023, P2024, P2025, P2026, P2027, P2028, P2029, P2030, P2031, P2041, P2042, P2043};
+static const char *const pieces46[] = {P2526, P2527, P2528, P2529, P2530, P2549, P2532, P2533, P2534, P2535, P2536, P2537, P2538, P2539, P2540, P2550, P2551, P2552};
 static const kiln_source source47[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces46, .piece_count = 18}};
 static const kiln_uniform uniforms48[] = {{2427,2,0,0},{199,2,4,0},{201,2,8,0},{2506,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes49[] = {{"item", 2421, 1}};
 static const kiln_dispatch dispatches50[] = {
     {.name = "", .source = source47, .slots = slots33, .slot_count = 4, .uniforms = uniforms48, .uniform_count = 6, .axes = axes49, .axis_count = 1, .workgroup = {1809, 83, 83}}};
-static const char *const pieces51[] = {P2017, P2018, P2019, P2020, P2021, P2022, P2023, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2048, P2042, P2043};
+static const char *const pieces51[] = {P2526, P2527, P2528, P2529, P2530, P2531, P2532, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2557, P2551, P2552};
 static const kiln_source source52[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces51, .piece_count = 18}};
 static const kiln_uniform uniforms53[] = {{383,2,0,0},{199,2,4,0},{201,2,8,0},{485,2,12,0},{77,3,0,0},{124,3,4,0}};
 static const kiln_axis axes54[] = {{"item", 377, 1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source52, .slots = slots33, .slot_count = 4, .uniforms = uniforms53, .uniform_count = 6, .axes = axes54, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces56[] = {P2034, P2018, P2035, P2020, P2036, P2022, P2037, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2048, P2042, P2043};
+static const char *const pieces56[] = {P2543, P2527, P2544, P2529, P2545, P2531, P2546, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2557, P2551, P2552};
 static const kiln_source source57[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces56, .piece_count = 18}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "", .source = source57, .slots = slots33, .slot_count = 4, .uniforms = uniforms53, .uniform_count = 6, .axes = axes54, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces59[] = {P2017, P2018, P2035, P2020, P2021, P2022, P2038, P2024, P2025, P2026, P2027, P2044, P2045, P2046, P2047, P2048, P2042, P2043};
+static const char *const pieces59[] = {P2526, P2527, P2544, P2529, P2530, P2531, P2547, P2533, P2534, P2535, P2536, P2553, P2554, P2555, P2556, P2557, P2551, P2552};
 static const kiln_source source60[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces59, .piece_count = 18}};
 static const kiln_dispatch dispatches61[] = {
     {.name = "", .source = source60, .slots = slots33, .slot_count = 4, .uniforms = uniforms53, .uniform_count = 6, .axes = axes54, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces62[] = {P2049, P2018, P2035, P2020, P2021, P2050, P2051, P2024, P2025, P2026, P2027, P2052, P2053, P2054, P2055};
+static const char *const pieces62[] = {P2558, P2527, P2544, P2529, P2530, P2559, P2560, P2533, P2534, P2535, P2536, P2561, P2562, P2563, P2564};
 static const kiln_source source63[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces62, .piece_count = 15}};
 static const kiln_slot slots64[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}};
 static const kiln_uniform uniforms65[] = {{199,2,0,0},{77,2,4,0},{201,2,8,0}};
 static const kiln_axis axes66[] = {{"item", 2621, 1}};
 static const kiln_dispatch dispatches67[] = {
     {.name = "", .source = source63, .slots = slots64, .slot_count = 3, .uniforms = uniforms65, .uniform_count = 3, .axes = axes66, .axis_count = 1, .workgroup = {656, 83, 83}}};
-static const char *const pieces68[] = {P2056, P2018, P2035, P2020, P2021, P2050, P2038, P2024, P2025, P2026, P2027, P2057, P2058, P2059, P2060};
+static const char *const pieces68[] = {P2565, P2527, P2544, P2529, P2530, P2559, P2547, P2533, P2534, P2535, P2536, P2566, P2567, P2568, P2569};
 static const kiln_source source69[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces68, .piece_count = 15}};
 static const kiln_uniform uniforms70[] = {{626,2,0,0},{199,2,4,0},{2651,2,8,0},{619,2,12,0},{77,3,0,0},{124,3,4,0},{201,3,8,0},{622,3,12,0}};
 static const kiln_axis axes71[] = {{"item", 697, 1}};
 static const kiln_dispatch dispatches72[] = {
     {.name = "", .source = source69, .slots = slots33, .slot_count = 4, .uniforms = uniforms70, .uniform_count = 8, .axes = axes71, .axis_count = 1, .workgroup = {656, 83, 83}}};
-static const char *const pieces73[] = {P2061, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2071, P2072, P2073, P2074, P2075, P2076, P2077, P2078, P2079};
+static const char *const pieces73[] = {P2570, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2580, P2581, P2582, P2583, P2584, P2585, P2586, P2587, P2588};
 static const kiln_source source74[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces73, .piece_count = 21}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms76[] = {{1103,2,0,0},{1115,2,4,0},{938,2,8,0},{1011,2,12,0},{977,3,0,0},{931,3,4,0},{77,3,8,0},{229,3,12,0},{124,4,0,0},{993,4,4,0},{228,4,8,0},{201,4,12,0},{1121,5,0,0},{1046,5,4,0},{1158,5,8,0}};
 static const kiln_axis axes77[] = {{"item", 1092, 1}};
-static const char *const pieces78[] = {P2080, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2071, P2024, P2025, P2081, P2082, P2083, P2084};
+static const char *const pieces78[] = {P2589, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2580, P2533, P2534, P2590, P2591, P2592, P2593};
 static const kiln_source source79[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces78, .piece_count = 24}};
 static const kiln_uniform uniforms80[] = {{1103,3,0,0},{1115,3,4,0},{938,3,8,0},{1011,3,12,0},{977,4,0,0},{931,4,4,0},{77,4,8,0},{229,4,12,0},{124,5,0,0},{993,5,4,0},{228,5,8,0},{201,5,12,0},{1121,6,0,0},{199,6,4,0},{1046,6,8,0},{1158,6,12,0}};
 static const kiln_arg args81[] = {
@@ -114,42 +114,42 @@ static const kiln_arg args81[] = {
 static const kiln_dispatch dispatches82[] = {
     {.name = "gather", .source = source74, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source79, .slots = slots20, .slot_count = 7, .uniforms = uniforms80, .uniform_count = 16, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces83[] = {P2061, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2086, P2078, P2079};
+static const char *const pieces83[] = {P2570, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2595, P2587, P2588};
 static const kiln_source source84[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces83, .piece_count = 21}};
-static const char *const pieces85[] = {P2080, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2085, P2024, P2025, P2081, P2087, P2088, P2084};
+static const char *const pieces85[] = {P2589, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2594, P2533, P2534, P2590, P2596, P2597, P2593};
 static const kiln_source source86[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces85, .piece_count = 24}};
 static const kiln_dispatch dispatches87[] = {
     {.name = "gather", .source = source84, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source86, .slots = slots20, .slot_count = 7, .uniforms = uniforms80, .uniform_count = 16, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces88[] = {P2061, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2077, P2078, P2079};
+static const char *const pieces88[] = {P2570, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2586, P2587, P2588};
 static const kiln_source source89[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces88, .piece_count = 21}};
-static const char *const pieces90[] = {P2080, P2062, P2035, P2020, P2063, P2064, P2065, P2066, P2067, P2072, P2073, P2074, P2075, P2076, P2068, P2069, P2070, P2085, P2024, P2025, P2081, P2087, P2083, P2084};
+static const char *const pieces90[] = {P2589, P2571, P2544, P2529, P2572, P2573, P2574, P2575, P2576, P2581, P2582, P2583, P2584, P2585, P2577, P2578, P2579, P2594, P2533, P2534, P2590, P2596, P2592, P2593};
 static const kiln_source source91[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces90, .piece_count = 24}};
 static const kiln_dispatch dispatches92[] = {
     {.name = "gather", .source = source89, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}},
     {.name = "finish", .source = source91, .slots = slots20, .slot_count = 7, .uniforms = uniforms80, .uniform_count = 16, .axes = axes77, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces93[] = {P2089, P2062, P2035, P2020, P2063, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2071, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2082, P2091, P2078, P2092};
+static const char *const pieces93[] = {P2598, P2571, P2544, P2529, P2572, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2580, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2591, P2600, P2587, P2601};
 static const kiln_source source94[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces93, .piece_count = 25}};
 static const kiln_uniform uniforms95[] = {{1362,2,0,0},{1374,2,4,0},{1229,2,8,0},{1260,2,12,0},{1222,3,0,0},{77,3,4,0},{229,3,8,0},{124,3,12,0},{993,4,0,0},{228,4,4,0},{201,4,8,0},{1121,4,12,0},{199,5,0,0}};
 static const kiln_axis axes96[] = {{"item", 1214, 1}};
 static const kiln_dispatch dispatches97[] = {
     {.name = "", .source = source94, .slots = slots2, .slot_count = 6, .uniforms = uniforms95, .uniform_count = 13, .axes = axes96, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces98[] = {P2089, P2062, P2035, P2020, P2063, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2087, P2093, P2078, P2092};
+static const char *const pieces98[] = {P2598, P2571, P2544, P2529, P2572, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2596, P2602, P2587, P2601};
 static const kiln_source source99[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces98, .piece_count = 25}};
 static const kiln_dispatch dispatches100[] = {
     {.name = "", .source = source99, .slots = slots2, .slot_count = 6, .uniforms = uniforms95, .uniform_count = 13, .axes = axes96, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces101[] = {P2089, P2062, P2035, P2020, P2063, P2064, P2090, P2066, P2067, P2068, P2069, P2070, P2085, P2072, P2073, P2074, P2075, P2076, P2024, P2025, P2081, P2087, P2091, P2078, P2092};
+static const char *const pieces101[] = {P2598, P2571, P2544, P2529, P2572, P2573, P2599, P2575, P2576, P2577, P2578, P2579, P2594, P2581, P2582, P2583, P2584, P2585, P2533, P2534, P2590, P2596, P2600, P2587, P2601};
 static const kiln_source source102[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces101, .piece_count = 25}};
 static const kiln_dispatch dispatches103[] = {
     {.name = "", .source = source102, .slots = slots2, .slot_count = 6, .uniforms = uniforms95, .uniform_count = 13, .axes = axes96, .axis_count = 1, .workgroup = {109, 83, 83}}};
-static const char *const pieces104[] = {P2094, P2062, P2035, P2020, P2063, P502, P2095, P2096, P2097, P1183, P2098};
+static const char *const pieces104[] = {P2603, P2571, P2544, P2529, P2572, P827, P2604, P2605, P2606, P1506, P2607};
 static const kiln_source source105[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces104, .piece_count = 11}};
 static const kiln_slot slots106[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms107[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{1426,2,12,0},{1438,3,0,0},{1456,3,4,0},{1474,3,8,0},{1492,3,12,0},{1382,4,0,0},{1510,4,4,0},{1522,4,8,0},{1534,4,12,0},{1546,5,0,0},{1396,5,4,0},{1558,5,8,0},{1562,5,12,0},{1566,6,0,0},{1570,6,4,0},{1574,6,8,0},{201,6,12,0},{1578,7,0,0},{1383,7,4,0},{1580,7,8,0},{1584,7,12,0},{1588,8,0,0},{1592,8,4,0},{1596,8,8,0},{199,8,12,0},{1600,9,0,0},{1604,9,4,0}};
 static const kiln_axis axes108[] = {{"item", 1380, 1}};
 static const kiln_dispatch dispatches109[] = {
     {.name = "", .source = source105, .flags = 3, .slots = slots106, .slot_count = 10, .uniforms = uniforms107, .uniform_count = 30, .axes = axes108, .axis_count = 1}};
-static const char *const pieces110[] = {P2094, P2099, P2062, P2100, P2020, P2063, P502, P2095, P2096, P2097, P1183, P2098};
+static const char *const pieces110[] = {P2603, P2608, P2571, P2609, P2529, P2572, P827, P2604, P2605, P2606, P1506, P2607};
 static const kiln_source source111[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces110, .piece_count = 12}};
 static const kiln_dispatch dispatches112[] = {
     {.name = "", .source = source111, .flags = 3, .slots = slots106, .slot_count = 10, .uniforms = uniforms107, .uniform_count = 30, .axes = axes108, .axis_count = 1}};
@@ -258,7 +258,7 @@ static const uint8_t code119[] = {
 static const kiln_code costs120[] = {
     0,0,0,0,28,28,28,28,2396,294,294,294,2530,514,829,829,829,1190,1190,1190,
     0,0,0,0,};
-const kiln_op_table kiln_std_softmax_table = {.version = 5, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args114, .arg_count = 3, .outputs = outputs115, .output_count = 1, .requirements = requirements117, .requirement_count = 1, .variants = variants118, .variant_count = 24, .code = code119, .costs = costs120};
+const kiln_op_table kiln_std_softmax_table = {.version = 6, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args114, .arg_count = 3, .outputs = outputs115, .output_count = 1, .requirements = requirements117, .requirement_count = 1, .variants = variants118, .variant_count = 24, .code = code119, .costs = costs120};
 
 _Static_assert(sizeof(((kiln_std_softmax_args *)0)->axis) == 4, "the table's width");
 

@@ -13,7 +13,7 @@
 #undef block
 #undef crd
 #undef dst
-static const char *const pieces0[] = {P1972, P1973, P502, P503, P498, P1974};
+static const char *const pieces0[] = {P2481, P2482, P827, P828, P823, P2483};
 static const kiln_source source1[] = {{.kernel = "kiln_space_to_depth", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{181,2,0,0},{183,2,4,0},{185,2,8,0},{187,2,12,0},{189,3,0,0},{191,3,4,0},{193,3,8,0},{195,3,12,0},{197,4,0,0},{199,4,4,0},{201,4,8,0},{203,4,12,0},{8,5,0,0},{205,5,4,0},{72,5,8,0},{158,5,12,0},{207,6,0,0},{225,6,4,0},{229,6,8,0},{233,6,12,0},{237,7,0,0},{241,7,4,0},{245,7,8,0},{247,7,12,0},{159,8,0,0},{249,8,4,0},{253,8,8,0},{257,8,12,0},{261,9,0,0},{265,9,4,0},{269,9,8,0},{271,9,12,0}};
@@ -46,7 +46,7 @@ static const uint8_t code16[] = {
     3,0,255,0,4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,
     3,7,3,8,3,9,2,25,37,9,2,0,0,37,32,19,0,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
     251,20,0,0,255,13,0,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_space_to_depth_table = {.version = 5, .name = "space_to_depth", .args_size = sizeof(kiln_std_space_to_depth_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements14, .requirement_count = 3, .variants = variants15, .variant_count = 1, .code = code16};
+const kiln_op_table kiln_std_space_to_depth_table = {.version = 6, .name = "space_to_depth", .args_size = sizeof(kiln_std_space_to_depth_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements14, .requirement_count = 3, .variants = variants15, .variant_count = 1, .code = code16};
 
 _Static_assert(sizeof(((kiln_std_space_to_depth_args *)0)->block) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_space_to_depth_args *)0)->crd) == 1, "the table's width");

@@ -12,7 +12,7 @@
 #undef src
 #undef repeats
 #undef dst
-static const char *const pieces0[] = {P1962, P1963, P502, P503, P498, P1964};
+static const char *const pieces0[] = {P2471, P2472, P827, P828, P823, P2473};
 static const kiln_source source1[] = {{.kernel = "kiln_tile", .options = "", .pieces = pieces0, .piece_count = 6}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{80,2,0,0},{82,2,4,0},{84,2,8,0},{86,2,12,0},{88,3,0,0},{90,3,4,0},{92,3,8,0},{94,3,12,0},{96,4,0,0},{98,4,4,0},{100,4,8,0},{102,4,12,0},{104,5,0,0},{108,5,4,0},{112,5,8,0},{116,5,12,0},{120,6,0,0},{57,6,4,0},{124,6,8,0},{146,6,12,0},{150,7,0,0},{154,7,4,0},{158,7,8,0},{162,7,12,0},{166,8,0,0},{168,8,4,0},{58,8,8,0},{170,8,12,0},{174,9,0,0},{178,9,4,0},{182,9,8,0},{186,9,12,0},{190,10,0,0},{192,10,4,0}};
@@ -38,7 +38,7 @@ static const uint8_t code13[] = {
     6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,251,19,0,0,252,19,0,0,253,19,0,0,254,
     19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
     0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_tile_table = {.version = 5, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements11, .requirement_count = 2, .variants = variants12, .variant_count = 1, .code = code13};
+const kiln_op_table kiln_std_tile_table = {.version = 6, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements11, .requirement_count = 2, .variants = variants12, .variant_count = 1, .code = code13};
 
 
 kiln_std_tile_args kiln_std_tile_defaults(void)

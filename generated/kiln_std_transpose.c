@@ -12,7 +12,7 @@
 #undef src
 #undef perm
 #undef dst
-static const char *const pieces0[] = {P1930, P1931, P1932, P1933, P1934};
+static const char *const pieces0[] = {P2439, P2440, P2441, P2442, P2443};
 static const kiln_source source1[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{629,2,0,0},{640,2,4,0},{60,2,8,0},{125,2,12,0},{97,3,0,0},{61,3,4,0},{126,3,8,0},{493,3,12,0},{517,4,0,0}};
@@ -20,14 +20,14 @@ static const kiln_axis axes4[] = {{"i", 53, 1}, {"matrix", 182, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char *const pieces7[] = {P1935, P1936, P1937, P1938, P1939, P1940, P1941, P1942, P1943, P1944, P1945, P1946, P1947, P1948, P1949, P1950, P1951, P1952, P1953, P1954, P1955};
+static const char *const pieces7[] = {P2444, P2445, P2446, P2447, P2448, P2449, P2450, P2451, P2452, P2453, P2454, P2455, P2456, P2457, P2458, P2459, P2460, P2461, P2462, P2463, P2464};
 static const kiln_source source8[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces7, .piece_count = 21}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms10[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{195,2,12,0},{535,3,0,0},{201,3,4,0},{549,3,8,0},{205,3,12,0},{563,4,0,0},{209,4,4,0},{577,4,8,0},{213,4,12,0},{591,5,0,0},{517,5,4,0},{493,5,8,0},{605,5,12,0},{521,6,0,0}};
 static const kiln_axis axes11[] = {{"worker", 521, 1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 17, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
-static const char *const pieces13[] = {P1956, P480, P1957, P502, P503, P498, P1958};
+static const char *const pieces13[] = {P2465, P805, P2466, P827, P828, P823, P2467};
 static const kiln_source source14[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces13, .piece_count = 7}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms16[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{223,2,12,0},{225,3,0,0},{227,3,4,0},{229,3,8,0},{231,3,12,0},{233,4,0,0},{235,4,4,0},{237,4,8,0},{239,4,12,0},{241,5,0,0},{281,5,4,0},{321,5,8,0},{361,5,12,0},{401,6,0,0},{194,6,4,0},{441,6,8,0},{469,6,12,0},{473,7,0,0},{477,7,4,0},{481,7,8,0},{485,7,12,0},{489,8,0,0},{493,8,4,0},{495,8,8,0},{195,8,12,0},{497,9,0,0},{501,9,4,0},{505,9,8,0},{509,9,12,0},{513,10,0,0},{517,10,4,0},{519,10,8,0}};
@@ -66,7 +66,7 @@ static const uint8_t code24[] = {
     33,1,0,0,0,64,3,97,0,0,0,25,25,25,25,14,0,14,2,0,0,37,3,185,1,0,0,0,0,0,0,24,0,11,0,37,18,1,4,0,
     25,3,77,0,0,0,4,0,28,3,80,0,0,0,32,29,28,4,0,3,134,0,0,0,30,0,2,3,80,0,0,0,29,11,0,3,80,0,0,0,
     0,0,39,1,0,4,0,0,30,3,61,0,0,0,3,126,0,0,0,0,0,};
-const kiln_op_table kiln_std_transpose_table = {.version = 5, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args19, .arg_count = 3, .outputs = outputs20, .output_count = 1, .requirements = requirements22, .requirement_count = 1, .variants = variants23, .variant_count = 3, .code = code24};
+const kiln_op_table kiln_std_transpose_table = {.version = 6, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args19, .arg_count = 3, .outputs = outputs20, .output_count = 1, .requirements = requirements22, .requirement_count = 1, .variants = variants23, .variant_count = 3, .code = code24};
 
 
 kiln_std_transpose_args kiln_std_transpose_defaults(void)

@@ -6,43 +6,35 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* resize.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_i_start kiln_i0.x
-#define args_i_count kiln_i0.y
-#define args_i_step kiln_i0.z
+#if KILN_KERNEL == 1 /* resize.packed_1.f32.dense.uchar
+ * Classes: generic apple adreno mali */
+#define args_x_start kiln_i0.x
+#define args_x_count kiln_i0.y
+#define args_x_step kiln_i0.z
 #define args_y_start kiln_i0.w
 #define args_y_count kiln_i1.x
 #define args_y_step kiln_i1.y
 #define args_b_start kiln_i1.z
 #define args_b_count kiln_i1.w
 #define args_b_step kiln_i2.x
-#define args_row_slices kiln_i2.y
-#define args_mode kiln_i2.z
-#define args_rounding kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_src_channels kiln_i3.z
-#define args_src_stride_x kiln_i3.w
-#define args_src_stride_y kiln_i4.x
-#define args_src_stride_z kiln_i4.y
-#define args_src_stride_c kiln_i4.z
-#define args_src_offset kiln_i4.w
-#define args_src_aligned kiln_i5.x
-#define args_dst_stride_x kiln_i5.y
-#define args_dst_stride_y kiln_i5.z
-#define args_dst_stride_z kiln_i5.w
-#define args_dst_stride_c kiln_i6.x
-#define args_dst_offset kiln_i6.y
-#define args_dst_channels kiln_i6.z
-#define args_dst_aligned kiln_i6.w
+#define args_src_width kiln_i2.y
+#define args_src_height kiln_i2.z
+#define args_src_stride_y kiln_i2.w
+#define args_src_stride_z kiln_i3.x
+#define args_src_stride_c kiln_i3.y
+#define args_src_offset kiln_i3.z
+#define args_dst_height kiln_i3.w
+#define args_dst_stride_y kiln_i4.x
+#define args_dst_stride_z kiln_i4.y
+#define args_dst_stride_c kiln_i4.z
+#define args_dst_offset kiln_i4.w
 #define args_pixel_step_x kiln_f0.x
 #define args_first_pixel_x kiln_f0.y
 #define args_pixel_step_y kiln_f0.z
 #define args_first_pixel_y kiln_f0.w
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0
+#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0
 
 /* The slack keeps an exact tie from falling either way by rounding error. */
 int nearest_pixel(float p, int rounding, int size)
@@ -52,49 +44,66 @@ int nearest_pixel(float p, int rounding, int size)
   return clamp(convert_int_sat(p), 0, size - 1);
 }
 
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+typedef struct { int first, last; float head, whole, tail; } covered;
+
+KILN_INLINE covered cover_x(KILN_PARAMS, int d) {
+  covered c;
+  const int last = args_src_width - 1;
+  const float from = clamp(d * args_pixel_step_x + args_first_pixel_x, 0.0f, (float)last);
+  c.first = (int)from, c.last = min(c.first + 1, last);
+  c.tail = from - c.first, c.head = 1 - c.tail, c.whole = 0;
+  return c;
 }
 
-KILN_INLINE float4 kiln_src_ReadBilinear(KILN_PARAMS, float x, float y, int s, int b)
-{
-  const int x0 = clamp(convert_int_sat(floor(x)), 0, args_src_width - 1), x1 = clamp(convert_int_sat(floor(x) + 1), 0, args_src_width - 1);
-  const int y0 = clamp(convert_int_sat(floor(y)), 0, args_src_height - 1), y1 = clamp(convert_int_sat(floor(y) + 1), 0, args_src_height - 1);
-  return mix(mix(kiln_src_Read(KILN_ARGS, x0, y0, s, b), kiln_src_Read(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read(KILN_ARGS, x0, y1, s, b), kiln_src_Read(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));
+KILN_INLINE covered cover_y(KILN_PARAMS, int d) {
+  covered c;
+  const int last = args_src_height - 1;
+  const float from = clamp(d * args_pixel_step_y + args_first_pixel_y, 0.0f, (float)last);
+  c.first = (int)from, c.last = min(c.first + 1, last);
+  c.tail = from - c.first, c.head = 1 - c.tail, c.whole = 0;
+  return c;
 }
 
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
+KILN_INLINE float share_of(covered c, int i) { return i == c.first ? c.head : i == c.last ? c.tail : c.whole; }
+
+KILN_INLINE float4 kiln_src_Read_float(KILN_PARAMS, int x, int y, int s, int b)
 {
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
+  __global const uchar *p = args_src + args_src_offset + (x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
+  const int left = 1 - 4 * s;
+  return convert_float4((uchar4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0));
+}
+
+KILN_INLINE float4 ends_of_row(KILN_PARAMS, covered across, int row, int s, int b) {
+  return across.head * kiln_src_Read_float(KILN_ARGS, across.first, row, s, b) + across.tail * kiln_src_Read_float(KILN_ARGS, across.last, row, s, b);
+}
+
+/* A lone pixel is both ends, with half its weight each. */
+KILN_INLINE covered with_two_ends(covered c) {
+  return c;
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, uchar4 value, int x, int y, int s, int b)
+{
+  __global uchar *p = args_dst + args_dst_offset + (x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
+  const int left = 1 - 4 * s;
   *(p) = value.s0;
   if (left > 1) *(p + args_dst_stride_c) = value.s1;
   if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_resize(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)
+__kernel void kiln_resize(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)
 {
-if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;
-int i = args_i_start + (int)get_global_id(0) * args_i_step;
+if (get_global_id(0) >= (size_t)args_x_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;
+int x = args_x_start + (int)get_global_id(0) * args_x_step;
 int y = args_y_start + (int)get_global_id(1) * args_y_step;
 int b = args_b_start + (int)get_global_id(2) * args_b_step;
-const int x = i / args_row_slices, s = i - x * args_row_slices;
-const float from_x = x * args_pixel_step_x + args_first_pixel_x;
-const float from_y = y * args_pixel_step_y + args_first_pixel_y;
-float4 value;
-if (args_mode == 0) {
-  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);
-  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);
-  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);
-} else {
-  value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);
+const int s = 0;
+const covered across = with_two_ends(cover_x(KILN_ARGS, x));
+const covered down0 = with_two_ends(cover_y(KILN_ARGS, min(y + 0, args_dst_height - 1)));
+float4 sum0 = down0.head * ends_of_row(KILN_ARGS, across, down0.first, s, b) + down0.tail * ends_of_row(KILN_ARGS, across, down0.last, s, b);
+if (y + 0 < args_dst_height) {
+  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum0))), x, y + 0, s, b);
 }
-kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
 }
 #endif

@@ -20,31 +20,31 @@
 #define args_key_heads kiln_i2.y
 #define args_q_depth kiln_i2.z
 #define args_part_keys kiln_i2.w
-#define args_dst_stride_x kiln_i3.x
-#define args_dst_stride_y kiln_i3.y
-#define args_dst_stride_z kiln_i3.z
-#define args_dst_stride_b kiln_i3.w
-#define args_dst_stride_c kiln_i4.x
-#define args_dst_offset kiln_i4.y
-#define args_dst_channels kiln_i4.z
-#define args_dst_aligned kiln_i4.w
-#define args_mask_broadcast_strides_3 kiln_i5.x
-#define args_mask_broadcast_strides_4 kiln_i5.y
-#define args_mask_broadcast_strides_5 kiln_i5.z
-#define args_mask_broadcast_strides_2 kiln_i5.w
-#define args_mask_broadcast_strides_1 kiln_i6.x
-#define args_mask_offset kiln_i6.y
-#define args_q_slices kiln_i6.z
-#define args_q_channels kiln_i6.w
-#define args_q_stride_x kiln_i7.x
-#define args_q_stride_y kiln_i7.y
-#define args_q_stride_z kiln_i7.z
-#define args_q_stride_b kiln_i7.w
-#define args_q_stride_c kiln_i8.x
-#define args_q_offset kiln_i8.y
-#define args_q_aligned kiln_i8.z
-#define args_v_channels kiln_i8.w
-#define args_mask_present kiln_i9.x
+#define args_q_channels kiln_i3.x
+#define args_q_stride_x kiln_i3.y
+#define args_q_stride_y kiln_i3.z
+#define args_q_stride_z kiln_i3.w
+#define args_q_stride_b kiln_i4.x
+#define args_q_stride_c kiln_i4.y
+#define args_q_offset kiln_i4.z
+#define args_q_aligned kiln_i4.w
+#define args_dst_stride_x kiln_i5.x
+#define args_dst_stride_y kiln_i5.y
+#define args_dst_stride_z kiln_i5.z
+#define args_dst_stride_b kiln_i5.w
+#define args_dst_stride_c kiln_i6.x
+#define args_dst_offset kiln_i6.y
+#define args_dst_channels kiln_i6.z
+#define args_dst_aligned kiln_i6.w
+#define args_mask_broadcast_strides_3 kiln_i7.x
+#define args_mask_broadcast_strides_4 kiln_i7.y
+#define args_mask_broadcast_strides_5 kiln_i7.z
+#define args_mask_broadcast_strides_2 kiln_i7.w
+#define args_mask_broadcast_strides_1 kiln_i8.x
+#define args_mask_present kiln_i8.y
+#define args_mask_offset kiln_i8.z
+#define args_q_slices kiln_i8.w
+#define args_v_channels kiln_i9.x
 #define args_k_slices kiln_i9.y
 #define args_k_channels kiln_i9.z
 #define args_k_stride_x kiln_i9.w
@@ -68,6 +68,14 @@
 #define KILN_PARAMS __global const float *args_q, __global const float *args_k, __global const float *args_v, __global const float *args_mask, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, float4 kiln_f0
 #define KILN_ARGS args_q, args_k, args_v, args_mask, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_f0
 
+KILN_INLINE float4 kiln_q_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  __global const float *p = args_q + args_q_offset + (x * args_q_stride_x + y * args_q_stride_y + z * args_q_stride_z + b * args_q_stride_b + 4 * s * args_q_stride_c);
+  if (args_q_aligned) return *(__global const float4 *)(p);
+  const int left = args_q_channels - 4 * s;
+  return (float4)(*(p), left > 1 ? *(p + args_q_stride_c) : 0, left > 2 ? *(p + 2 * args_q_stride_c) : 0, left > 3 ? *(p + 3 * args_q_stride_c) : 0);
+}
+
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
   __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
@@ -81,7 +89,7 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, 
 
 // Mesa keeps a struct in memory if its first member is used.
 typedef struct { int unused, head, z, b, set, part, first_row, first_key, end_key; } attention_task;
-typedef int2 attention_row; // Its x and y in q: the query and the head.
+typedef int2 attention_row; // The query and the head.
 
 // A row past the end gives the last.
 KILN_INLINE attention_row locate_row(KILN_PARAMS, const attention_task *task, int row) {
@@ -102,13 +110,22 @@ KILN_INLINE void start_task(KILN_PARAMS, attention_task *task, int first_row, in
   task->end_key = end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_row + 63));
 }
 
+KILN_INLINE float4 read_query(KILN_PARAMS, const attention_task *task, attention_row row, int s) {
+  return kiln_q_Read(KILN_ARGS, row.x, row.y, task->z, s, task->b);
+}
+
+KILN_INLINE void write_result(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 result) {
+  kiln_dst_Write(KILN_ARGS, result, row.x, row.y, task->z, s, task->b);
+}
+
 KILN_INLINE float row_factor(KILN_PARAMS, float sum) { return sum == 0.0f ? args_unseen : 1.0f / sum; }
 
 // Writes slice `s` of a row, from its weighted sum of values.
 KILN_INLINE void write_row(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 total, float sum) {
-  kiln_dst_Write(KILN_ARGS, total * row_factor(KILN_ARGS, sum), row.x, row.y, task->z, s, task->b);
+  write_result(KILN_ARGS, task, row, s, total * row_factor(KILN_ARGS, sum));
 }
 
+#define HAS_MASK args_mask_present
 KILN_INLINE int locate_mask(KILN_PARAMS, const attention_task *task, attention_row row) {
   return row.y * args_mask_broadcast_strides_3 + task->z * args_mask_broadcast_strides_4 + task->b * args_mask_broadcast_strides_5 + row.x * args_mask_broadcast_strides_2;
 }
@@ -130,14 +147,6 @@ KILN_INLINE float16 kiln_exp_negative_float16(float16 x)
   return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
 }
 
-KILN_INLINE float4 kiln_q_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_q + args_q_offset + (x * args_q_stride_x + y * args_q_stride_y + z * args_q_stride_z + b * args_q_stride_b + 4 * s * args_q_stride_c);
-  if (args_q_aligned) return *(__global const float4 *)(p);
-  const int left = args_q_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_q_stride_c) : 0, left > 2 ? *(p + 2 * args_q_stride_c) : 0, left > 3 ? *(p + 3 * args_q_stride_c) : 0);
-}
-
 typedef union { float16 all; float of[16]; } strip;
 typedef union { int16 all; int of[16]; } int_strip;
 typedef struct { strip queries[264], totals[264], top, sum; int_strip mask_at, end; } strip_state;
@@ -147,7 +156,7 @@ KILN_INLINE void start_strip(KILN_PARAMS, const attention_task *task, strip_stat
     const attention_row row = locate_row(KILN_ARGS, task, first_row + lane);
     self->mask_at.of[lane] = locate_mask(KILN_ARGS, task, row), self->end.of[lane] = end_of_row(KILN_ARGS, task, row);
     for (int s = 0; s < args_q_slices; s++) {
-      const float4 slice = kiln_q_Read(KILN_ARGS, row.x, row.y, task->z, s, task->b);
+      const float4 slice = read_query(KILN_ARGS, task, row, s);
       strip *to = self->queries + 4 * s;
       to[0].of[lane] = slice.x, to[1].of[lane] = slice.y, to[2].of[lane] = slice.z, to[3].of[lane] = slice.w;
     }
@@ -170,13 +179,13 @@ KILN_INLINE void multiply(float16 *sums, const strip *strips, int count, const f
 // Turns products into weights, and returns by how much the earlier totals must fade.
 KILN_INLINE float16 weigh(KILN_PARAMS, strip_state *self, strip *scores, int first_key, int count) {
   strip given[48];
-  if (args_mask_present)
+  if (HAS_MASK)
     for (int lane = 0; lane < 16; lane++)
       for (int i = 0; i < count; i++) given[i].of[lane] = read_mask(KILN_ARGS, self->mask_at.of[lane], first_key + i);
   float16 top = self->top.all, sum = 0.0f;
   for (int i = 0; i < count; i++) {
     float16 score = scores[i].all * args_gain;
-    if (args_mask_present) score = apply_mask(KILN_ARGS, score, given[i].all);
+    if (HAS_MASK) score = apply_mask(KILN_ARGS, score, given[i].all);
     scores[i].all = score = first_key + i < self->end.all ? score : -INFINITY;
     top = score > top ? score : top;
   }

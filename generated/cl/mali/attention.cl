@@ -20,54 +20,62 @@
 #define args_key_heads kiln_i2.y
 #define args_q_depth kiln_i2.z
 #define args_part_keys kiln_i2.w
-#define args_dst_stride_x kiln_i3.x
-#define args_dst_stride_y kiln_i3.y
-#define args_dst_stride_z kiln_i3.z
-#define args_dst_stride_b kiln_i3.w
-#define args_dst_stride_c kiln_i4.x
-#define args_dst_offset kiln_i4.y
-#define args_dst_channels kiln_i4.z
-#define args_dst_aligned kiln_i4.w
-#define args_mask_broadcast_strides_3 kiln_i5.x
-#define args_mask_broadcast_strides_4 kiln_i5.y
-#define args_mask_broadcast_strides_5 kiln_i5.z
-#define args_mask_broadcast_strides_2 kiln_i5.w
-#define args_mask_broadcast_strides_1 kiln_i6.x
-#define args_mask_offset kiln_i6.y
-#define args_mask_present kiln_i6.z
-#define args_k_channels kiln_i6.w
-#define args_k_stride_x kiln_i7.x
-#define args_k_stride_y kiln_i7.y
-#define args_k_stride_z kiln_i7.z
-#define args_k_stride_b kiln_i7.w
-#define args_k_stride_c kiln_i8.x
-#define args_k_offset kiln_i8.y
-#define args_k_aligned kiln_i8.z
-#define args_v_channels kiln_i8.w
-#define args_v_stride_x kiln_i9.x
-#define args_v_stride_y kiln_i9.y
-#define args_v_stride_z kiln_i9.z
-#define args_v_stride_b kiln_i9.w
-#define args_v_stride_c kiln_i10.x
-#define args_v_offset kiln_i10.y
-#define args_v_aligned kiln_i10.z
-#define args_v_slices kiln_i10.w
-#define args_tiles kiln_i11.x
-#define args_totals_offset kiln_i11.y
-#define args_q_slices kiln_i11.z
-#define args_q_channels kiln_i11.w
-#define args_q_stride_x kiln_i12.x
-#define args_q_stride_y kiln_i12.y
-#define args_q_stride_z kiln_i12.z
-#define args_q_stride_b kiln_i12.w
-#define args_q_stride_c kiln_i13.x
-#define args_q_offset kiln_i13.y
-#define args_q_aligned kiln_i13.z
+#define args_q_channels kiln_i3.x
+#define args_q_stride_x kiln_i3.y
+#define args_q_stride_y kiln_i3.z
+#define args_q_stride_z kiln_i3.w
+#define args_q_stride_b kiln_i4.x
+#define args_q_stride_c kiln_i4.y
+#define args_q_offset kiln_i4.z
+#define args_q_aligned kiln_i4.w
+#define args_dst_stride_x kiln_i5.x
+#define args_dst_stride_y kiln_i5.y
+#define args_dst_stride_z kiln_i5.z
+#define args_dst_stride_b kiln_i5.w
+#define args_dst_stride_c kiln_i6.x
+#define args_dst_offset kiln_i6.y
+#define args_dst_channels kiln_i6.z
+#define args_dst_aligned kiln_i6.w
+#define args_mask_broadcast_strides_3 kiln_i7.x
+#define args_mask_broadcast_strides_4 kiln_i7.y
+#define args_mask_broadcast_strides_5 kiln_i7.z
+#define args_mask_broadcast_strides_2 kiln_i7.w
+#define args_mask_broadcast_strides_1 kiln_i8.x
+#define args_mask_present kiln_i8.y
+#define args_mask_offset kiln_i8.z
+#define args_k_channels kiln_i8.w
+#define args_k_stride_x kiln_i9.x
+#define args_k_stride_y kiln_i9.y
+#define args_k_stride_z kiln_i9.z
+#define args_k_stride_b kiln_i9.w
+#define args_k_stride_c kiln_i10.x
+#define args_k_offset kiln_i10.y
+#define args_k_aligned kiln_i10.z
+#define args_v_channels kiln_i10.w
+#define args_v_stride_x kiln_i11.x
+#define args_v_stride_y kiln_i11.y
+#define args_v_stride_z kiln_i11.z
+#define args_v_stride_b kiln_i11.w
+#define args_v_stride_c kiln_i12.x
+#define args_v_offset kiln_i12.y
+#define args_v_aligned kiln_i12.z
+#define args_v_slices kiln_i12.w
+#define args_tiles kiln_i13.x
+#define args_totals_offset kiln_i13.y
+#define args_q_slices kiln_i13.z
 #define args_unseen kiln_f0.x
 #define args_gain kiln_f0.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_q, __global const float *args_k, __global const float *args_v, __global const float *args_mask, __global float *args_dst, __global float *args_totals, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, float4 kiln_f0
 #define KILN_ARGS args_q, args_k, args_v, args_mask, args_dst, args_totals, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_f0
+
+KILN_INLINE float4 kiln_q_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  __global const float *p = args_q + args_q_offset + (x * args_q_stride_x + y * args_q_stride_y + z * args_q_stride_z + b * args_q_stride_b + 4 * s * args_q_stride_c);
+  if (args_q_aligned) return *(__global const float4 *)(p);
+  const int left = args_q_channels - 4 * s;
+  return (float4)(*(p), left > 1 ? *(p + args_q_stride_c) : 0, left > 2 ? *(p + 2 * args_q_stride_c) : 0, left > 3 ? *(p + 3 * args_q_stride_c) : 0);
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
@@ -82,7 +90,7 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, 
 
 // Mesa keeps a struct in memory if its first member is used.
 typedef struct { int unused, head, z, b, set, part, first_row, first_key, end_key; } attention_task;
-typedef int2 attention_row; // Its x and y in q: the query and the head.
+typedef int2 attention_row; // The query and the head.
 
 // A row past the end gives the last.
 KILN_INLINE attention_row locate_row(KILN_PARAMS, const attention_task *task, int row) {
@@ -103,13 +111,22 @@ KILN_INLINE void start_task(KILN_PARAMS, attention_task *task, int first_row, in
   task->end_key = end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_row + 1));
 }
 
+KILN_INLINE float4 read_query(KILN_PARAMS, const attention_task *task, attention_row row, int s) {
+  return kiln_q_Read(KILN_ARGS, row.x, row.y, task->z, s, task->b);
+}
+
+KILN_INLINE void write_result(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 result) {
+  kiln_dst_Write(KILN_ARGS, result, row.x, row.y, task->z, s, task->b);
+}
+
 KILN_INLINE float row_factor(KILN_PARAMS, float sum) { return sum == 0.0f ? args_unseen : 1.0f / sum; }
 
 // Writes slice `s` of a row, from its weighted sum of values.
 KILN_INLINE void write_row(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 total, float sum) {
-  kiln_dst_Write(KILN_ARGS, total * row_factor(KILN_ARGS, sum), row.x, row.y, task->z, s, task->b);
+  write_result(KILN_ARGS, task, row, s, total * row_factor(KILN_ARGS, sum));
 }
 
+#define HAS_MASK args_mask_present
 KILN_INLINE int locate_mask(KILN_PARAMS, const attention_task *task, attention_row row) {
   return row.y * args_mask_broadcast_strides_3 + task->z * args_mask_broadcast_strides_4 + task->b * args_mask_broadcast_strides_5 + row.x * args_mask_broadcast_strides_2;
 }
@@ -133,7 +150,7 @@ KILN_INLINE int2 describe_row(KILN_PARAMS, const attention_task *task, attention
 }
 
 KILN_INLINE float4 mask_run(KILN_PARAMS, float4 scores, int2 described, int key) {
-  if (args_mask_present) scores = apply_mask(KILN_ARGS, scores, read_mask(KILN_ARGS, described.x, key));
+  if (HAS_MASK) scores = apply_mask(KILN_ARGS, scores, read_mask(KILN_ARGS, described.x, key));
   return key + (int4)(0, 1, 2, 3) < described.y ? scores : -INFINITY;
 }
 
@@ -162,14 +179,6 @@ KILN_INLINE float4 read_v(KILN_PARAMS, const attention_task *task, int key, int 
   return kiln_v_Read(KILN_ARGS, min(key, task->end_key - 1), task->head, task->z, s, task->b);
 }
 
-KILN_INLINE float4 kiln_q_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_q + args_q_offset + (x * args_q_stride_x + y * args_q_stride_y + z * args_q_stride_z + b * args_q_stride_b + 4 * s * args_q_stride_c);
-  if (args_q_aligned) return *(__global const float4 *)(p);
-  const int left = args_q_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_q_stride_c) : 0, left > 2 ? *(p + 2 * args_q_stride_c) : 0, left > 3 ? *(p + 3 * args_q_stride_c) : 0);
-}
-
 __kernel void kiln_attention(__global const float *args_q, __global const float *args_k, __global const float *args_v, __global const float *args_mask, __global float *args_dst, __global float *args_totals, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, float4 kiln_f0)
 {
 if (get_global_id(0) >= (size_t)args_tile_count || get_global_id(1) >= (size_t)args_set_count) return;
@@ -189,8 +198,8 @@ for (int first_key = 0; first_key < task->end_key; first_key += 4) {
   float4 scores0_0 = 0.0f;
   float4 scores1_0 = 0.0f;
   for (int s = 0; s < args_q_slices; s++) {
-    const float4 query0 = kiln_q_Read(KILN_ARGS, row0.x, row0.y, task->z, s, task->b);
-    const float4 query1 = kiln_q_Read(KILN_ARGS, row1.x, row1.y, task->z, s, task->b);
+    const float4 query0 = read_query(KILN_ARGS, task, row0, s);
+    const float4 query1 = read_query(KILN_ARGS, task, row1, s);
     const float4 key0 = read_k(KILN_ARGS, task, first_key + 0, s);
     scores0_0.s0 += dot(query0, key0);
     scores1_0.s0 += dot(query1, key0);
