@@ -63,6 +63,23 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT KILN_DYNAMIC_OPENCL AND NOT BUILD_SH
   set_tests_properties(bench.sizes bench.sizes.build PROPERTIES LABELS "slow;sweep")
 endif()
 
+# For language.py, which gives it models.
+get_property(backends GLOBAL PROPERTY KILN_BACKENDS)
+list(TRANSFORM backends PREPEND Kiln::)
+add_executable(language language.c)
+target_compile_definitions(language PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(language PRIVATE ${backends} kiln_bench ${CMAKE_DL_LIBS})
+set_target_properties(language PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME bench.language COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
+  ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/language.py models tiny:q4_k_m --quick --profile)
+set_tests_properties(bench.language PROPERTIES LABELS "slow;sweep" SKIP_RETURN_CODE 77
+  ENVIRONMENT "KILN=$<TARGET_FILE:Kiln::kiln>;KILN_LANGUAGE=$<TARGET_FILE:language>")
+
+kiln_add_library(counting SPECS transfers.yaml BACKENDS opencl ${shader_backends}
+  CLASSES generic PRECISIONS f32 STORAGES dense)
+add_benchmark(transfers counting)
+set_tests_properties(bench.transfers PROPERTIES LABELS slow)
+
 if(TARGET Kiln::vulkan)
   file(READ chains.yaml chains)
   foreach(length 50 200)
@@ -90,4 +107,9 @@ if(KILN_BUILD_GENERATOR AND NOT KILN_SANITIZE) # Then ../ops builds the bridge.
   set_tests_properties(bench.layers bench.layers.every_kind PROPERTIES
     ENVIRONMENT KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>)
   set_tests_properties(bench.layers.every_kind PROPERTIES LABELS "slow;sweep")
+
+  add_test(NAME bench.imaging COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/imaging.py
+           --match "^rgb to gray$")
+  set_tests_properties(bench.imaging PROPERTIES LABELS slow SKIP_RETURN_CODE 77
+    ENVIRONMENT "KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>;KILN_BENCH_SIZE=320x200")
 endif()

@@ -18,37 +18,6 @@ typedef struct suite {
     double copy_rate;
 } suite;
 
-static const char COPY_SOURCE[] =
-    "__kernel void copy(__global const V *restrict in, __global V *restrict out) {\n"
-    "  out[get_global_id(0)] = in[get_global_id(0)];\n"
-    "}\n";
-
-/* The best over vector widths and work-group sizes, in GB/s. */
-static double copy_rate(const suite *s)
-{
-    double best = 0;
-    for (size_t lanes = 4; lanes <= 16; lanes *= 4) {
-        bench_kernel kernel =
-            bench_build(s->b, COPY_SOURCE, lanes == 4 ? "-DV=float4" : "-DV=float16");
-        kiln_tensor dst = s->src;
-        bench_upload(s->b, &dst, NULL);
-        bench_require_cl(clSetKernelArg(kernel.kernel, 0, sizeof(cl_mem), &s->src.mem) |
-                             clSetKernelArg(kernel.kernel, 1, sizeof(cl_mem), &dst.mem),
-                         "clSetKernelArg");
-        kernel.global = s->count / lanes;
-        for (kernel.local = 0; kernel.local <= 256; kernel.local += 256) {
-            const double seconds = bench_seconds(s->b, bench_enqueue_kernel, &kernel);
-            best = fmax(best, 2e-9 * sizeof(float) * (double)s->count / seconds);
-        }
-        float *got = bench_download(s->b, &dst);
-        for (size_t i = 0; i < s->count; ++i) bench_expect("copy", got[i], s->values[i], 0);
-        free(got);
-        kiln_tensor_free(&dst);
-        clReleaseKernel(kernel.kernel);
-    }
-    return best;
-}
-
 /* One row of the table. The reference takes the index of an element of the output. */
 typedef struct trial {
     const char *name;
@@ -325,7 +294,7 @@ int main(int argc, char **argv)
     s.src = s.other = (kiln_tensor){.rank = 2, .shape = {s.rows, s.columns}, .type = KILN_F32};
     bench_upload(&b, &s.src, s.values);
     bench_upload(&b, &s.other, s.values + 1);
-    s.copy_rate = copy_rate(&s);
+    s.copy_rate = bench_copy_rate(&b, s.count);
 
     ops_add_args add = {.a = s.src, .b = s.other};
     const trial sum = {.name = "add", .expected = right_add};

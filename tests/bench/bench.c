@@ -192,6 +192,40 @@ void bench_enqueue_kernel(void *kernel)
                      "clEnqueueNDRangeKernel");
 }
 
+static const char COPY_SOURCE[] =
+    "__kernel void copy(__global const V *restrict in, __global V *restrict out) {\n"
+    "  out[get_global_id(0)] = in[get_global_id(0)];\n"
+    "}\n";
+
+double bench_copy_rate(const bench *b, size_t count)
+{
+    float *values = bench_random_values(count);
+    kiln_tensor src = {.rank = 1, .shape = {(int64_t)count}, .type = KILN_F32}, dst = src;
+    bench_upload(b, &src, values);
+    double best = 0;
+    for (size_t lanes = 4; lanes <= 16; lanes *= 4) {
+        bench_kernel kernel =
+            bench_build(b, COPY_SOURCE, lanes == 4 ? "-DV=float4" : "-DV=float16");
+        bench_upload(b, &dst, NULL);
+        bench_require_cl(clSetKernelArg(kernel.kernel, 0, sizeof(cl_mem), &src.mem) |
+                             clSetKernelArg(kernel.kernel, 1, sizeof(cl_mem), &dst.mem),
+                         "clSetKernelArg");
+        kernel.global = count / lanes;
+        for (kernel.local = 0; kernel.local <= 256; kernel.local += 256) {
+            const double seconds = bench_seconds(b, bench_enqueue_kernel, &kernel);
+            best = fmax(best, 2e-9 * sizeof(float) * (double)count / seconds);
+        }
+        float *got = bench_download(b, &dst);
+        for (size_t i = 0; i < count; ++i) bench_expect("copy", got[i], values[i], 0);
+        free(got);
+        kiln_tensor_free(&dst);
+        clReleaseKernel(kernel.kernel);
+    }
+    kiln_tensor_free(&src);
+    free(values);
+    return best;
+}
+
 /* Enough for three significant digits. */
 static int decimals(double value)
 {

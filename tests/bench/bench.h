@@ -47,6 +47,8 @@ double bench_median(double *values, size_t count);
 double bench_seconds(const bench *b, void (*enqueue)(void *user), void *user);
 void bench_enqueue_op(void *op);
 void bench_enqueue_kernel(void *kernel);
+/* GB/s read and written by a copy of floats: the best over vector widths and work-group sizes. */
+double bench_copy_rate(const bench *b, size_t count);
 
 /* Prints a row. The ratio is ours over the peer's for a rate, and the inverse for a time, whose
  * unit ends in "s" and holds no "/". So more than 1 always means that Kiln is faster. */

@@ -51,7 +51,7 @@ class Block:
         return view
 
 
-def _set(op: C.c_void_p, name: str, value: Any) -> None:
+def set_argument(op: C.c_void_p, name: str, value: Any) -> None:
     if isinstance(value, native.Tensor):
         native.call("op_set", op, name.encode(), native.KINDS.index("tensor"), value)
     elif isinstance(value, tuple):
@@ -121,7 +121,7 @@ class Bench:
         op = native.create_op(table, config)
         try:
             for name, value in args.items():
-                _set(op, name, value)
+                set_argument(op, name, value)
             native.prepare(op)
             yield op
         finally:
