@@ -94,7 +94,7 @@ class Arguments(CommandTest):
             (["items=1,,2"], "'' is not a number"),
             (["big=1", "items=" + ",".join("1" * 11)], "up to 10"),
             (["dst=4x"], "neither a type nor a shape"),
-            (["dst=float"], "no variant for these types"),
+            (["dst=float"], "no variant for these types: its dst is never float"),
             (["smal=1"], "did you mean 'small'?"),
         ]:
             with self.subTest(words=words):

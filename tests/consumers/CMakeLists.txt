@@ -2,13 +2,20 @@ if(KILN_SANITIZE OR NOT KILN_INSTALL)
   return() # A consumer links the installed runtime with no sanitizer.
 endif()
 
-foreach(suite installed rebuilds sources cross bootstrap)
+foreach(suite installed binding rebuilds sources cross bootstrap)
   add_test(NAME consumers.${suite}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(consumers.${suite} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "KILN_BUILD=${PROJECT_BINARY_DIR};KILN=$<TARGET_FILE:Kiln::kiln>")
 endforeach()
 set_tests_properties(consumers.rebuilds consumers.sources consumers.cross PROPERTIES LABELS slow)
+
+if(KILN_BUILD_ONNX)
+  add_test(NAME consumers.camera
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_camera.py)
+  set_tests_properties(consumers.camera PROPERTIES LABELS slow SKIP_RETURN_CODE 77
+    ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
+endif()
 
 set(backends gles vulkan)
 set(drivers llvmpipe lavapipe)

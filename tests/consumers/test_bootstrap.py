@@ -21,6 +21,7 @@ class Bootstrap(ProjectTest):
         (installed,) = re.findall(r"^apt: install (.*)", said, re.M)
         self.assertLessEqual(set(PARTS.split()), set(installed.split()))
         self.assertNotRegex(installed, "glslang|vulkan|gles")
+        self.assertRegex(said, "was moved or copied, delete .*/build")
 
 
 if __name__ == "__main__":

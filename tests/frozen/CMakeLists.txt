@@ -27,6 +27,10 @@ add_frozen_tests(v4 frozen4)
 kiln_add_library(frozen5 SPECS v5/specs.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
 add_frozen_tests(v5 frozen5)
 
+# tests/gguf runs its model.yaml.
+kiln_add_library(frozen6 SPECS v6/specs.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
+add_frozen_tests(v6 frozen6 ${CMAKE_CURRENT_SOURCE_DIR}/v6/model.gguf)
+
 # Its consumer takes the name of a back end.
 add_library(frozen3_tables STATIC v3/generated/frozen3.c)
 target_include_directories(frozen3_tables PUBLIC v3/generated)

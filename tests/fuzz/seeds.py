@@ -7,6 +7,7 @@ Without --all, there are only as many models as a quick test has time for.
 
 import importlib.util
 import io
+import struct
 import sys
 from pathlib import Path
 
@@ -67,6 +68,37 @@ def models(everything):
         yield from seed_models.models(1 if everything else 8)
 
 
+def language_models():
+    """Headers alone: the target adds the tensors' bytes."""
+
+    def text(string):
+        return struct.pack("<Q", len(string)) + string.encode()
+
+    sizes = {"block_count": 1, "context_length": 16, "embedding_length": 32, "vocab_size": 2}
+    sizes |= {"feed_forward_length": 32, "attention.head_count": 2, "attention.key_length": 16}
+    reals = {"attention.layer_norm_rms_epsilon": 0.5, "rope.scaling.factor": 2}
+    shapes = {"token_embd.weight": (32, 2), "output_norm.weight": (32,)}
+    shapes |= {f"blk.0.{name}_norm.weight": (32,) for name in ["attn", "ffn"]}
+    for name in ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"]:
+        shapes[f"blk.0.{name}.weight"] = (32, 32)
+    for kind, more in {
+        "llama": {"rope_freqs.weight": (8,), "output.weight": (32, 2), "blk.0.ffn_up.bias": (32,)},
+        "qwen2": {f"blk.0.attn_{part}.bias": (32,) for part in "qkv"},
+        "qwen3": {f"blk.0.attn_{part}_norm.weight": (16,) for part in "qk"},
+    }.items():
+        keys = [text("general.architecture") + struct.pack("<I", 8) + text(kind)]
+        keys += [text("general.alignment") + struct.pack("<II", 4, 64)]
+        keys += [text("tokenizer.ggml.tokens") + struct.pack("<IIQ", 9, 8, 2) + text("a") * 2]
+        keys += [text(f"{kind}.{key}") + struct.pack("<II", 4, n) for key, n in sizes.items()]
+        keys += [text(f"{kind}.{key}") + struct.pack("<If", 6, x) for key, x in reals.items()]
+        tensors = []
+        for i, (name, shape) in enumerate((shapes | more).items()):
+            form = [2, 8, 1, 7][i % 4] if len(shape) == 2 else 0
+            layout = f"<I{len(shape)}QIQ"
+            tensors.append(text(name) + struct.pack(layout, len(shape), *shape, form, i << 12))
+        yield b"".join([b"GGUF", struct.pack("<IQQ", 3, len(tensors), len(keys)), *keys, *tensors])
+
+
 def main(folder, everything):
     seeds = {
         "lexer": small(ROOT.glob("templates/kernels/**/*.cl"), 4096),
@@ -76,6 +108,7 @@ def main(folder, everything):
         "npy": list(arrays()),
         "safetensors": small(ROOT.glob("tests/**/*.safetensors"), 4096),
         "onnx": list(models(everything)),
+        "gguf": list(language_models()),
         "cache": [bytes(range(size)) for size in (3, 24, 25, 200)],
     }
     for target, inputs in seeds.items():

@@ -21,6 +21,7 @@ KEYS = [
     (BUFFERS, "grid:", "grid: {i: 1}\n‸grid:", "duplicate key 'grid'; the first is on line 7"),
     (BUFFERS, "{type: float,", "{type: ‸flaot,", "did you mean 'float'"),
     (BUFFERS, "of: float", "of: ‸uchr", "did you mean 'uchar'"),
+    (BUFFERS, "of: float", "of: ‸unorm8", "floats with `storage: single_image2d`"),
     (BUFFERS, "default: 2", "‸defualt: 2", "did you mean 'default'"),
     (BUFFERS, "default: 2", "default: ‸two", "expected a number"),
     (BUFFERS, "default: 2", "default: ‸1e39", "does not fit a float"),
@@ -108,6 +109,7 @@ BODIES = [
 
 PIPELINES = [
     (PIPELINE, "op: std/tanh", "op: ‸tanh", "did you mean 'std/tanh'"),
+    (PIPELINE, "op: std/tanh", "op: ‸std/gaussian", "did you mean 'std/gaussian_blur'"),
     (PIPELINE, "src: more", "src: ‸mroe", "did you mean 'more'"),
     (PIPELINE, "src: more", "src: ‸result", "no input, weight or earlier step"),
     (PIPELINE, "src: more", "‸source: more", "takes no argument 'source'"),

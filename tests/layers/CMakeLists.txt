@@ -1,6 +1,6 @@
 set(objects)
 foreach(target kiln_runtime_objects kiln_gles_objects kiln_vulkan_objects kiln_renderers
-               kiln_generator kiln_arrays kiln_cli kiln_onnx kiln kiln-run)
+               kiln_generator kiln_arrays kiln_cli kiln_import kiln_onnx kiln kiln-run)
   if(TARGET ${target})
     string(APPEND objects "$<JOIN:$<TARGET_OBJECTS:${target}>,\n>\n")
   endif()
