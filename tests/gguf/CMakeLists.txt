@@ -29,6 +29,12 @@ foreach(driver intel ${shader_drivers})
 endforeach()
 
 set(sample ${PROJECT_SOURCE_DIR}/tests/frozen/v6)
+list(JOIN shader_backends , others)
+if(others)
+  add_gguf_test(every_class "" $<TARGET_FILE:Kiln::kiln> generate ${sample}/model.yaml --name all
+                --backends opencl,${others} --out ${CMAKE_CURRENT_BINARY_DIR}/every_class)
+endif()
+
 add_compile_definitions(WEIGHTS_PATH="${sample}/model.gguf")
 include_directories(../runtime ../ranges)
 

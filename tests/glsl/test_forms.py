@@ -119,6 +119,21 @@ def compile_spec(path):
 
 @unittest.skipUnless(BACKEND == "vulkan" or shutil.which("glslangValidator"), "no glslangValidator")
 class Forms(unittest.TestCase):
+    @unittest.skipUnless(BACKEND == "vulkan", "only Vulkan has halves")
+    def test_a_half_that_no_variable_holds(self):
+        for value in [
+            "as_half2(far[1]).x",
+            "as_half((ushort)far[1])",
+            "as_half4(vload2(1, far)).w",
+            "((__global half*)far)[3]",
+            "((__global half2*)far)[3].y",
+            "1.5h",
+            "HALF_MAX",
+        ]:
+            with self.subTest(value):
+                statement = f"far[0] = as_uint((float){value});"
+                self.assertFalse(compile_spec(kernel("float", [statement])))
+
     def test_each_compiles(self):
         kernels = calls(lambda form: not re.search("|".join(MISSING), form))
         self.assertGreater(sum(map(len, kernels.values())), 4000)

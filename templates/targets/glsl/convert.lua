@@ -168,6 +168,7 @@ end
 function M.bits(T, value)
   local from = value.type
   if from == T then return value end
+  types.enable(T) -- Unpacking gives halves without spelling their type.
   if from == all.half2 and T == all.uint then return values.call(T, "packFloat2x16", { value }) end
   if from == all.uint and T == all.half2 then
     return values.call(T, "unpackFloat2x16", { value })

@@ -152,12 +152,18 @@ local function declare_struct(T)
   return name
 end
 
+---Asks for the extension that values of this type need.
 ---@param T kiln.glsl.Type
----@return string
-function M.spell(T)
+function M.enable(T)
   if T.lane == M.all.half then
     unit.extensions.GL_EXT_shader_explicit_arithmetic_types_float16 = true
   end
+end
+
+---@param T kiln.glsl.Type
+---@return string
+function M.spell(T)
+  M.enable(T)
   if T.native then return T.native end
   if T.kind == "void" then return "void" end
   if T.kind == "pointer" or T.kind == "event" then return "int" end
