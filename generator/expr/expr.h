@@ -55,6 +55,7 @@ typedef struct scope {
     int index_count;
     term_list *terms; /* If set, receives the parts that a failed requirement should show. */
     bool *used_fact;  /* If set, is made true when a fact gives an integer. */
+    bool gives_real;  /* The result is for a float, so a fraction lost on the way gets a warning. */
     map *parsed_lets; /* If set, keeps them. It must not outlive `pool`. */
     /* Expands `${...}`. False after a fault. */
     bool (*expand)(const struct scope *in, const node *written, snippet *out);

@@ -503,6 +503,16 @@ static const struct binary {
     {"%", LEVEL_PRODUCT, KILN_OP_REMAINDER, false, false},
 };
 
+static const expr *divide(parser *p, size_t at, const expr *a, const expr *b)
+{
+    const expr *e = expr_apply(&p->in, KILN_OP_DIVIDE, a, b);
+    const bool vanishes = expr_known(e) ? expr_is(e, 0) && !expr_is(a, 0) : expr_is(a, 1);
+    if (p->in.gives_real && e && !e->real && vanishes)
+        warning(p->in.all, snippet_origin(p->written, at),
+                "integer division drops this fraction; make one side a real, as in 1.0 / n");
+    return e;
+}
+
 static const expr *parse_binary(parser *p, int level)
 {
     /* As in Python, `not a == b` and `not a & b` negate the whole. */
@@ -526,6 +536,8 @@ static const expr *parse_binary(parser *p, int level)
         /* Plain arithmetic that fails is left to validate: its variant may never run. */
         if (b->op == KILN_OP_SELECT)
             left = (b->level == LEVEL_OR ? expr_or : expr_and)(&p->in, left, right);
+        else if (b->op == KILN_OP_DIVIDE)
+            left = divide(p, start, left, right);
         else if (b->op == KILN_OP_SHIFT_RIGHT)
             left = apply_at(p, start, b->op, left, right);
         else

@@ -113,6 +113,7 @@ static computed *evaluate(plan *p, const graph_formula *formula, const arg *want
                 .values = &p->source->declarations,
                 .own = &formula->names,
                 .own_values = formula->values.items,
+                .gives_real = wanted->kind != KILN_KIND_INTS && type_is_real(wanted->types[0]),
                 .expand = refuse_lua};
     bool ok = true;
     for (size_t i = 0; ok && i < formula->values.count; i++)

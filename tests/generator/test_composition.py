@@ -83,6 +83,16 @@ class Faults(SpecTest):
             ("[3, n]", f"‸[{'n, ' * 10}n]", "at most 10 items"),
         )
 
+    def test_a_fraction_of_integers_draws_a_warning(self):
+        for written in ["1 / 255", "n * (-2 / 3)", "1 / n"]:
+            self.generate(changed(SIZED, "b: 1", f"b: {written}"), *FEW, says="drops this fraction")
+        for written in ["1.0 / 255", "n / 2", "0 / 3", "1 / 1", "1 / float(n)"]:
+            self.generate(changed(SIZED, "b: 1", f"b: {written}"), *FEW)
+            self.assertEqual(self.errors, "")
+        whole = "std/reshape\n    with: {shape: [3, n + 1 / 2], "
+        self.generate(changed(SIZED, "std/tanh\n    with: {", whole), *FEW)
+        self.assertEqual(self.errors, "")
+
     def test_items_of_a_vector(self):
         self.each(
             changed(SIZED, "inputs:\n", "inputs:\n  gains: float3\n"),
