@@ -52,6 +52,7 @@ params: {gated: false, tile_m: 1, threads: 64, width: 1, streams: 1, unroll: 1, 
 let:
   rows: src.batch * src.depth * src.height * src.width
   row_tiles: ceil_div(rows, tile_m)
+  vector_width: device.vector_width
   jobs: '${require("kernels.blocks.sizes").jobs(params, "(gated ? width : width * streams)")}'
 require:
   - {check: src.rank >= 1 && src.channels == inputs, message: the last axis of src must be as long as a row of weights, note: "in ${format}"}
@@ -88,7 +89,7 @@ variants:
   - &cpu_rows
     name: cpu_wide
     classes: [cpu]
-    when: [device.vector_width >= 16, rows > 12]
+    when: [vector_width >= 16, rows > 12]
     params: {tile_m: 24, crew: 1}
     let: {share: *share}
     scratch: &floats
@@ -197,7 +198,7 @@ variants:
   - {<<: *row, name: row_64, classes: [adreno, mali, powervr], when: [rows <= 2, src.aligned, *gain], params: {aligned: true}}
   # The sums of two matrices for more rows do not fit Mali's registers.
   - {<<: *rows, name: rows_2, classes: [mali], when: [gated, rows > 2], params: {tile_m: 2, width: 4}}
-  - {<<: *rows, name: rows, classes: [gpu], when: [rows > 2], params: *mobile_params}
+  - {<<: *rows, name: rows, classes: [gpu], when: [rows > 2, '${gated and class.name == "mali" and 0 or 1}'], params: *mobile_params}
 ---
 kiln: 1
 op: block_matmul
@@ -220,11 +221,15 @@ require:
 kiln: 1
 op: block_swiglu
 extends: block_product
-doc: "silu(src weights') * (src weights2'), for two matrices in the block `format`, unless `format2` names another for the second. Neither product is stored."
+doc: "silu(src weights' + bias) * (src weights2' + bias2), for two matrices in the block `format`, unless `format2` names another for the second. Neither product is stored."
 args:
   weights2: {type: tensor, of: uchar, const: true, encoding: '${format2 == "same" and format or format2}', doc: "[O, the bytes of I weights]"}
+  bias: {type: tensor, of: float, optional: true, doc: "[O]"}
+  bias2: {type: tensor, of: float, optional: true, doc: "[O]"}
 params: {gated: true, format2: same}
 let:
   outputs: weights.width
 require:
   - {check: weights2.width == outputs, message: weights and weights2 must have as many rows}
+  - {check: "!bias.present || (bias.rank == 1 && bias.count == outputs)", message: bias must hold one value for each output}
+  - {check: "!bias2.present || (bias2.rank == 1 && bias2.count == outputs)", message: bias2 must hold one value for each output}

@@ -14,7 +14,8 @@ inputs:
   f16: {type: tensor, of: uchar, shape: [2048, 4096], const: true}
 steps:
   - {op: std/block_gather, params: {format: q6_k}, with: {weights: q6_k, indices: tokens, dst: a}}
-  - {op: std/block_swiglu, with: {src: a, gain: gain, weights: q4_0, weights2: q4_0, dst: b}}
+  - {op: std/block_swiglu, with: {src: a, gain: gain, weights: q4_0, weights2: q4_0, dst: plain}}
+  - {op: std/block_swiglu, with: {src: plain, gain: gain, weights: q4_0, weights2: q4_0, bias: gain, bias2: gain, dst: b}}
   - {op: std/block_swiglu, params: {format: q5_k, format2: q5_k}, with: {src: b, gain: gain, weights: q5_k, weights2: q5_k, dst: c}}
   - {op: std/block_matmul, params: {format: f16}, with: {src: c, weights: f16, dst: d}}
   - {op: std/add, with: {a: d, b: a, dst: e}}

@@ -54,6 +54,8 @@ class Logits(ModelTest):
         model.tensors["output.weight"] = ((37, 64), "BF16")
         model.reformat(token_embd="F16", attn_k="Q4_1", attn_v="Q5_1", ffn_up="F32")
         self.check(model, version=2, alignment=2)
+        steps = (self.folder / "out/model.yaml").read_text()
+        self.assertEqual(steps.count("std/block_swiglu"), 2, "a biased gate is one dispatch")
 
     def test_qwen2(self):
         model = Model("qwen2", groups=4).set({"attention.head_count_kv": None})

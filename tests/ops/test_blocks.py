@@ -47,10 +47,11 @@ def floats(name, blocks):
 
 def with_formats(op, *names):
     params = ", ".join(f"{k}: {v}" for k, v in zip(["format", "format2", "format3"], names))
-    return spec(f"kiln: 1\nop: formed\nextends: std/{op}\nparams: {{{params}}}\n", "formed")
+    text = f"kiln: 1\nop: formed\nextends: std/{op}\nparams: {{{params}}}\n"
+    return spec(text + "let: {vector_width: 16}", "formed")  # Then any device can run `cpu_wide`.
 
 
-def product(op, names, outputs, shape, normed):
+def product(op, names, outputs, shape, normed, biases=()):
     """The op, and the arguments of `check`."""
     keys = ["weights", "weights2", "weights3"]
     args = {key: matrix(name, n, shape[-1]) for key, name, n in zip(keys, names, outputs)}
@@ -58,13 +59,19 @@ def product(op, names, outputs, shape, normed):
     if normed:
         args |= {"gain": rand(shape[-1]), "epsilon": 0.25}
 
-    def expect(src, gain=None, epsilon=None, **_):
+    # As large as the products, whose size differs by format.
+    for key, each in zip(["bias", "bias2"], matrices):
+        if key in biases:
+            args[key] = (rand(len(each)) * np.linalg.norm(each, axis=1)).astype("f4")
+
+    def expect(src, gain=None, epsilon=None, bias=0, bias2=0, **_):
         x = src.astype("f8")
         if gain is not None:
             x = x / np.sqrt(np.mean(x * x, -1, keepdims=True) + epsilon) * gain
         parts = [x @ each.T for each in matrices]
         if op == "block_swiglu":
-            return parts[0] * (1 + np.tanh(parts[0] / 2)) / 2 * parts[1]
+            gate = parts[0] + bias
+            return gate * (1 + np.tanh(gate / 2)) / 2 * (parts[1] + bias2)
         return np.concatenate(parts, -1)
 
     return with_formats(op, *names), {"expect": expect, "src": rand(*shape), **args}
@@ -111,7 +118,7 @@ LONG = [(65, 256), (2, 75, 768)]
 VARIANTS = {
     "default": ("powervr", ONE + MANY),
     "row_64": ("mali", ONE),
-    "rows": ("mali", MANY),
+    "rows": ("powervr", MANY),
     "rows_2": ("mali", MANY),
     "image_row": ("adreno", ONE),
     "image_rows": ("adreno", MANY),
@@ -146,7 +153,8 @@ class Variants(unittest.TestCase):
                 first, second, third = (pool * 2)[turn : turn + 3]
                 shape, normed = shapes[turn // 2 % len(shapes)], turn % 3 != 0
                 if variant == "rows_2" or (turn % 2 and shapes is not DEEP):
-                    case = product("block_swiglu", [first, second], [83, 83], shape, normed)
+                    biases = ["bias", "bias2"][turn % 5 // 2 :]
+                    case = product("block_swiglu", [first, second], [83, 83], shape, normed, biases)
                 else:
                     names = [first, second, third if turn % 4 else first]
                     case = product("block_matmul", names, [20, 136, 7], shape, normed)
@@ -170,6 +178,8 @@ class Variants(unittest.TestCase):
 
     @harness.only_on("vulkan", "cooperative matrices")
     def test_cooperative_matrices(self):
+        if "cooperative_matrix" not in native.device().features:
+            self.skipTest("the device has no cooperative matrices")
         self.check_each("matrix_128")
 
 
@@ -217,6 +227,10 @@ class Uses(unittest.TestCase):
         _, args = product("block_swiglu", ["q4_k", "q4_k"], [5, 5], (1, 256), False)
         agrees(with_formats("block_swiglu", "q4_k"), args)
 
+    def test_either_matrix_of_a_gate_may_have_a_bias(self):
+        for biases in [["bias"], ["bias2"], ["bias", "bias2"]]:
+            agrees(*product("block_swiglu", ["q4_0", "q4_0"], [37, 37], (2, 64), True, biases))
+
     def test_views(self):
         _, args = product("block_matmul", ["q4_0"], [21], (2, 96), True)
         expect = args.pop("expect")(**args)
@@ -239,6 +253,11 @@ class Uses(unittest.TestCase):
             refuses("std/block_matmul", message, **{"src": src, "weights": weights} | args)
         both = {"src": src, "weights": weights}
         refuses("std/block_swiglu", "as many rows", weights2=weights[:4], **both)
+        for key in ["bias", "bias2"]:
+            wrong = {"weights2": weights, key: rand(5)}
+            refuses(
+                "std/block_swiglu", f"{key} must hold one value for each output", **both | wrong
+            )
         two = with_formats("block_matmul", "q4_0", "q4_0")
         refuses(two, "a multiple of 4", weights2=weights, **both)
 

@@ -64,6 +64,9 @@ function Decoder:product(op, name, src, columns, matrices, norm)
     local tensor, format = self.weights:take(self.prefix .. matrix[1] .. ".weight", shape)
     add(with, "weights" .. ORDINALS[i], tensor)
     add(params, "format" .. ORDINALS[i], format)
+    if op == "block_swiglu" and self:has_bias(matrix[1], { matrix }) then
+      add(with, "bias" .. ORDINALS[i], self:vector(matrix[1] .. ".bias", matrix[2]))
+    end
   end
   if norm then
     add(with, "gain", self:vector(norm .. ".weight", columns))
@@ -128,19 +131,6 @@ function Decoder:attend(x)
   return self:step("reshape", "attended", { "src", heads, "shape", { "count", queries } })
 end
 
----@param x string
----@return string # What the down projection takes.
-function Decoder:gate(x)
-  local width, hidden = self.model.width, self.model.hidden
-  local gate, up = { "ffn_gate", hidden }, { "ffn_up", hidden }
-  if not self:has_bias("ffn_gate", { gate }) and not self:has_bias("ffn_up", { up }) then
-    return self:product("block_swiglu", "gated", x, width, { gate, up }, "ffn_norm")
-  end
-  local gates = self:linear("ffn_gate", x, width, { gate }, "ffn_norm")
-  local ups = self:linear("ffn_up", x, width, { up }, "ffn_norm")
-  return self:step("swiglu", "gated", { "gate", gates, "up", ups })
-end
-
 ---@param name string
 ---@param x string
 ---@return string
@@ -162,7 +152,9 @@ function Decoder:layer(x, is_last)
     attended, x = self:last_token("last_attended", attended), self:last_token("last_input", x)
   end
   add_product("attn_output", "middle", attended, model.heads * model.head_size)
-  add_product("ffn_down", "result", self:gate(x), model.hidden)
+  local halves = { { "ffn_gate", model.hidden }, { "ffn_up", model.hidden } }
+  local gated = self:product("block_swiglu", "gated", x, model.width, halves, "ffn_norm")
+  add_product("ffn_down", "result", gated, model.hidden)
   return x
 end
 

@@ -33,6 +33,7 @@ KILN_INLINE uint word_at(KILN_PARAMS, int at) {
       for (int e = 0; e < ${8 // plane.count}; e++)
         word |= (number_of_${name}(KILN_ARGS, row, first + j + e * ${plane.count}, 0) & ${(1 << 4 * plane.count) - 1}u) << e * ${4 * plane.count};
 %     elseif plane.name == "high" then
+#pragma unroll 1
       for (int e = 0; e < ${plane.span}; e++)
         word |= number_of_${name}(KILN_ARGS, row, first + e, 0) >> 4 << ((e & 6) * 4 + (e / 8 * 2 + (e & 1)) * ${format.bits - 4});
 %     elseif plane.name == "small" then

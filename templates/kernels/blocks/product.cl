@@ -51,14 +51,21 @@ if (${#parts == (gated and 1 or #matrices) and "true" or table.concat(parts, " |
 %   end
 % end
 %
+% -- Code for a float4 `sum` with its part of `bias`, from the job's `output` on.
+% local function biased(sum, bias, output)
+%   if not gated or known(bias .. ".present") == 0 then return sum end
+%   local part = ("args.%s.Read<float>(0, 0, 0, (16 * first_tile + %s) >> 2, 0)"):format(bias, output)
+%   return ("%s + (args.%s.Present() ? %s : (float4)0.0f)"):format(sum, bias, part)
+% end
+%
 % -- Stores four results of a `row` of src, from the job's `output` on. `sums` has code for each stream's float4.
 % function product.store(sums, row, output)
 %   for j = 1, gated and 1 or product.streams do
 if (${row} < args.rows && 16 * first_tile + ${output} + ${(j - 1) * 16 * width} < outputs) {
   const int4 p = src_place(KILN_ARGS, ${row});
-  float4 value = ${sums[j]};
+  float4 value = ${biased(sums[j], "bias", output)};
 %     if gated then
-  value = ${needs("ptx") and "native_divide(value, " or "value / ("}1.0f + ${require("kernels.math").exp("float4")}(-value)) * (${sums[2]});
+  value = ${needs("ptx") and "native_divide(value, " or "value / ("}1.0f + ${require("kernels.math").exp("float4")}(-value)) * (${biased(sums[2], "bias2", output)});
 %     end
   args.dst.Write<float>(value, p.x, p.y, p.z, (first_output + 16 * first_tile + ${output} + ${(j - 1) * 16 * width}) >> 2, p.w);
 }
