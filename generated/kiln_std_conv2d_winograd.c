@@ -23,22 +23,22 @@
 #undef dst
 #undef groups
 #undef tile_size
-static const char *const pieces0[] = {P3402, P3403, P1081, P1082, P3404};
+static const char *const pieces0[] = {P3409, P3410, P1081, P1082, P3411};
 static const kiln_source source1[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{1104,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{1071,7,0,0},{723,7,4,0},{547,7,8,0},{54,7,12,0},{564,8,0,0},{573,8,4,0},{725,8,8,0}};
 static const kiln_axis axes4[] = {{"s", 1104, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char *const pieces5[] = {P3405, P1122, P1123, P3406};
+static const char *const pieces5[] = {P3412, P1122, P1123, P3413};
 static const kiln_source source6[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces5, .piece_count = 4}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms8[] = {{1112,2,0,0},{620,2,4,0},{738,2,8,0},{742,2,12,0},{746,3,0,0},{622,3,4,0},{547,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{754,5,0,0},{758,5,4,0},{762,5,8,0}};
 static const kiln_axis axes9[] = {{"s", 574, 4}, {"tile", 620, 1}};
-static const char *const pieces10[] = {P3407, P1111, P3408, P1127, P1128, P1129, P1130, P3409, P1132};
+static const char *const pieces10[] = {P3414, P1111, P3415, P1127, P1128, P1129, P1130, P3416, P1132};
 static const kiln_source source11[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces10, .piece_count = 9}};
 static const kiln_slot slots12[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{1120,3,0,0},{1128,3,4,0},{544,3,8,0},{774,3,12,0},{778,4,0,0},{782,4,4,0},{788,4,8,0},{792,4,12,0},{1134,5,0,0},{1071,5,4,0},{620,5,8,0},{762,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{564,6,12,0},{58,7,0,0},{796,7,4,0},{798,7,8,0},{802,7,12,0}};
 static const kiln_axis axes14[] = {{"row_task", 1120, 1}, {"panel_task", 1128, 1}, {"set", 544, 1}};
-static const char *const pieces15[] = {P3410, P1134, P1135, P3411};
+static const char *const pieces15[] = {P3417, P1134, P1135, P3418};
 static const kiln_source source16[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces15, .piece_count = 4}};
 static const kiln_slot slots17[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms18[] = {{1162,3,0,0},{620,3,4,0},{815,3,8,0},{819,3,12,0},{823,4,0,0},{622,4,4,0},{547,4,8,0},{632,4,12,0},{798,5,0,0},{796,5,4,0},{723,5,8,0},{623,5,12,0},{633,6,0,0},{831,6,4,0}};
@@ -54,20 +54,20 @@ static const kiln_dispatch dispatches22[] = {
     {.name = "transform", .source = source6, .flags = 1, .slots = slots7, .slot_count = 6, .uniforms = uniforms8, .uniform_count = 15, .axes = axes9, .axis_count = 2, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source11, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms13, .uniform_count = 20, .axes = axes14, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "restore", .source = source16, .flags = 1, .slots = slots17, .slot_count = 7, .uniforms = uniforms18, .uniform_count = 14, .axes = axes19, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char *const pieces23[] = {P3402, P3403, P1081, P1082, P3412};
+static const char *const pieces23[] = {P3409, P3410, P1081, P1082, P3419};
 static const kiln_source source24[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces23, .piece_count = 5}};
 static const kiln_uniform uniforms25[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{563,7,0,0},{723,7,4,0},{547,7,8,0},{54,7,12,0},{564,8,0,0},{573,8,4,0},{725,8,8,0}};
 static const kiln_axis axes26[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char *const pieces27[] = {P3413, P3414, P1086, P3415, P3416};
+static const char *const pieces27[] = {P3420, P3421, P1086, P3422, P3423};
 static const kiln_source source28[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces27, .piece_count = 5}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms30[] = {{574,2,0,0},{727,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{167,3,4,0},{163,3,8,0},{140,3,12,0},{144,4,0,0},{54,4,4,0},{738,4,8,0},{742,4,12,0},{746,5,0,0},{750,5,4,0},{754,5,8,0},{756,5,12,0},{620,6,0,0},{758,6,4,0},{762,6,8,0}};
 static const kiln_axis axes31[] = {{"s", 574, 1}, {"line", 727, 1}};
-static const char *const pieces32[] = {P3417, P1111, P3408, P1127, P1139, P1140, P1141, P1142, P3418, P1144};
+static const char *const pieces32[] = {P3424, P1111, P3415, P1127, P1139, P1140, P1141, P1142, P3425, P1144};
 static const kiln_source source33[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
 static const kiln_uniform uniforms34[] = {{1221,3,0,0},{563,3,4,0},{544,3,8,0},{774,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
 static const kiln_axis axes35[] = {{"u", 1221, 1}, {"v", 563, 1}, {"set", 544, 1}};
-static const char *const pieces36[] = {P3419, P3420, P891, P3421};
+static const char *const pieces36[] = {P3426, P3427, P891, P3428};
 static const kiln_source source37[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces36, .piece_count = 4}};
 static const kiln_slot slots38[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{676,3,0,0},{804,3,4,0},{547,3,8,0},{622,3,12,0},{632,4,0,0},{620,4,4,0},{798,4,8,0},{796,4,12,0},{633,5,0,0},{723,5,4,0},{623,5,8,0},{815,5,12,0},{819,6,0,0},{823,6,4,0},{827,6,8,0},{831,6,12,0},{677,7,0,0},{833,7,4,0}};
@@ -82,7 +82,7 @@ static const kiln_dispatch dispatches42[] = {
     {.name = "transform", .source = source28, .flags = 1, .slots = slots29, .slot_count = 7, .uniforms = uniforms30, .uniform_count = 19, .axes = axes31, .axis_count = 2},
     {.name = "multiply", .source = source33, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms34, .uniform_count = 18, .axes = axes35, .axis_count = 3, .workgroup = {772, 4, 27}},
     {.name = "restore", .source = source37, .flags = 1, .slots = slots38, .slot_count = 8, .uniforms = uniforms39, .uniform_count = 18, .axes = axes40, .axis_count = 2}};
-static const char *const pieces43[] = {P3417, P1111, P3408, P1127, P1139, P1140, P1141, P1142, P3422, P1146};
+static const char *const pieces43[] = {P3424, P1111, P3415, P1127, P1139, P1140, P1141, P1142, P3429, P1146};
 static const kiln_source source44[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces43, .piece_count = 10}};
 static const kiln_uniform uniforms45[] = {{764,3,0,0},{563,3,4,0},{544,3,8,0},{774,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
 static const kiln_axis axes46[] = {{"u", 764, 1}, {"v", 563, 1}, {"set", 544, 1}};
@@ -91,19 +91,19 @@ static const kiln_dispatch dispatches47[] = {
     {.name = "transform", .source = source28, .flags = 1, .slots = slots29, .slot_count = 7, .uniforms = uniforms30, .uniform_count = 19, .axes = axes31, .axis_count = 2},
     {.name = "multiply", .source = source44, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms45, .uniform_count = 18, .axes = axes46, .axis_count = 3, .workgroup = {772, 4, 27}},
     {.name = "restore", .source = source37, .flags = 1, .slots = slots38, .slot_count = 8, .uniforms = uniforms39, .uniform_count = 18, .axes = axes40, .axis_count = 2}};
-static const char *const pieces48[] = {P3423, P3424, P1081, P1082, P3425};
+static const char *const pieces48[] = {P3430, P3431, P1081, P1082, P3432};
 static const kiln_source source49[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces48, .piece_count = 5}};
 static const kiln_slot slots50[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms51[] = {{683,4,0,0},{691,4,4,0},{899,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{563,7,0,0},{723,7,4,0},{855,7,8,0},{151,7,12,0},{54,8,0,0},{564,8,4,0},{174,8,8,0},{875,8,12,0},{573,9,0,0},{725,9,4,0}};
 static const kiln_axis axes52[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 899, 1}};
-static const char *const pieces53[] = {P3426, P3427, P1086, P3428, P3429};
+static const char *const pieces53[] = {P3433, P3434, P1086, P3435, P3436};
 static const kiln_source source54[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces53, .piece_count = 5}};
 static const kiln_slot slots55[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms56[] = {{574,2,0,0},{1031,2,4,0},{875,2,8,0},{174,2,12,0},{975,3,0,0},{855,3,4,0},{985,3,8,0},{151,3,12,0},{167,4,0,0},{163,4,4,0},{140,4,8,0},{144,4,12,0},{54,5,0,0},{738,5,4,0},{742,5,8,0},{746,5,12,0},{750,6,0,0},{754,6,4,0},{756,6,8,0},{973,6,12,0},{758,7,0,0},{762,7,4,0}};
 static const kiln_axis axes57[] = {{"s", 574, 1}, {"line", 1031, 1}};
 static const kiln_uniform uniforms58[] = {{1042,3,0,0},{563,3,4,0},{899,3,8,0},{774,3,12,0},{725,4,0,0},{973,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
 static const kiln_axis axes59[] = {{"u", 1042, 1}, {"v", 563, 1}, {"set", 899, 1}};
-static const char *const pieces60[] = {P3430, P3431, P891, P3432, P3433};
+static const char *const pieces60[] = {P3437, P3438, P891, P3439, P3440};
 static const kiln_source source61[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces60, .piece_count = 5}};
 static const kiln_slot slots62[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms63[] = {{676,3,0,0},{1050,3,4,0},{875,3,8,0},{975,3,12,0},{855,4,0,0},{985,4,4,0},{151,4,8,0},{174,4,12,0},{973,5,0,0},{798,5,4,0},{796,5,8,0},{633,5,12,0},{723,6,0,0},{623,6,4,0},{815,6,8,0},{819,6,12,0},{823,7,0,0},{827,7,4,0},{831,7,8,0},{677,7,12,0},{833,8,0,0}};

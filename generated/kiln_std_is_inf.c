@@ -13,7 +13,7 @@
 #undef positive
 #undef negative
 #undef dst
-static const char *const pieces0[] = {P3333, P1, P3334, P397, P3335};
+static const char *const pieces0[] = {P3334, P1, P3335, P397, P3336};
 static const kiln_source source1[] = {{.kernel = "kiln_is_inf", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0},{77,3,8,0},{79,3,12,0}};
@@ -21,12 +21,12 @@ static const kiln_axis axes4[] = {{"i", 65, 4}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{11,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 8, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P3333, P5, P3336, P308, P3335};
+static const char *const pieces7[] = {P3334, P5, P3337, P308, P3336};
 static const kiln_source source8[] = {{.kernel = "kiln_is_inf", .options = "", .pieces = pieces7, .piece_count = 5}};
 static const kiln_axis axes9[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 8, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P3337, P9, P3338, P338, P3339};
+static const char *const pieces11[] = {P3338, P9, P3339, P338, P3340};
 static const kiln_source source12[] = {{.kernel = "kiln_is_inf", .options = "", .pieces = pieces11, .piece_count = 5}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{127,2,12,0},{129,3,0,0},{131,3,4,0},{133,3,8,0},{135,3,12,0},{137,4,0,0},{139,4,4,0},{141,4,8,0},{143,4,12,0},{145,5,0,0},{147,5,4,0},{149,5,8,0},{151,5,12,0},{155,6,0,0},{169,6,4,0},{183,6,8,0},{197,6,12,0},{211,7,0,0},{73,7,4,0},{225,7,8,0},{75,7,12,0},{77,8,0,0},{227,8,4,0},{231,8,8,0},{235,8,12,0},{239,9,0,0},{243,9,4,0},{79,9,8,0},{105,9,12,0},{247,10,0,0}};

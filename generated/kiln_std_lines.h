@@ -18002,1804 +18002,1810 @@ L1608 L6756 L6757 L9083 L3683 L11513 L11514 L11515 L11516 L6 L11517 L11518 L9
 #define L11534 "  const int last = args_src_height - 1;\n"
 #define L11535 "  const float from = clamp(d * args_pixel_step_y + args_first_pixel_y, 0.0f, (float)last);\n"
 #define P3088 L627 L11533 L11528 L642 L11534 L11535 L11531 L11532 L1800 L7072 L20 L9
-#define L11536 "KILN_INLINE float share_of(covered c, int i) { return i == c.first ? c.head : i == c.last ? c.tail : c.whole; }\n"
-#define P3089 L425 L11536 L9
-#define L11537 "#line 7 \"templates/kernels/warp/cpu_scale.cl\"\n"
-#define P3090 L11537 L6784 L9 L28 L2181 L11 L2095 L2182 L20 L9
-#define L11538 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1)\n"
-#define L11539 "  const uchar16 channel1 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane1)) + 0x1p23f) & 255u));\n"
-#define L11540 "  const uchar16 joined0 = channel1.s0123456789abcdef;\n"
-#define L11541 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11542 "  ((__global kiln_unaligned_uchar16 *)(p))->v = joined0;\n"
-#define P3091 L1712 L9 L11538 L11 L23 L11539 L11540 L23 L11541 L11542 L30 L30 L20 L9
-#define L11543 "__kernel void kiln_resize(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
-#define L11544 "// The last tile takes what would be too little for another.\n"
-#define L11545 "#line 10 \"templates/kernels/warp/cpu_scale.cl\"\n"
-#define L11546 "const int left = segment * args_span, right = left + args_span + 16 > args_dst_width ? args_dst_width : left + args_span;\n"
-#define L11547 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 1;\n"
-#define L11548 "const int low = min(cover_x(KILN_ARGS, left).first * 1, high - 16), from = max(low, 0), to = max(high, 16);\n"
-#define L11549 "int firsts[1040], counts[1040], taps = 0;\n"
-#define L11550 "float heads[1040], tails[1040], whole = 0;\n"
-#define L11551 "for (int k = 0; k < right - left; k++) {\n"
-#define L11552 "  const covered c = cover_x(KILN_ARGS, left + k);\n"
-#define L11553 "  firsts[k] = c.first * 1 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
-#define L11554 "  taps = max(taps, c.last - c.first), whole = c.whole;\n"
-#define L11555 "float line[8224] __attribute__((aligned(64)));\n"
-#define P3092 L11543 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 L11552 \
-L11553 L11554 L20 L11555 L9
-#define L11556 "for (int y = top; y < min(top + 16, args_dst_height); y++) {\n"
-#define L11557 "  const covered down = cover_y(KILN_ARGS, y);\n"
-#define L11558 "  const int head = (down.first) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4, tail = (down.last) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4;\n"
-#define L11559 "  for (int next = from; next < to; next += 16) {\n"
-#define L11560 "    const int i = min(next, to - 16);\n"
-#define L11561 "    float16 sum = down.head * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + (head + i)))->v));\n"
-#define L11562 "    if (down.last > down.first) sum += down.tail * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + (tail + i)))->v));\n"
-#define L11563 "    for (int row = down.first + 1; row < down.last; row++) sum += down.whole * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + ((row) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + i)))->v));\n"
-#define L11564 "    ((unaligned *)(line + i - from))->all = sum;\n"
-#define L11565 "  for (int next = left; next < right; next += 16) {\n"
-#define L11566 "    const int x = min(next, right - 16), k = x - left;\n"
-#define L11567 "    const int16 count = as_int16(((unaligned *)(counts + k))->all);\n"
-#define L11568 "    int16 at = as_int16(((unaligned *)(firsts + k))->all);\n"
-#define L11569 "    float16 share = ((unaligned *)(heads + k))->all;\n"
-#define L11570 "    float16 sum0 = 0;\n"
-#define L11571 "    for (int tap = 0; tap <= taps; tap++) {\n"
-#define L11572 "      sum0 = tap <= count ? sum0 + share * (float16)(line[(uint)at.s0], line[(uint)at.s1], line[(uint)at.s2], line[(uint)at.s3], line[(uint)at.s4], line[(uint)at.s5], line[(uint)at.s6], line[(uint)at.s7], line[(uint)at.s8], line[(uint)at.s9], line[(uint)at.sa], line[(uint)at.sb], line[(uint)at.sc], line[(uint)at.sd], line[(uint)at.se], line[(uint)at.sf]) : sum0;\n"
-#define L11573 "      at = tap < count ? at + 1 : at;\n"
-#define L11574 "      share = tap + 1 == count ? ((unaligned *)(tails + k))->all : whole;\n"
-#define L11575 "    kiln_write_run(KILN_ARGS, x, y, b, sum0);\n"
-#define P3093 L11556 L11557 L11558 L11559 L11560 L11561 L11562 L848 L11563 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L3539 L848 L11571 L685 L11572 L1829 L11573 L11574 L442 L11575 L30 L20 L20
-#define L11576 "#line 9 \"templates/kernels/warp/cpu_pixels.cl\"\n"
-#define L11577 "typedef struct __attribute__((packed)) { float4 all; } slice;\n"
-#define P3094 L11537 L6784 L9 L11576 L11577 L9
-#define P3095 L28 L2181 L11 L2095 L2182 L20 L9
-#define L11578 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1, float16 plane2, float16 plane3)\n"
-#define L11579 "  const uchar16 channel2 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane2)) + 0x1p23f) & 255u));\n"
-#define L11580 "  const uchar16 channel3 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane3)) + 0x1p23f) & 255u));\n"
-#define L11581 "  const uchar16 joined0 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel3.s0000010020030040 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel2.s0000100200300400 : channel1.s0001002003004005));\n"
-#define L11582 "  const uchar16 joined1 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel1.s00600700800900a0 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel3.s0500600700800900 : channel2.s500600700800900a));\n"
-#define L11583 "  const uchar16 joined2 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel2.s00b00c00d00e00f0 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel1.s0b00c00d00e00f00 : channel3.sa00b00c00d00e00f));\n"
-#define L11584 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x * 3 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11585 "  ((__global kiln_unaligned_uchar16 *)(p + 16))->v = joined1;\n"
-#define L11586 "  ((__global kiln_unaligned_uchar16 *)(p + 32))->v = joined2;\n"
-#define P3096 L1712 L9 L11578 L11 L23 L11539 L11579 L11580 L11581 L11582 L11583 L23 L11584 L11542 L11585 \
-L11586 L30 L30 L20 L9
-#define L11587 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 3;\n"
-#define L11588 "const int low = min(cover_x(KILN_ARGS, left).first * 3, high - 16), from = max(low, 0), to = max(high, 16);\n"
-#define L11589 "  firsts[k] = c.first * 3 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
-#define P3097 L11543 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11587 L11588 L11549 L11550 L11551 L11552 \
-L11589 L11554 L20 L11555 L9
-#define L11590 "    float16 sum1 = 0;\n"
-#define L11591 "    float16 sum2 = 0;\n"
-#define L11592 "#line 12 \"templates/kernels/warp/cpu_pixels.cl\"\n"
-#define L11593 "const float4 pixel0 = ((slice *)(line + (uint)at.s0))->all;\n"
-#define L11594 "const float4 pixel1 = ((slice *)(line + (uint)at.s1))->all;\n"
-#define L11595 "const float4 pixel2 = ((slice *)(line + (uint)at.s2))->all;\n"
-#define L11596 "const float4 pixel3 = ((slice *)(line + (uint)at.s3))->all;\n"
-#define L11597 "const float4 pixel4 = ((slice *)(line + (uint)at.s4))->all;\n"
-#define L11598 "const float4 pixel5 = ((slice *)(line + (uint)at.s5))->all;\n"
-#define L11599 "const float4 pixel6 = ((slice *)(line + (uint)at.s6))->all;\n"
-#define L11600 "const float4 pixel7 = ((slice *)(line + (uint)at.s7))->all;\n"
-#define L11601 "const float4 pixel8 = ((slice *)(line + (uint)at.s8))->all;\n"
-#define L11602 "const float4 pixel9 = ((slice *)(line + (uint)at.s9))->all;\n"
-#define L11603 "const float4 pixela = ((slice *)(line + (uint)at.sa))->all;\n"
-#define L11604 "const float4 pixelb = ((slice *)(line + (uint)at.sb))->all;\n"
-#define L11605 "const float4 pixelc = ((slice *)(line + (uint)at.sc))->all;\n"
-#define L11606 "const float4 pixeld = ((slice *)(line + (uint)at.sd))->all;\n"
-#define L11607 "const float4 pixele = ((slice *)(line + (uint)at.se))->all;\n"
-#define L11608 "const float4 pixelf = ((slice *)(line + (uint)at.sf))->all;\n"
-#define L11609 "const float16 four0 = (float16)(pixel0, pixel1, pixel2, pixel3);\n"
-#define L11610 "const float16 four1 = (float16)(pixel4, pixel5, pixel6, pixel7);\n"
-#define L11611 "const float16 four2 = (float16)(pixel8, pixel9, pixela, pixelb);\n"
-#define L11612 "const float16 four3 = (float16)(pixelc, pixeld, pixele, pixelf);\n"
-#define L11613 "#line 45 \"templates/kernels/warp/cpu_scale.cl\"\n"
-#define L11614 "      sum0 = tap <= count ? sum0 + share * (float16)(four0.s048c, four1.s048c, four2.s048c, four3.s048c) : sum0;\n"
-#define L11615 "      sum1 = tap <= count ? sum1 + share * (float16)(four0.s159d, four1.s159d, four2.s159d, four3.s159d) : sum1;\n"
-#define L11616 "      sum2 = tap <= count ? sum2 + share * (float16)(four0.s26ae, four1.s26ae, four2.s26ae, four3.s26ae) : sum2;\n"
-#define L11617 "      at = tap < count ? at + 3 : at;\n"
-#define L11618 "    kiln_write_run(KILN_ARGS, x, y, b, sum0, sum1, sum2);\n"
-#define P3098 L11556 L11557 L11558 L11559 L11560 L11561 L11562 L848 L11563 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L4363 L11590 L4363 L11591 L3539 L848 L11571 L11592 L11593 L642 L11594 L642 L11595 \
-L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 L642 L11602 L642 L11603 \
-L642 L11604 L642 L11605 L642 L11606 L642 L11607 L642 L11608 L630 L11609 L630 L11610 L630 L11611 \
-L630 L11612 L11613 L11614 L685 L11615 L685 L11616 L1829 L11617 L11574 L442 L11618 L30 L20 L20
-#define L11619 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1, float16 plane2, float16 plane3, float16 plane4)\n"
-#define L11620 "  const uchar16 channel4 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane4)) + 0x1p23f) & 255u));\n"
-#define L11621 "  const uchar16 joined0 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0000000100020003 : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0000001000200030 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0000010002000300 : channel1.s0000100020003000)));\n"
-#define L11622 "  const uchar16 joined1 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0004000500060007 : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0040005000600070 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0400050006000700 : channel1.s4000500060007000)));\n"
-#define L11623 "  const uchar16 joined2 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s00080009000a000b : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0080009000a000b0 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s080009000a000b00 : channel1.s80009000a000b000)));\n"
-#define L11624 "  const uchar16 joined3 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s000c000d000e000f : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s00c000d000e000f0 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0c000d000e000f00 : channel1.sc000d000e000f000)));\n"
-#define L11625 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x * 4 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11626 "  ((__global kiln_unaligned_uchar16 *)(p + 48))->v = joined3;\n"
-#define P3099 L1712 L9 L11619 L11 L23 L11539 L11579 L11580 L11620 L11621 L11622 L11623 L11624 L23 L11625 \
-L11542 L11585 L11586 L11626 L30 L30 L20 L9
-#define L11627 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 4;\n"
-#define L11628 "const int low = min(cover_x(KILN_ARGS, left).first * 4, high - 16), from = max(low, 0), to = max(high, 16);\n"
-#define L11629 "  firsts[k] = c.first * 4 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
-#define P3100 L11543 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11627 L11628 L11549 L11550 L11551 L11552 \
-L11629 L11554 L20 L11555 L9
-#define L11630 "    float16 sum3 = 0;\n"
-#define L11631 "      sum3 = tap <= count ? sum3 + share * (float16)(four0.s37bf, four1.s37bf, four2.s37bf, four3.s37bf) : sum3;\n"
-#define L11632 "      at = tap < count ? at + 4 : at;\n"
-#define L11633 "    kiln_write_run(KILN_ARGS, x, y, b, sum0, sum1, sum2, sum3);\n"
-#define P3101 L11556 L11557 L11558 L11559 L11560 L11561 L11562 L848 L11563 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L4363 L11590 L4363 L11591 L4363 L11630 L3539 L848 L11571 L11592 L11593 L642 L11594 \
+#define L11536 "#line 7 \"templates/kernels/warp/cpu_scale.cl\"\n"
+#define P3089 L9 L11536 L6784 L9 L28 L2181 L11 L2095 L2182 L20 L9
+#define L11537 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1)\n"
+#define L11538 "  const uchar16 channel1 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane1)) + 0x1p23f) & 255u));\n"
+#define L11539 "  const uchar16 joined0 = channel1.s0123456789abcdef;\n"
+#define L11540 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11541 "  ((__global kiln_unaligned_uchar16 *)(p))->v = joined0;\n"
+#define P3090 L1712 L9 L11537 L11 L23 L11538 L11539 L23 L11540 L11541 L30 L30 L20 L9
+#define L11542 "__kernel void kiln_resize(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)\n"
+#define L11543 "// The last tile takes what would be too little for another.\n"
+#define L11544 "#line 10 \"templates/kernels/warp/cpu_scale.cl\"\n"
+#define L11545 "const int left = segment * args_span, right = left + args_span + 16 > args_dst_width ? args_dst_width : left + args_span;\n"
+#define L11546 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 1;\n"
+#define L11547 "const int low = min(cover_x(KILN_ARGS, left).first * 1, high - 16), from = max(low, 0), to = max(high, 16);\n"
+#define L11548 "int firsts[1040], counts[1040], taps = 0;\n"
+#define L11549 "float heads[1040], tails[1040], whole = 0;\n"
+#define L11550 "for (int k = 0; k < right - left; k++) {\n"
+#define L11551 "  const covered c = cover_x(KILN_ARGS, left + k);\n"
+#define L11552 "  firsts[k] = c.first * 1 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
+#define L11553 "  taps = max(taps, c.last - c.first), whole = c.whole;\n"
+#define L11554 "float line[8224] __attribute__((aligned(64)));\n"
+#define P3091 L11542 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 \
+L11552 L11553 L20 L11554 L9
+#define L11555 "for (int y = top; y < min(top + 16, args_dst_height); y++) {\n"
+#define L11556 "  const covered down = cover_y(KILN_ARGS, y);\n"
+#define L11557 "  const int head = (down.first) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4, tail = (down.last) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4;\n"
+#define L11558 "  for (int next = from; next < to; next += 16) {\n"
+#define L11559 "    const int i = min(next, to - 16);\n"
+#define L11560 "    float16 sum = down.head * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + (head + i)))->v));\n"
+#define L11561 "    if (down.last > down.first) sum += down.tail * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + (tail + i)))->v));\n"
+#define L11562 "    for (int row = down.first + 1; row < down.last; row++) sum += down.whole * (convert_float16(((__global const kiln_unaligned_uchar16 *)(args_src + args_src_offset + ((row) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + i)))->v));\n"
+#define L11563 "    ((unaligned *)(line + i - from))->all = sum;\n"
+#define L11564 "  for (int next = left; next < right; next += 16) {\n"
+#define L11565 "    const int x = min(next, right - 16), k = x - left;\n"
+#define L11566 "    const int16 count = as_int16(((unaligned *)(counts + k))->all);\n"
+#define L11567 "    int16 at = as_int16(((unaligned *)(firsts + k))->all);\n"
+#define L11568 "    float16 share = ((unaligned *)(heads + k))->all;\n"
+#define L11569 "    float16 sum0 = 0;\n"
+#define L11570 "    for (int tap = 0; tap <= taps; tap++) {\n"
+#define L11571 "      sum0 = tap <= count ? sum0 + share * (float16)(line[(uint)at.s0], line[(uint)at.s1], line[(uint)at.s2], line[(uint)at.s3], line[(uint)at.s4], line[(uint)at.s5], line[(uint)at.s6], line[(uint)at.s7], line[(uint)at.s8], line[(uint)at.s9], line[(uint)at.sa], line[(uint)at.sb], line[(uint)at.sc], line[(uint)at.sd], line[(uint)at.se], line[(uint)at.sf]) : sum0;\n"
+#define L11572 "      at = tap < count ? at + 1 : at;\n"
+#define L11573 "      share = tap + 1 == count ? ((unaligned *)(tails + k))->all : whole;\n"
+#define L11574 "    kiln_write_run(KILN_ARGS, x, y, b, sum0);\n"
+#define P3092 L11555 L11556 L11557 L11558 L11559 L11560 L11561 L848 L11562 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L3539 L848 L11570 L685 L11571 L1829 L11572 L11573 L442 L11574 L30 L20 L20
+#define L11575 "#line 9 \"templates/kernels/warp/cpu_pixels.cl\"\n"
+#define L11576 "typedef struct __attribute__((packed)) { float4 all; } slice;\n"
+#define P3093 L9 L11536 L6784 L9 L11575 L11576 L9
+#define P3094 L28 L2181 L11 L2095 L2182 L20 L9
+#define L11577 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1, float16 plane2, float16 plane3)\n"
+#define L11578 "  const uchar16 channel2 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane2)) + 0x1p23f) & 255u));\n"
+#define L11579 "  const uchar16 channel3 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane3)) + 0x1p23f) & 255u));\n"
+#define L11580 "  const uchar16 joined0 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel3.s0000010020030040 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel2.s0000100200300400 : channel1.s0001002003004005));\n"
+#define L11581 "  const uchar16 joined1 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel1.s00600700800900a0 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel3.s0500600700800900 : channel2.s500600700800900a));\n"
+#define L11582 "  const uchar16 joined2 = ((char16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel2.s00b00c00d00e00f0 : ((char16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel1.s0b00c00d00e00f00 : channel3.sa00b00c00d00e00f));\n"
+#define L11583 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x * 3 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11584 "  ((__global kiln_unaligned_uchar16 *)(p + 16))->v = joined1;\n"
+#define L11585 "  ((__global kiln_unaligned_uchar16 *)(p + 32))->v = joined2;\n"
+#define P3095 L1712 L9 L11577 L11 L23 L11538 L11578 L11579 L11580 L11581 L11582 L23 L11583 L11541 L11584 \
+L11585 L30 L30 L20 L9
+#define L11586 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 3;\n"
+#define L11587 "const int low = min(cover_x(KILN_ARGS, left).first * 3, high - 16), from = max(low, 0), to = max(high, 16);\n"
+#define L11588 "  firsts[k] = c.first * 3 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
+#define P3096 L11542 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11586 L11587 L11548 L11549 L11550 L11551 \
+L11588 L11553 L20 L11554 L9
+#define L11589 "    float16 sum1 = 0;\n"
+#define L11590 "    float16 sum2 = 0;\n"
+#define L11591 "#line 12 \"templates/kernels/warp/cpu_pixels.cl\"\n"
+#define L11592 "const float4 pixel0 = ((slice *)(line + (uint)at.s0))->all;\n"
+#define L11593 "const float4 pixel1 = ((slice *)(line + (uint)at.s1))->all;\n"
+#define L11594 "const float4 pixel2 = ((slice *)(line + (uint)at.s2))->all;\n"
+#define L11595 "const float4 pixel3 = ((slice *)(line + (uint)at.s3))->all;\n"
+#define L11596 "const float4 pixel4 = ((slice *)(line + (uint)at.s4))->all;\n"
+#define L11597 "const float4 pixel5 = ((slice *)(line + (uint)at.s5))->all;\n"
+#define L11598 "const float4 pixel6 = ((slice *)(line + (uint)at.s6))->all;\n"
+#define L11599 "const float4 pixel7 = ((slice *)(line + (uint)at.s7))->all;\n"
+#define L11600 "const float4 pixel8 = ((slice *)(line + (uint)at.s8))->all;\n"
+#define L11601 "const float4 pixel9 = ((slice *)(line + (uint)at.s9))->all;\n"
+#define L11602 "const float4 pixela = ((slice *)(line + (uint)at.sa))->all;\n"
+#define L11603 "const float4 pixelb = ((slice *)(line + (uint)at.sb))->all;\n"
+#define L11604 "const float4 pixelc = ((slice *)(line + (uint)at.sc))->all;\n"
+#define L11605 "const float4 pixeld = ((slice *)(line + (uint)at.sd))->all;\n"
+#define L11606 "const float4 pixele = ((slice *)(line + (uint)at.se))->all;\n"
+#define L11607 "const float4 pixelf = ((slice *)(line + (uint)at.sf))->all;\n"
+#define L11608 "const float16 four0 = (float16)(pixel0, pixel1, pixel2, pixel3);\n"
+#define L11609 "const float16 four1 = (float16)(pixel4, pixel5, pixel6, pixel7);\n"
+#define L11610 "const float16 four2 = (float16)(pixel8, pixel9, pixela, pixelb);\n"
+#define L11611 "const float16 four3 = (float16)(pixelc, pixeld, pixele, pixelf);\n"
+#define L11612 "#line 45 \"templates/kernels/warp/cpu_scale.cl\"\n"
+#define L11613 "      sum0 = tap <= count ? sum0 + share * (float16)(four0.s048c, four1.s048c, four2.s048c, four3.s048c) : sum0;\n"
+#define L11614 "      sum1 = tap <= count ? sum1 + share * (float16)(four0.s159d, four1.s159d, four2.s159d, four3.s159d) : sum1;\n"
+#define L11615 "      sum2 = tap <= count ? sum2 + share * (float16)(four0.s26ae, four1.s26ae, four2.s26ae, four3.s26ae) : sum2;\n"
+#define L11616 "      at = tap < count ? at + 3 : at;\n"
+#define L11617 "    kiln_write_run(KILN_ARGS, x, y, b, sum0, sum1, sum2);\n"
+#define P3097 L11555 L11556 L11557 L11558 L11559 L11560 L11561 L848 L11562 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L4363 L11589 L4363 L11590 L3539 L848 L11570 L11591 L11592 L642 L11593 L642 L11594 \
 L642 L11595 L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 L642 L11602 \
-L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L642 L11608 L630 L11609 L630 L11610 \
-L630 L11611 L630 L11612 L11613 L11614 L685 L11615 L685 L11616 L685 L11631 L1829 L11632 L11574 L442 \
-L11633 L30 L20 L20
-#define P3102 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L4732 L4733 L1763 L1764 L1765 L1766 \
+L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L630 L11608 L630 L11609 L630 L11610 \
+L630 L11611 L11612 L11613 L685 L11614 L685 L11615 L1829 L11616 L11573 L442 L11617 L30 L20 L20
+#define L11618 "KILN_INLINE void kiln_write_run(KILN_PARAMS, int x, int y, int b, float16 plane1, float16 plane2, float16 plane3, float16 plane4)\n"
+#define L11619 "  const uchar16 channel4 = convert_uchar16((as_uint16((kiln_clamp_255_float16(plane4)) + 0x1p23f) & 255u));\n"
+#define L11620 "  const uchar16 joined0 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0000000100020003 : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0000001000200030 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0000010002000300 : channel1.s0000100020003000)));\n"
+#define L11621 "  const uchar16 joined1 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0004000500060007 : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0040005000600070 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0400050006000700 : channel1.s4000500060007000)));\n"
+#define L11622 "  const uchar16 joined2 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s00080009000a000b : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0080009000a000b0 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s080009000a000b00 : channel1.s80009000a000b000)));\n"
+#define L11623 "  const uchar16 joined3 = ((char16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s000c000d000e000f : ((char16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s00c000d000e000f0 : ((char16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0c000d000e000f00 : channel1.sc000d000e000f000)));\n"
+#define L11624 "  __global uchar *p = (__global uchar *)(args_dst + args_dst_offset + (x * 4 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11625 "  ((__global kiln_unaligned_uchar16 *)(p + 48))->v = joined3;\n"
+#define P3098 L1712 L9 L11618 L11 L23 L11538 L11578 L11579 L11619 L11620 L11621 L11622 L11623 L23 L11624 \
+L11541 L11584 L11585 L11625 L30 L30 L20 L9
+#define L11626 "const int high = (cover_x(KILN_ARGS, right - 1).last + 1) * 4;\n"
+#define L11627 "const int low = min(cover_x(KILN_ARGS, left).first * 4, high - 16), from = max(low, 0), to = max(high, 16);\n"
+#define L11628 "  firsts[k] = c.first * 4 - from, counts[k] = c.last - c.first, heads[k] = c.head, tails[k] = c.tail;\n"
+#define P3099 L11542 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11626 L11627 L11548 L11549 L11550 L11551 \
+L11628 L11553 L20 L11554 L9
+#define L11629 "    float16 sum3 = 0;\n"
+#define L11630 "      sum3 = tap <= count ? sum3 + share * (float16)(four0.s37bf, four1.s37bf, four2.s37bf, four3.s37bf) : sum3;\n"
+#define L11631 "      at = tap < count ? at + 4 : at;\n"
+#define L11632 "    kiln_write_run(KILN_ARGS, x, y, b, sum0, sum1, sum2, sum3);\n"
+#define P3100 L11555 L11556 L11557 L11558 L11559 L11560 L11561 L848 L11562 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L4363 L11589 L4363 L11590 L4363 L11629 L3539 L848 L11570 L11591 L11592 L642 L11593 \
+L642 L11594 L642 L11595 L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 \
+L642 L11602 L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L630 L11608 L630 L11609 \
+L630 L11610 L630 L11611 L11612 L11613 L685 L11614 L685 L11615 L685 L11630 L1829 L11631 L11573 L442 \
+L11632 L30 L20 L20
+#define P3101 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L4732 L4733 L1763 L1764 L1765 L1766 \
 L6339 L530 L531 L1727 L1997 L11513 L11514 L11515 L11516 L6 L11517 L11518 L9
-#define P3103 L28 L7821 L11 L1889 L1620 L7822 L20 L9
-#define L11634 "#line 6 \"templates/kernels/warp/area.cl\"\n"
-#define L11635 "KILN_INLINE float4 ends_of_row(KILN_PARAMS, covered across, int row, int s, int b) {\n"
-#define L11636 "  return across.head * kiln_src_Read_float(KILN_ARGS, across.first, row, s, b) + across.tail * kiln_src_Read_float(KILN_ARGS, across.last, row, s, b);\n"
-#define P3104 L11634 L11635 L11636 L20 L9
-#define L11637 "/* A lone pixel is both ends, with half its weight each. */\n"
-#define L11638 "KILN_INLINE covered with_two_ends(covered c) {\n"
-#define P3105 L11637 L11638 L630 L7072 L20 L9
-#define P3106 L28 L1685 L11 L1686 L1620 L103 L104 L105 L106 L20 L9
-#define L11639 "#line 34 \"templates/kernels/warp/area.cl\"\n"
-#define L11640 "const int s = 0;\n"
-#define L11641 "const covered across = with_two_ends(cover_x(KILN_ARGS, x));\n"
-#define L11642 "const covered down0 = with_two_ends(cover_y(KILN_ARGS, min(y + 0, args_dst_height - 1)));\n"
-#define L11643 "float4 sum0 = down0.head * ends_of_row(KILN_ARGS, across, down0.first, s, b) + down0.tail * ends_of_row(KILN_ARGS, across, down0.last, s, b);\n"
-#define L11644 "if (y + 0 < args_dst_height) {\n"
-#define L11645 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum0))), x, y + 0, s, b);\n"
-#define P3107 L11543 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L683 L11644 \
-L1827 L11645 L20 L20
-#define L11646 "const covered down1 = with_two_ends(cover_y(KILN_ARGS, min(y + 1, args_dst_height - 1)));\n"
-#define L11647 "float4 sum1 = down1.head * ends_of_row(KILN_ARGS, across, down1.first, s, b) + down1.tail * ends_of_row(KILN_ARGS, across, down1.last, s, b);\n"
-#define L11648 "const covered down2 = with_two_ends(cover_y(KILN_ARGS, min(y + 2, args_dst_height - 1)));\n"
-#define L11649 "float4 sum2 = down2.head * ends_of_row(KILN_ARGS, across, down2.first, s, b) + down2.tail * ends_of_row(KILN_ARGS, across, down2.last, s, b);\n"
-#define L11650 "const covered down3 = with_two_ends(cover_y(KILN_ARGS, min(y + 3, args_dst_height - 1)));\n"
-#define L11651 "float4 sum3 = down3.head * ends_of_row(KILN_ARGS, across, down3.first, s, b) + down3.tail * ends_of_row(KILN_ARGS, across, down3.last, s, b);\n"
-#define L11652 "if (y + 1 < args_dst_height) {\n"
-#define L11653 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum1))), x, y + 1, s, b);\n"
-#define L11654 "if (y + 2 < args_dst_height) {\n"
-#define L11655 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum2))), x, y + 2, s, b);\n"
-#define L11656 "if (y + 3 < args_dst_height) {\n"
-#define L11657 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum3))), x, y + 3, s, b);\n"
-#define P3108 L11543 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L6811 L11646 \
-L11647 L6811 L11648 L11649 L6811 L11650 L11651 L683 L11644 L1827 L11645 L20 L683 L11652 L1827 L11653 \
-L20 L683 L11654 L1827 L11655 L20 L683 L11656 L1827 L11657 L20 L20
-#define L11658 "#define args_dst_height kiln_i3.z\n"
-#define P3109 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L4732 L4733 L1763 L1764 L1975 L11658 \
+#define P3102 L9 L28 L7821 L11 L1889 L1620 L7822 L20 L9
+#define L11633 "#line 6 \"templates/kernels/warp/area.cl\"\n"
+#define L11634 "KILN_INLINE float4 ends_of_row(KILN_PARAMS, covered across, int row, int s, int b) {\n"
+#define L11635 "  return across.head * kiln_src_Read_float(KILN_ARGS, across.first, row, s, b) + across.tail * kiln_src_Read_float(KILN_ARGS, across.last, row, s, b);\n"
+#define P3103 L11633 L11634 L11635 L20 L9
+#define L11636 "/* A lone pixel is both ends, with half its weight each. */\n"
+#define L11637 "KILN_INLINE covered with_two_ends(covered c) {\n"
+#define P3104 L11636 L11637 L630 L7072 L20 L9
+#define P3105 L28 L1685 L11 L1686 L1620 L103 L104 L105 L106 L20 L9
+#define L11638 "#line 34 \"templates/kernels/warp/area.cl\"\n"
+#define L11639 "const int s = 0;\n"
+#define L11640 "const covered across = with_two_ends(cover_x(KILN_ARGS, x));\n"
+#define L11641 "const covered down0 = with_two_ends(cover_y(KILN_ARGS, min(y + 0, args_dst_height - 1)));\n"
+#define L11642 "float4 sum0 = down0.head * ends_of_row(KILN_ARGS, across, down0.first, s, b) + down0.tail * ends_of_row(KILN_ARGS, across, down0.last, s, b);\n"
+#define L11643 "if (y + 0 < args_dst_height) {\n"
+#define L11644 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum0))), x, y + 0, s, b);\n"
+#define P3106 L11542 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L683 L11643 \
+L1827 L11644 L20 L20
+#define L11645 "const covered down1 = with_two_ends(cover_y(KILN_ARGS, min(y + 1, args_dst_height - 1)));\n"
+#define L11646 "float4 sum1 = down1.head * ends_of_row(KILN_ARGS, across, down1.first, s, b) + down1.tail * ends_of_row(KILN_ARGS, across, down1.last, s, b);\n"
+#define L11647 "const covered down2 = with_two_ends(cover_y(KILN_ARGS, min(y + 2, args_dst_height - 1)));\n"
+#define L11648 "float4 sum2 = down2.head * ends_of_row(KILN_ARGS, across, down2.first, s, b) + down2.tail * ends_of_row(KILN_ARGS, across, down2.last, s, b);\n"
+#define L11649 "const covered down3 = with_two_ends(cover_y(KILN_ARGS, min(y + 3, args_dst_height - 1)));\n"
+#define L11650 "float4 sum3 = down3.head * ends_of_row(KILN_ARGS, across, down3.first, s, b) + down3.tail * ends_of_row(KILN_ARGS, across, down3.last, s, b);\n"
+#define L11651 "if (y + 1 < args_dst_height) {\n"
+#define L11652 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum1))), x, y + 1, s, b);\n"
+#define L11653 "if (y + 2 < args_dst_height) {\n"
+#define L11654 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum2))), x, y + 2, s, b);\n"
+#define L11655 "if (y + 3 < args_dst_height) {\n"
+#define L11656 "  kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sum3))), x, y + 3, s, b);\n"
+#define P3107 L11542 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L6811 L11645 \
+L11646 L6811 L11647 L11648 L6811 L11649 L11650 L683 L11643 L1827 L11644 L20 L683 L11651 L1827 L11652 \
+L20 L683 L11653 L1827 L11654 L20 L683 L11655 L1827 L11656 L20 L20
+#define L11657 "#define args_dst_height kiln_i3.z\n"
+#define P3108 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L4732 L4733 L1763 L1764 L1975 L11657 \
 L1977 L1978 L2080 L11513 L11514 L11515 L11516 L6 L11517 L11518 L9
-#define L11659 "  return convert_float4((uchar4)(*(p), left > 1 ? *(p + 1) : 0, left > 2 ? *(p + 2) : 0, left > 3 ? *(p + 3) : 0));\n"
-#define P3110 L28 L7821 L11 L1683 L1616 L11659 L20 L9
-#define P3111 L28 L1685 L11 L1890 L1616 L103 L1787 L1788 L1789 L20 L9
-#define L11660 "  return convert_float4(*(__global const uchar4 *)(p));\n"
-#define P3112 L28 L7821 L11 L1746 L11660 L20 L9
-#define L11661 "  { *(__global uchar4 *)(p) = value; return; }\n"
-#define P3113 L28 L1685 L11 L2233 L11661 L20 L9
-#define L11662 "#define args_rounding kiln_i2.y\n"
-#define L11663 "#define args_src_stride_y kiln_i3.x\n"
-#define L11664 "#define args_src_stride_z kiln_i3.y\n"
-#define L11665 "#define args_src_stride_c kiln_i3.z\n"
-#define P3114 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11662 L5208 L5209 L11663 L11664 L11665 \
+#define L11658 "  return convert_float4((uchar4)(*(p), left > 1 ? *(p + 1) : 0, left > 2 ? *(p + 2) : 0, left > 3 ? *(p + 3) : 0));\n"
+#define P3109 L9 L28 L7821 L11 L1683 L1616 L11658 L20 L9
+#define P3110 L28 L1685 L11 L1890 L1616 L103 L1787 L1788 L1789 L20 L9
+#define L11659 "  return convert_float4(*(__global const uchar4 *)(p));\n"
+#define P3111 L9 L28 L7821 L11 L1746 L11659 L20 L9
+#define L11660 "  { *(__global uchar4 *)(p) = value; return; }\n"
+#define P3112 L28 L1685 L11 L2233 L11660 L20 L9
+#define L11661 "#define args_rounding kiln_i2.y\n"
+#define L11662 "#define args_src_stride_y kiln_i3.x\n"
+#define L11663 "#define args_src_stride_z kiln_i3.y\n"
+#define L11664 "#define args_src_stride_c kiln_i3.z\n"
+#define P3113 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11661 L5208 L5209 L11662 L11663 L11664 \
 L6278 L530 L531 L1727 L1997 L11513 L11514 L11515 L11516 L6 L11517 L11518 L9
-#define P3115 L28 L1682 L11 L1889 L1620 L1778 L20 L9
-#define P3116 L7821 L11 L1889 L1620 L7822 L20 L9
-#define L11666 "KILN_INLINE float4 kiln_src_ReadBilinear_float(KILN_PARAMS, float x, float y, int s, int b)\n"
-#define L11667 "  const int x0 = clamp(convert_int_sat(floor(x)), 0, args_src_width - 1), x1 = clamp(convert_int_sat(floor(x) + 1), 0, args_src_width - 1);\n"
-#define L11668 "  const int y0 = clamp(convert_int_sat(floor(y)), 0, args_src_height - 1), y1 = clamp(convert_int_sat(floor(y) + 1), 0, args_src_height - 1);\n"
-#define L11669 "  return mix(mix(kiln_src_Read_float(KILN_ARGS, x0, y0, s, b), kiln_src_Read_float(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read_float(KILN_ARGS, x0, y1, s, b), kiln_src_Read_float(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
-#define P3117 L11666 L11 L11667 L11668 L11669 L20 L9
-#define L11670 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
-#define L11671 "const int x = i / 1, s = i - x * 1;\n"
-#define L11672 "#line 117 \"specs/resize.yaml\"\n"
-#define L11673 "const float from_x = x * args_pixel_step_x + args_first_pixel_x;\n"
-#define L11674 "const float from_y = y * args_pixel_step_y + args_first_pixel_y;\n"
-#define L11675 "#line 121\n"
-#define L11676 "uchar4 value;\n"
-#define L11677 "if (0 == 0) {\n"
-#define L11678 "  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);\n"
-#define L11679 "  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);\n"
-#define L11680 "  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);\n"
-#define L11681 "#line 137\n"
-#define L11682 "  value = convert_uchar4_sat_rte(kiln_src_ReadBilinear_float(KILN_ARGS, from_x, from_y, s, b));\n"
-#define L11683 "#line 140\n"
-#define L11684 "kiln_dst_Write(KILN_ARGS, value, x, y, s, b);\n"
-#define P3118 L11543 L11 L11670 L41 L1625 L1626 L3288 L11671 L11672 L11673 L11674 L11675 L11676 L11677 L11678 \
-L11679 L11680 L1637 L11681 L11682 L20 L11683 L11684 L20
-#define P3119 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11662 L5208 L5209 L11663 L11664 L1766 \
+#define P3114 L28 L1682 L11 L1889 L1620 L1778 L20 L9
+#define P3115 L7821 L11 L1889 L1620 L7822 L20 L9
+#define L11665 "KILN_INLINE float4 kiln_src_ReadBilinear_float(KILN_PARAMS, float x, float y, int s, int b)\n"
+#define L11666 "  const int x0 = clamp(convert_int_sat(floor(x)), 0, args_src_width - 1), x1 = clamp(convert_int_sat(floor(x) + 1), 0, args_src_width - 1);\n"
+#define L11667 "  const int y0 = clamp(convert_int_sat(floor(y)), 0, args_src_height - 1), y1 = clamp(convert_int_sat(floor(y) + 1), 0, args_src_height - 1);\n"
+#define L11668 "  return mix(mix(kiln_src_Read_float(KILN_ARGS, x0, y0, s, b), kiln_src_Read_float(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read_float(KILN_ARGS, x0, y1, s, b), kiln_src_Read_float(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
+#define P3116 L11665 L11 L11666 L11667 L11668 L20 L9
+#define L11669 "if (get_global_id(0) >= (size_t)args_i_count || get_global_id(1) >= (size_t)args_y_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
+#define L11670 "const int x = i / 1, s = i - x * 1;\n"
+#define L11671 "#line 117 \"specs/resize.yaml\"\n"
+#define L11672 "const float from_x = x * args_pixel_step_x + args_first_pixel_x;\n"
+#define L11673 "const float from_y = y * args_pixel_step_y + args_first_pixel_y;\n"
+#define L11674 "#line 121\n"
+#define L11675 "uchar4 value;\n"
+#define L11676 "if (0 == 0) {\n"
+#define L11677 "  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);\n"
+#define L11678 "  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);\n"
+#define L11679 "  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);\n"
+#define L11680 "#line 137\n"
+#define L11681 "  value = convert_uchar4_sat_rte(kiln_src_ReadBilinear_float(KILN_ARGS, from_x, from_y, s, b));\n"
+#define L11682 "#line 140\n"
+#define L11683 "kiln_dst_Write(KILN_ARGS, value, x, y, s, b);\n"
+#define P3117 L11542 L11 L11669 L41 L1625 L1626 L3288 L11670 L11671 L11672 L11673 L11674 L11675 L11676 L11677 \
+L11678 L11679 L1637 L11680 L11681 L20 L11682 L11683 L20
+#define P3118 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11661 L5208 L5209 L11662 L11663 L1766 \
 L1977 L1978 L2080 L11513 L11514 L11515 L11516 L6 L11517 L11518 L9
-#define P3120 L28 L1682 L11 L1683 L1616 L1684 L20 L9
-#define P3121 L7821 L11 L1683 L1616 L11659 L20 L9
-#define L11685 "  return *(__global const uchar4 *)(p);\n"
-#define P3122 L28 L1682 L11 L1746 L11685 L20 L9
-#define P3123 L7821 L11 L1746 L11660 L20 L9
-#define P3124 L1685 L11 L2233 L11661 L20 L9
-#define L11686 "#define args_row_slices kiln_i2.y\n"
-#define L11687 "#define args_mode kiln_i2.z\n"
-#define L11688 "#define args_rounding kiln_i2.w\n"
-#define L11689 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define L11690 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
-#define P3125 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11686 L11687 L11688 L5315 L5316 L9828 \
+#define P3119 L28 L1682 L11 L1683 L1616 L1684 L20 L9
+#define P3120 L7821 L11 L1683 L1616 L11658 L20 L9
+#define L11684 "  return *(__global const uchar4 *)(p);\n"
+#define P3121 L28 L1682 L11 L1746 L11684 L20 L9
+#define P3122 L7821 L11 L1746 L11659 L20 L9
+#define P3123 L1685 L11 L2233 L11660 L20 L9
+#define L11685 "#define args_row_slices kiln_i2.y\n"
+#define L11686 "#define args_mode kiln_i2.z\n"
+#define L11687 "#define args_rounding kiln_i2.w\n"
+#define L11688 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define L11689 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0\n"
+#define P3124 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11685 L11686 L11687 L5315 L5316 L9828 \
 L10676 L10677 L10678 L10449 L3683 L10450 L3729 L3730 L3731 L349 L350 L351 L352 L11513 L11514 L11515 \
-L11516 L6 L11689 L11690 L9
-#define L11691 "KILN_INLINE float4 kiln_src_ReadBilinear(KILN_PARAMS, float x, float y, int s, int b)\n"
-#define L11692 "  return mix(mix(kiln_src_Read(KILN_ARGS, x0, y0, s, b), kiln_src_Read(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read(KILN_ARGS, x0, y1, s, b), kiln_src_Read(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
-#define P3126 L11691 L11 L11667 L11668 L11692 L20 L9
-#define L11693 "__kernel void kiln_resize(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define L11694 "float4 value;\n"
-#define L11695 "if (args_mode == 0) {\n"
-#define L11696 "#line 135\n"
-#define L11697 "  value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);\n"
-#define P3127 L11693 L11 L11670 L41 L1625 L1626 L3288 L3289 L11672 L11673 L11674 L11675 L11694 L11695 L11678 \
-L11679 L11680 L1637 L11696 L11697 L20 L11683 L11684 L20
-#define L11698 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
-#define P3128 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11686 L11687 L11688 L5315 L5316 L9828 \
+L11516 L6 L11688 L11689 L9
+#define L11690 "KILN_INLINE float4 kiln_src_ReadBilinear(KILN_PARAMS, float x, float y, int s, int b)\n"
+#define L11691 "  return mix(mix(kiln_src_Read(KILN_ARGS, x0, y0, s, b), kiln_src_Read(KILN_ARGS, x1, y0, s, b), x - floor(x)), mix(kiln_src_Read(KILN_ARGS, x0, y1, s, b), kiln_src_Read(KILN_ARGS, x1, y1, s, b), x - floor(x)), y - floor(y));\n"
+#define P3125 L11690 L11 L11666 L11667 L11691 L20 L9
+#define L11692 "__kernel void kiln_resize(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define L11693 "float4 value;\n"
+#define L11694 "if (args_mode == 0) {\n"
+#define L11695 "#line 135\n"
+#define L11696 "  value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);\n"
+#define P3126 L11692 L11 L11669 L41 L1625 L1626 L3288 L3289 L11671 L11672 L11673 L11674 L11693 L11694 L11677 \
+L11678 L11679 L1637 L11695 L11696 L20 L11682 L11683 L20
+#define L11697 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0\n"
+#define P3127 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11685 L11686 L11687 L5315 L5316 L9828 \
 L10676 L10677 L10678 L10449 L3683 L10450 L3729 L3730 L3731 L349 L350 L351 L352 L11513 L11514 L11515 \
-L11516 L6 L11698 L11690 L9
-#define P3129 L28 L1682 L11 L1777 L1747 L1773 L1778 L20 L9
-#define L11699 "__kernel void kiln_resize(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define P3130 L11699 L11 L11670 L41 L1625 L1626 L3288 L3289 L11672 L11673 L11674 L11675 L11676 L11695 L11678 \
-L11679 L11680 L1637 L11681 L11682 L20 L11683 L11684 L20
-#define L11700 "#define args_value kiln_i2.w\n"
-#define L11701 "#define args_value_2 kiln_i3.x\n"
-#define L11702 "#define args_value_3 kiln_i3.w\n"
-#define L11703 "#define args_value_4 kiln_i4.x\n"
-#define L11704 "#define args_src_broadcast_strides_3 kiln_i4.y\n"
-#define L11705 "#define args_src_broadcast_strides_4 kiln_i4.z\n"
-#define L11706 "#define args_span kiln_i5.z\n"
-#define L11707 "#define args_1_0_max_src_width_1 kiln_f0.x\n"
-#define L11708 "#define args_1_0_max_src_height_1 kiln_f0.y\n"
-#define P3131 L6744 L6745 L6746 L6747 L6748 L6749 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L11704 L11705 L772 L773 L6882 L11706 L3644 L11707 L11708 L6 L6764 L6765 L9
-#define L11709 "  // A pixel of src is `unit` long, and one of dst is `length`.\n"
-#define L11710 "  const int unit = args_dst_width, length = args_src_width, start = d * length, end = start + length;\n"
-#define L11711 "  const float share = args_1_0_max_src_width_1;\n"
-#define L11712 "  c.first = (int)(mul_hi((uint)(start) * 4, (uint)args_value) >> args_value_2), c.last = (int)(mul_hi((uint)(end - 1) * 4, (uint)args_value) >> args_value_2);\n"
-#define L11713 "  c.head = (min((c.first + 1) * unit, end) - start) * share, c.whole = unit * share, c.tail = (end - c.last * unit) * share;\n"
-#define P3132 L11525 L11526 L9 L627 L11527 L11528 L11709 L1032 L11710 L11711 L11712 L11713 L1800 L7072 L20 \
+L11516 L6 L11697 L11689 L9
+#define P3128 L28 L1682 L11 L1777 L1747 L1773 L1778 L20 L9
+#define L11698 "__kernel void kiln_resize(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define P3129 L11698 L11 L11669 L41 L1625 L1626 L3288 L3289 L11671 L11672 L11673 L11674 L11675 L11694 L11677 \
+L11678 L11679 L1637 L11680 L11681 L20 L11682 L11683 L20
+#define L11699 "#define args_value kiln_i2.w\n"
+#define L11700 "#define args_value_2 kiln_i3.x\n"
+#define L11701 "#define args_value_3 kiln_i3.w\n"
+#define L11702 "#define args_value_4 kiln_i4.x\n"
+#define L11703 "#define args_src_broadcast_strides_3 kiln_i4.y\n"
+#define L11704 "#define args_src_broadcast_strides_4 kiln_i4.z\n"
+#define L11705 "#define args_span kiln_i5.z\n"
+#define L11706 "#define args_1_0_max_src_width_1 kiln_f0.x\n"
+#define L11707 "#define args_1_0_max_src_height_1 kiln_f0.y\n"
+#define P3130 L6744 L6745 L6746 L6747 L6748 L6749 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L11703 L11704 L772 L773 L6882 L11705 L3644 L11706 L11707 L6 L6764 L6765 L9
+#define L11708 "  // A pixel of src is `unit` long, and one of dst is `length`.\n"
+#define L11709 "  const int unit = args_dst_width, length = args_src_width, start = d * length, end = start + length;\n"
+#define L11710 "  const float share = args_1_0_max_src_width_1;\n"
+#define L11711 "  c.first = (int)(mul_hi((uint)(start) * 4, (uint)args_value) >> args_value_2), c.last = (int)(mul_hi((uint)(end - 1) * 4, (uint)args_value) >> args_value_2);\n"
+#define L11712 "  c.head = (min((c.first + 1) * unit, end) - start) * share, c.whole = unit * share, c.tail = (end - c.last * unit) * share;\n"
+#define P3131 L11525 L11526 L9 L627 L11527 L11528 L11708 L1032 L11709 L11710 L11711 L11712 L1800 L7072 L20 \
 L9
-#define L11714 "  const int unit = args_dst_height, length = args_src_height, start = d * length, end = start + length;\n"
-#define L11715 "  const float share = args_1_0_max_src_height_1;\n"
-#define L11716 "  c.first = (int)(mul_hi((uint)(start) * 4, (uint)args_value_3) >> args_value_4), c.last = (int)(mul_hi((uint)(end - 1) * 4, (uint)args_value_3) >> args_value_4);\n"
-#define P3133 L627 L11533 L11528 L11709 L1032 L11714 L11715 L11716 L11713 L1800 L7072 L20 L9
-#define P3134 L11537 L6784 L9 L28 L44 L9
-#define L11717 "  const float16 channel1 = plane1;\n"
-#define L11718 "  const float16 joined0 = channel1.s0123456789abcdef;\n"
-#define L11719 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11720 "  ((__global kiln_unaligned_float16 *)(p))->v = joined0;\n"
-#define P3135 L11538 L11 L23 L11717 L11718 L23 L11719 L11720 L30 L30 L20 L9
-#define L11721 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
-#define P3136 L11721 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 L11552 \
-L11553 L11554 L20 L11555 L9
-#define L11722 "    float16 sum = down.head * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (head + i)))->v);\n"
-#define L11723 "    if (down.last > down.first) sum += down.tail * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (tail + i)))->v);\n"
-#define L11724 "    for (int row = down.first + 1; row < down.last; row++) sum += down.whole * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + ((row) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + i)))->v);\n"
-#define P3137 L11556 L11557 L11558 L11559 L11560 L11722 L11723 L848 L11724 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L3539 L848 L11571 L685 L11572 L1829 L11573 L11574 L442 L11575 L30 L20 L20
-#define P3138 L6744 L6745 L6746 L6747 L6748 L6749 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L11704 L11705 L772 L773 L6882 L11706 L3644 L11707 L11708 L6 L6852 L6765 L9
-#define L11725 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
-#define P3139 L11725 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 L11552 \
-L11553 L11554 L20 L11555 L9
-#define L11726 "  const float16 channel2 = plane2;\n"
-#define L11727 "  const float16 channel3 = plane3;\n"
-#define L11728 "  const float16 joined0 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel3.s0000010020030040 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel2.s0000100200300400 : channel1.s0001002003004005));\n"
-#define L11729 "  const float16 joined1 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel1.s00600700800900a0 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel3.s0500600700800900 : channel2.s500600700800900a));\n"
-#define L11730 "  const float16 joined2 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel2.s00b00c00d00e00f0 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel1.s0b00c00d00e00f00 : channel3.sa00b00c00d00e00f));\n"
-#define L11731 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x * 3 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11732 "  ((__global kiln_unaligned_float16 *)(p + 16))->v = joined1;\n"
-#define L11733 "  ((__global kiln_unaligned_float16 *)(p + 32))->v = joined2;\n"
-#define P3140 L28 L44 L9 L11578 L11 L23 L11717 L11726 L11727 L11728 L11729 L11730 L23 L11731 L11720 \
-L11732 L11733 L30 L30 L20 L9
-#define P3141 L11721 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11587 L11588 L11549 L11550 L11551 L11552 \
-L11589 L11554 L20 L11555 L9
-#define P3142 L11556 L11557 L11558 L11559 L11560 L11722 L11723 L848 L11724 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L4363 L11590 L4363 L11591 L3539 L848 L11571 L11592 L11593 L642 L11594 L642 L11595 \
-L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 L642 L11602 L642 L11603 \
-L642 L11604 L642 L11605 L642 L11606 L642 L11607 L642 L11608 L630 L11609 L630 L11610 L630 L11611 \
-L630 L11612 L11613 L11614 L685 L11615 L685 L11616 L1829 L11617 L11574 L442 L11618 L30 L20 L20
-#define P3143 L11725 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11587 L11588 L11549 L11550 L11551 L11552 \
-L11589 L11554 L20 L11555 L9
-#define L11734 "  const float16 channel4 = plane4;\n"
-#define L11735 "  const float16 joined0 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0000000100020003 : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0000001000200030 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0000010002000300 : channel1.s0000100020003000)));\n"
-#define L11736 "  const float16 joined1 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0004000500060007 : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0040005000600070 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0400050006000700 : channel1.s4000500060007000)));\n"
-#define L11737 "  const float16 joined2 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s00080009000a000b : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0080009000a000b0 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s080009000a000b00 : channel1.s80009000a000b000)));\n"
-#define L11738 "  const float16 joined3 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s000c000d000e000f : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s00c000d000e000f0 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0c000d000e000f00 : channel1.sc000d000e000f000)));\n"
-#define L11739 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x * 4 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
-#define L11740 "  ((__global kiln_unaligned_float16 *)(p + 48))->v = joined3;\n"
-#define P3144 L28 L44 L9 L11619 L11 L23 L11717 L11726 L11727 L11734 L11735 L11736 L11737 L11738 L23 \
-L11739 L11720 L11732 L11733 L11740 L30 L30 L20 L9
-#define P3145 L11721 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11627 L11628 L11549 L11550 L11551 L11552 \
-L11629 L11554 L20 L11555 L9
-#define P3146 L11556 L11557 L11558 L11559 L11560 L11722 L11723 L848 L11724 L11564 L30 L11565 L11566 L11567 L11568 \
-L11569 L4363 L11570 L4363 L11590 L4363 L11591 L4363 L11630 L3539 L848 L11571 L11592 L11593 L642 L11594 \
+#define L11713 "  const int unit = args_dst_height, length = args_src_height, start = d * length, end = start + length;\n"
+#define L11714 "  const float share = args_1_0_max_src_height_1;\n"
+#define L11715 "  c.first = (int)(mul_hi((uint)(start) * 4, (uint)args_value_3) >> args_value_4), c.last = (int)(mul_hi((uint)(end - 1) * 4, (uint)args_value_3) >> args_value_4);\n"
+#define P3132 L627 L11533 L11528 L11708 L1032 L11713 L11714 L11715 L11712 L1800 L7072 L20 L9
+#define P3133 L9 L11536 L6784 L9 L28 L44 L9
+#define L11716 "  const float16 channel1 = plane1;\n"
+#define L11717 "  const float16 joined0 = channel1.s0123456789abcdef;\n"
+#define L11718 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11719 "  ((__global kiln_unaligned_float16 *)(p))->v = joined0;\n"
+#define P3134 L11537 L11 L23 L11716 L11717 L23 L11718 L11719 L30 L30 L20 L9
+#define L11720 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
+#define P3135 L11720 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 \
+L11552 L11553 L20 L11554 L9
+#define L11721 "    float16 sum = down.head * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (head + i)))->v);\n"
+#define L11722 "    if (down.last > down.first) sum += down.tail * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (tail + i)))->v);\n"
+#define L11723 "    for (int row = down.first + 1; row < down.last; row++) sum += down.whole * (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + ((row) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + i)))->v);\n"
+#define P3136 L11555 L11556 L11557 L11558 L11559 L11721 L11722 L848 L11723 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L3539 L848 L11570 L685 L11571 L1829 L11572 L11573 L442 L11574 L30 L20 L20
+#define P3137 L6744 L6745 L6746 L6747 L6748 L6749 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L11703 L11704 L772 L773 L6882 L11705 L3644 L11706 L11707 L6 L6852 L6765 L9
+#define L11724 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)\n"
+#define P3138 L11724 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11546 L11547 L11548 L11549 L11550 L11551 \
+L11552 L11553 L20 L11554 L9
+#define L11725 "  const float16 channel2 = plane2;\n"
+#define L11726 "  const float16 channel3 = plane3;\n"
+#define L11727 "  const float16 joined0 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel3.s0000010020030040 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel2.s0000100200300400 : channel1.s0001002003004005));\n"
+#define L11728 "  const float16 joined1 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel1.s00600700800900a0 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel3.s0500600700800900 : channel2.s500600700800900a));\n"
+#define L11729 "  const float16 joined2 = ((int16)(0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0) ? channel2.s00b00c00d00e00f0 : ((int16)(0,-1,0,0,-1,0,0,-1,0,0,-1,0,0,-1,0,0) ? channel1.s0b00c00d00e00f00 : channel3.sa00b00c00d00e00f));\n"
+#define L11730 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x * 3 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11731 "  ((__global kiln_unaligned_float16 *)(p + 16))->v = joined1;\n"
+#define L11732 "  ((__global kiln_unaligned_float16 *)(p + 32))->v = joined2;\n"
+#define P3139 L28 L44 L9 L11577 L11 L23 L11716 L11725 L11726 L11727 L11728 L11729 L23 L11730 L11719 \
+L11731 L11732 L30 L30 L20 L9
+#define P3140 L11720 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11586 L11587 L11548 L11549 L11550 L11551 \
+L11588 L11553 L20 L11554 L9
+#define P3141 L11555 L11556 L11557 L11558 L11559 L11721 L11722 L848 L11723 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L4363 L11589 L4363 L11590 L3539 L848 L11570 L11591 L11592 L642 L11593 L642 L11594 \
 L642 L11595 L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 L642 L11602 \
-L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L642 L11608 L630 L11609 L630 L11610 \
-L630 L11611 L630 L11612 L11613 L11614 L685 L11615 L685 L11616 L685 L11631 L1829 L11632 L11574 L442 \
-L11633 L30 L20 L20
-#define P3147 L11725 L11 L6786 L6787 L6788 L1626 L11544 L11545 L11546 L11627 L11628 L11549 L11550 L11551 L11552 \
-L11629 L11554 L20 L11555 L9
-#define L11741 "#define args_dst_stride_c kiln_i5.w\n"
-#define P3148 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L76 L77 L10680 L10681 L346 L347 L11741 L3732 L11707 L11708 L6 L11689 L11690 L9
-#define P3149 L28 L1614 L11 L1785 L1620 L96 L20 L9
-#define L11742 "  return across.head * kiln_src_Read(KILN_ARGS, across.first, row, s, b) + across.tail * kiln_src_Read(KILN_ARGS, across.last, row, s, b);\n"
-#define P3150 L11634 L11635 L11742 L20 L9
-#define L11743 "  if (c.first == c.last) c.tail = c.head *= 0.5f;\n"
-#define L11744 "KILN_INLINE float4 all_but_corners(KILN_PARAMS, covered across, covered down, int s, int b) {\n"
-#define L11745 "  float4 sum = 0;\n"
-#define L11746 "  for (int row = down.first; row <= down.last; row++) {\n"
-#define L11747 "    const bool inner = row > down.first && row < down.last;\n"
-#define L11748 "    float4 line = inner ? ends_of_row(KILN_ARGS, across, row, s, b) : 0;\n"
-#define L11749 "    for (int column = across.first + 1; column < across.last; column++) line += across.whole * kiln_src_Read(KILN_ARGS, column, row, s, b);\n"
-#define L11750 "    sum += (inner ? down.whole : (row == down.first ? down.head : 0) + (row == down.last ? down.tail : 0)) * line;\n"
-#define L11751 "  return sum;\n"
-#define P3151 L11637 L11638 L1653 L11743 L630 L7072 L20 L2043 L11744 L11745 L848 L11746 L11747 L11748 L848 \
-L11749 L11750 L30 L11751 L20 L9
-#define P3152 L28 L1618 L11 L1619 L1620 L103 L104 L105 L106 L20 L9
-#define L11752 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define L11753 "  if (across.last - across.first > 1 || down0.last - down0.first > 1) sum0 += all_but_corners(KILN_ARGS, across, down0, s, b);\n"
-#define L11754 "  kiln_dst_Write(KILN_ARGS, sum0, x, y + 0, s, b);\n"
-#define P3153 L11752 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L683 L11644 \
-L1825 L11753 L1827 L11754 L20 L20
-#define L11755 "  if (across.last - across.first > 1 || down1.last - down1.first > 1) sum1 += all_but_corners(KILN_ARGS, across, down1, s, b);\n"
-#define L11756 "  kiln_dst_Write(KILN_ARGS, sum1, x, y + 1, s, b);\n"
-#define L11757 "  if (across.last - across.first > 1 || down2.last - down2.first > 1) sum2 += all_but_corners(KILN_ARGS, across, down2, s, b);\n"
-#define L11758 "  kiln_dst_Write(KILN_ARGS, sum2, x, y + 2, s, b);\n"
-#define L11759 "  if (across.last - across.first > 1 || down3.last - down3.first > 1) sum3 += all_but_corners(KILN_ARGS, across, down3, s, b);\n"
-#define L11760 "  kiln_dst_Write(KILN_ARGS, sum3, x, y + 3, s, b);\n"
-#define P3154 L11752 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L6811 L11646 \
-L11647 L6811 L11648 L11649 L6811 L11650 L11651 L683 L11644 L1825 L11753 L1827 L11754 L20 L683 L11652 \
-L1825 L11755 L1827 L11756 L20 L683 L11654 L1825 L11757 L1827 L11758 L20 L683 L11656 L1825 L11759 \
-L1827 L11760 L20 L20
-#define P3155 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L76 L77 L10680 L10681 L346 L347 L11741 L3732 L11707 L11708 L6 L11698 L11690 L9
-#define L11761 "    for (int column = across.first + 1; column < across.last; column++) line += across.whole * kiln_src_Read_float(KILN_ARGS, column, row, s, b);\n"
-#define P3156 L11637 L11638 L1653 L11743 L630 L7072 L20 L2043 L11744 L11745 L848 L11746 L11747 L11748 L848 \
-L11761 L11750 L30 L11751 L20 L9
-#define L11762 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
-#define P3157 L11762 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L683 L11644 \
-L1825 L11753 L1827 L11645 L20 L20
-#define P3158 L11762 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L6811 L11646 \
-L11647 L6811 L11648 L11649 L6811 L11650 L11651 L683 L11644 L1825 L11753 L1827 L11645 L20 L683 L11652 \
-L1825 L11755 L1827 L11653 L20 L683 L11654 L1825 L11757 L1827 L11655 L20 L683 L11656 L1825 L11759 \
-L1827 L11657 L20 L20
-#define P3159 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L76 L77 L3683 L2260 L2261 L2659 L11707 L11708 L6 L6764 L6765 L9
-#define P3160 L28 L1614 L11 L1615 L1616 L1617 L20 L9
-#define P3161 L28 L1618 L11 L1786 L1616 L103 L1787 L1788 L1789 L20 L9
-#define P3162 L11721 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L683 L11644 \
-L1825 L11753 L1827 L11754 L20 L20
-#define P3163 L11721 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L6811 L11646 \
-L11647 L6811 L11648 L11649 L6811 L11650 L11651 L683 L11644 L1825 L11753 L1827 L11754 L20 L683 L11652 \
-L1825 L11755 L1827 L11756 L20 L683 L11654 L1825 L11757 L1827 L11758 L20 L683 L11656 L1825 L11759 \
-L1827 L11760 L20 L20
-#define P3164 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11700 L11701 L7778 L5480 \
-L11702 L11703 L76 L77 L3683 L2260 L2261 L2659 L11707 L11708 L6 L6852 L6765 L9
-#define P3165 L11725 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L683 L11644 \
-L1825 L11753 L1827 L11645 L20 L20
-#define P3166 L11725 L11 L1623 L1624 L1625 L1626 L11639 L11640 L4913 L11641 L6811 L11642 L11643 L6811 L11646 \
-L11647 L6811 L11648 L11649 L6811 L11650 L11651 L683 L11644 L1825 L11753 L1827 L11645 L20 L683 L11652 \
-L1825 L11755 L1827 L11653 L20 L683 L11654 L1825 L11757 L1827 L11655 L20 L683 L11656 L1825 L11759 \
-L1827 L11657 L20 L20
-#define P3167 L28 L1614 L11 L1729 L3577 L20 L9
-#define P3168 L28 L1618 L11 L2214 L3691 L20 L9
-#define L11763 "#define args_s_start kiln_i1.z\n"
-#define L11764 "#define args_s_count kiln_i1.w\n"
-#define L11765 "#define args_s_step kiln_i2.x\n"
-#define L11766 "#define args_dst_width kiln_i3.x\n"
-#define L11767 "#define args_value kiln_i3.z\n"
-#define L11768 "#define args_value_2 kiln_i3.w\n"
-#define L11769 "#define args_value_3 kiln_i4.z\n"
-#define L11770 "#define args_value_4 kiln_i4.w\n"
-#define L11771 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0\n"
-#define L11772 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0\n"
-#define P3169 L1593 L1594 L1595 L1596 L1597 L1598 L11763 L11764 L11765 L3120 L3121 L3122 L11766 L5479 L11767 \
-L11768 L6878 L4281 L11769 L11770 L5392 L3753 L3754 L3755 L5393 L5394 L5395 L3568 L3569 L3570 L2606 \
-L3571 L3572 L3573 L11707 L11708 L6 L11771 L11772 L9
-#define L11773 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0)\n"
-#define L11774 "if (get_global_id(0) >= (size_t)args_x_count || get_global_id(1) >= (size_t)args_y_count) return;\n"
-#define L11775 "int s = args_s_start + (int)(kiln_rest - kiln_rest / args_s_count * args_s_count) * args_s_step;\n"
-#define L11776 "#line 36 \"templates/kernels/warp/area.cl\"\n"
-#define P3170 L11773 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L11776 L11641 L6811 L11642 L11643 \
-L683 L11644 L1825 L11753 L1827 L11754 L20 L20
-#define L11777 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0\n"
-#define P3171 L1593 L1594 L1595 L1596 L1597 L1598 L11763 L11764 L11765 L3120 L3121 L3122 L11766 L5479 L11767 \
-L11768 L6878 L4281 L11769 L11770 L5392 L3753 L3754 L3755 L5393 L5394 L5395 L3568 L3569 L3570 L2606 \
-L3571 L3572 L3573 L11707 L11708 L6 L11777 L11772 L9
-#define P3172 L28 L1685 L11 L1779 L1419 L102 L103 L104 L105 L106 L20 L9
-#define L11778 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0)\n"
-#define P3173 L11778 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L11776 L11641 L6811 L11642 L11643 \
-L683 L11644 L1825 L11753 L1827 L11645 L20 L20
-#define L11779 "  kiln_dst_Write(KILN_ARGS, convert_uchar4((as_uint4((kiln_clamp_255_float4(sum0)) + 0x1p23f) & 255u)), x, y + 0, s, b);\n"
-#define P3174 L11778 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L11776 L11641 L6811 L11642 L11643 \
-L683 L11644 L1825 L11753 L1827 L11779 L20 L20
-#define L11780 "#define args_mode kiln_i3.x\n"
-#define L11781 "#define args_rounding kiln_i3.y\n"
-#define L11782 "#define args_given kiln_i3.z\n"
-#define L11783 "#define args_exclude_outside kiln_i3.w\n"
-#define L11784 "#define args_along kiln_i4.x\n"
-#define L11785 "#define args_row_slices kiln_i6.y\n"
-#define L11786 "#define args_gain kiln_f0.x\n"
-#define L11787 "#define args_lead kiln_f0.y\n"
-#define L11788 "#define args_divisor kiln_f0.z\n"
-#define L11789 "#define args_shift kiln_f0.w\n"
-#define L11790 "#define args_reach kiln_f1.x\n"
-#define L11791 "#define args_narrowing kiln_f1.y\n"
-#define L11792 "#define args_cubic_a kiln_f1.z\n"
-#define L11793 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1\n"
-#define L11794 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0, kiln_f1\n"
-#define P3175 L0 L1 L2 L1596 L1597 L1598 L2588 L2589 L2590 L3120 L3121 L3122 L11780 L11781 L11782 \
-L11783 L11784 L5631 L5632 L5633 L9829 L5657 L5658 L3657 L5675 L11785 L351 L3568 L3569 L3570 L2955 \
-L5215 L3823 L3573 L11786 L11787 L11788 L11789 L11790 L11791 L11792 L6 L11793 L11794 L9
-#define L11795 "/* Keys's cubic, at a distance that is not negative. */\n"
-#define L11796 "#line 3 \"templates/kernels/sample/cubic.cl\"\n"
-#define L11797 "KILN_INLINE float cubic_weight(float d, float a) {\n"
-#define L11798 "  return d <= 1 ? ((a + 2) * d - a - 3) * d * d + 1 : d < 2 ? (((d - 5) * d + 8) * d - 4) * a : 0;\n"
-#define P3176 L11795 L11796 L11797 L11798 L20 L9
-#define L11799 "#line 4 \"templates/kernels/sample/resample.cl\"\n"
-#define L11800 "KILN_INLINE float4 filtered(KILN_PARAMS, int to, int x, int y, int z, int s, int b) {\n"
-#define L11801 "  const float dividend = to * args_gain + args_lead;\n"
-#define L11802 "float quotient = dividend / args_divisor;\n"
-#define L11803 "#line 7 \"templates/kernels/sample/resample.cl\"\n"
-#define L11804 "  const float at = quotient + args_shift;\n"
-#define L11805 "  int first = (int)floor(at - args_reach) + 1, last = (int)ceil(at + args_reach) - 1;\n"
-#define L11806 "  if (args_mode == 0) {\n"
-#define L11807 "    const float slack = args_rounding < 2 ? 0.5f : 0.0f;\n"
-#define L11808 "    first = last = clamp((int)(args_rounding == 1 || args_rounding == 2 ? floor(at + slack) : ceil(at - slack)), 0, args_given - 1);\n"
-#define L11809 "  float total = 0;\n"
-#define L11810 "  for (int tap = first; tap <= last; tap++) {\n"
-#define L11811 "    const int from = clamp(tap, 0, args_given - 1);\n"
-#define L11812 "    const float distance = fabs(tap - at) * args_narrowing;\n"
-#define L11813 "    float weight = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, args_cubic_a);\n"
-#define L11814 "    if (args_exclude_outside && from != tap) weight = 0;\n"
-#define L11815 "    total += weight;\n"
-#define L11816 "    if (args_along == -1)\n"
-#define L11817 "      sum.x += weight * kiln_src_ReadPerChannel(KILN_ARGS, x, y, z, from, b);\n"
-#define L11818 "      sum += weight * kiln_src_Read(KILN_ARGS, args_along == -2 ? from : x, args_along == -3 ? from : y, args_along == -4 ? from : z, s, args_along == -5 ? from : b);\n"
-#define L11819 "  return total != 0 ? sum / total : sum;\n"
-#define P3177 L11799 L11800 L11801 L1443 L11802 L11803 L11804 L11805 L11806 L11807 L11808 L30 L11745 L11809 L11810 \
-L11811 L11812 L11813 L11814 L11815 L11816 L11817 L8786 L11818 L30 L425 L11819 L20 L9
-#define L11820 "__kernel void kiln_resample(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1)\n"
-#define L11821 "#line 31 \"templates/kernels/sample/resample.cl\"\n"
-#define L11822 "for (int lane = 0; lane < (args_along == -1 ? 4 : 1); lane++) {\n"
-#define L11823 "  const int c = min(4 * s + lane, args_dst_channels - 1);\n"
-#define L11824 "  const int to = args_along == -1 ? c : args_along == -2 ? x : args_along == -3 ? y : args_along == -4 ? z : b;\n"
-#define L11825 "  const float4 found = filtered(KILN_ARGS, to, x, y, z, s, b);\n"
-#define L11826 "  value = args_along == -1 ? (float4)(value.yzw, found.x) : found;\n"
-#define P3178 L11820 L11 L3287 L41 L1625 L111 L114 L115 L116 L117 L3288 L3289 L11821 L3292 L11822 \
-L11823 L11824 L11825 L11826 L20 L3322 L20
-#define L11827 "const float mended = quotient + fma(-quotient, args_divisor, dividend) / args_divisor;\n"
-#define P3179 L11799 L11800 L11801 L1443 L11802 L1449 L11827 L1451 L11803 L11804 L11805 L11806 L11807 L11808 L30 \
-L11745 L11809 L11810 L11811 L11812 L11813 L11814 L11815 L11816 L11817 L8786 L11818 L30 L425 L11819 L20 \
+L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L630 L11608 L630 L11609 L630 L11610 \
+L630 L11611 L11612 L11613 L685 L11614 L685 L11615 L1829 L11616 L11573 L442 L11617 L30 L20 L20
+#define P3142 L11724 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11586 L11587 L11548 L11549 L11550 L11551 \
+L11588 L11553 L20 L11554 L9
+#define L11733 "  const float16 channel4 = plane4;\n"
+#define L11734 "  const float16 joined0 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0000000100020003 : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0000001000200030 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0000010002000300 : channel1.s0000100020003000)));\n"
+#define L11735 "  const float16 joined1 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s0004000500060007 : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0040005000600070 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0400050006000700 : channel1.s4000500060007000)));\n"
+#define L11736 "  const float16 joined2 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s00080009000a000b : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s0080009000a000b0 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s080009000a000b00 : channel1.s80009000a000b000)));\n"
+#define L11737 "  const float16 joined3 = ((int16)(0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1) ? channel4.s000c000d000e000f : ((int16)(0,0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0) ? channel3.s00c000d000e000f0 : ((int16)(0,-1,0,0,0,-1,0,0,0,-1,0,0,0,-1,0,0) ? channel2.s0c000d000e000f00 : channel1.sc000d000e000f000)));\n"
+#define L11738 "  __global float *p = (__global float *)(args_dst + args_dst_offset + (x * 4 + y * args_dst_stride_y + b * args_dst_stride_z));\n"
+#define L11739 "  ((__global kiln_unaligned_float16 *)(p + 48))->v = joined3;\n"
+#define P3143 L28 L44 L9 L11618 L11 L23 L11716 L11725 L11726 L11733 L11734 L11735 L11736 L11737 L23 \
+L11738 L11719 L11731 L11732 L11739 L30 L30 L20 L9
+#define P3144 L11720 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11626 L11627 L11548 L11549 L11550 L11551 \
+L11628 L11553 L20 L11554 L9
+#define P3145 L11555 L11556 L11557 L11558 L11559 L11721 L11722 L848 L11723 L11563 L30 L11564 L11565 L11566 L11567 \
+L11568 L4363 L11569 L4363 L11589 L4363 L11590 L4363 L11629 L3539 L848 L11570 L11591 L11592 L642 L11593 \
+L642 L11594 L642 L11595 L642 L11596 L642 L11597 L642 L11598 L642 L11599 L642 L11600 L642 L11601 \
+L642 L11602 L642 L11603 L642 L11604 L642 L11605 L642 L11606 L642 L11607 L630 L11608 L630 L11609 \
+L630 L11610 L630 L11611 L11612 L11613 L685 L11614 L685 L11615 L685 L11630 L1829 L11631 L11573 L442 \
+L11632 L30 L20 L20
+#define P3146 L11724 L11 L6786 L6787 L6788 L1626 L11543 L11544 L11545 L11626 L11627 L11548 L11549 L11550 L11551 \
+L11628 L11553 L20 L11554 L9
+#define L11740 "#define args_dst_stride_c kiln_i5.w\n"
+#define P3147 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L76 L77 L10680 L10681 L346 L347 L11740 L3732 L11706 L11707 L6 L11688 L11689 L9
+#define P3148 L9 L28 L1614 L11 L1785 L1620 L96 L20 L9
+#define L11741 "  return across.head * kiln_src_Read(KILN_ARGS, across.first, row, s, b) + across.tail * kiln_src_Read(KILN_ARGS, across.last, row, s, b);\n"
+#define P3149 L11633 L11634 L11741 L20 L9
+#define L11742 "  if (c.first == c.last) c.tail = c.head *= 0.5f;\n"
+#define L11743 "KILN_INLINE float4 all_but_corners(KILN_PARAMS, covered across, covered down, int s, int b) {\n"
+#define L11744 "  float4 sum = 0;\n"
+#define L11745 "  for (int row = down.first; row <= down.last; row++) {\n"
+#define L11746 "    const bool inner = row > down.first && row < down.last;\n"
+#define L11747 "    float4 line = inner ? ends_of_row(KILN_ARGS, across, row, s, b) : 0;\n"
+#define L11748 "    for (int column = across.first + 1; column < across.last; column++) line += across.whole * kiln_src_Read(KILN_ARGS, column, row, s, b);\n"
+#define L11749 "    sum += (inner ? down.whole : (row == down.first ? down.head : 0) + (row == down.last ? down.tail : 0)) * line;\n"
+#define L11750 "  return sum;\n"
+#define P3150 L11636 L11637 L1653 L11742 L630 L7072 L20 L2043 L11743 L11744 L848 L11745 L11746 L11747 L848 \
+L11748 L11749 L30 L11750 L20 L9
+#define P3151 L28 L1618 L11 L1619 L1620 L103 L104 L105 L106 L20 L9
+#define L11751 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define L11752 "  if (across.last - across.first > 1 || down0.last - down0.first > 1) sum0 += all_but_corners(KILN_ARGS, across, down0, s, b);\n"
+#define L11753 "  kiln_dst_Write(KILN_ARGS, sum0, x, y + 0, s, b);\n"
+#define P3152 L11751 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L683 L11643 \
+L1825 L11752 L1827 L11753 L20 L20
+#define L11754 "  if (across.last - across.first > 1 || down1.last - down1.first > 1) sum1 += all_but_corners(KILN_ARGS, across, down1, s, b);\n"
+#define L11755 "  kiln_dst_Write(KILN_ARGS, sum1, x, y + 1, s, b);\n"
+#define L11756 "  if (across.last - across.first > 1 || down2.last - down2.first > 1) sum2 += all_but_corners(KILN_ARGS, across, down2, s, b);\n"
+#define L11757 "  kiln_dst_Write(KILN_ARGS, sum2, x, y + 2, s, b);\n"
+#define L11758 "  if (across.last - across.first > 1 || down3.last - down3.first > 1) sum3 += all_but_corners(KILN_ARGS, across, down3, s, b);\n"
+#define L11759 "  kiln_dst_Write(KILN_ARGS, sum3, x, y + 3, s, b);\n"
+#define P3153 L11751 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L6811 L11645 \
+L11646 L6811 L11647 L11648 L6811 L11649 L11650 L683 L11643 L1825 L11752 L1827 L11753 L20 L683 L11651 \
+L1825 L11754 L1827 L11755 L20 L683 L11653 L1825 L11756 L1827 L11757 L20 L683 L11655 L1825 L11758 \
+L1827 L11759 L20 L20
+#define P3154 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L76 L77 L10680 L10681 L346 L347 L11740 L3732 L11706 L11707 L6 L11697 L11689 L9
+#define L11760 "    for (int column = across.first + 1; column < across.last; column++) line += across.whole * kiln_src_Read_float(KILN_ARGS, column, row, s, b);\n"
+#define P3155 L11636 L11637 L1653 L11742 L630 L7072 L20 L2043 L11743 L11744 L848 L11745 L11746 L11747 L848 \
+L11760 L11749 L30 L11750 L20 L9
+#define L11761 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)\n"
+#define P3156 L11761 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L683 L11643 \
+L1825 L11752 L1827 L11644 L20 L20
+#define P3157 L11761 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L6811 L11645 \
+L11646 L6811 L11647 L11648 L6811 L11649 L11650 L683 L11643 L1825 L11752 L1827 L11644 L20 L683 L11651 \
+L1825 L11754 L1827 L11652 L20 L683 L11653 L1825 L11756 L1827 L11654 L20 L683 L11655 L1825 L11758 \
+L1827 L11656 L20 L20
+#define P3158 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L76 L77 L3683 L2260 L2261 L2659 L11706 L11707 L6 L6764 L6765 L9
+#define P3159 L9 L28 L1614 L11 L1615 L1616 L1617 L20 L9
+#define P3160 L28 L1618 L11 L1786 L1616 L103 L1787 L1788 L1789 L20 L9
+#define P3161 L11720 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L683 L11643 \
+L1825 L11752 L1827 L11753 L20 L20
+#define P3162 L11720 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L6811 L11645 \
+L11646 L6811 L11647 L11648 L6811 L11649 L11650 L683 L11643 L1825 L11752 L1827 L11753 L20 L683 L11651 \
+L1825 L11754 L1827 L11755 L20 L683 L11653 L1825 L11756 L1827 L11757 L20 L683 L11655 L1825 L11758 \
+L1827 L11759 L20 L20
+#define P3163 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L2591 L5208 L11699 L11700 L7778 L5480 \
+L11701 L11702 L76 L77 L3683 L2260 L2261 L2659 L11706 L11707 L6 L6852 L6765 L9
+#define P3164 L11724 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L683 L11643 \
+L1825 L11752 L1827 L11644 L20 L20
+#define P3165 L11724 L11 L1623 L1624 L1625 L1626 L11638 L11639 L4913 L11640 L6811 L11641 L11642 L6811 L11645 \
+L11646 L6811 L11647 L11648 L6811 L11649 L11650 L683 L11643 L1825 L11752 L1827 L11644 L20 L683 L11651 \
+L1825 L11754 L1827 L11652 L20 L683 L11653 L1825 L11756 L1827 L11654 L20 L683 L11655 L1825 L11758 \
+L1827 L11656 L20 L20
+#define P3166 L9 L28 L1614 L11 L1729 L3577 L20 L9
+#define P3167 L28 L1618 L11 L2214 L3691 L20 L9
+#define L11762 "#define args_s_start kiln_i1.z\n"
+#define L11763 "#define args_s_count kiln_i1.w\n"
+#define L11764 "#define args_s_step kiln_i2.x\n"
+#define L11765 "#define args_dst_width kiln_i3.x\n"
+#define L11766 "#define args_value kiln_i3.z\n"
+#define L11767 "#define args_value_2 kiln_i3.w\n"
+#define L11768 "#define args_value_3 kiln_i4.z\n"
+#define L11769 "#define args_value_4 kiln_i4.w\n"
+#define L11770 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0\n"
+#define L11771 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0\n"
+#define P3168 L1593 L1594 L1595 L1596 L1597 L1598 L11762 L11763 L11764 L3120 L3121 L3122 L11765 L5479 L11766 \
+L11767 L6878 L4281 L11768 L11769 L5392 L3753 L3754 L3755 L5393 L5394 L5395 L3568 L3569 L3570 L2606 \
+L3571 L3572 L3573 L11706 L11707 L6 L11770 L11771 L9
+#define P3169 L9 L28 L1614 L11 L1772 L94 L1773 L96 L20 L9
+#define L11772 "__kernel void kiln_resize_area(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0)\n"
+#define L11773 "if (get_global_id(0) >= (size_t)args_x_count || get_global_id(1) >= (size_t)args_y_count) return;\n"
+#define L11774 "int s = args_s_start + (int)(kiln_rest - kiln_rest / args_s_count * args_s_count) * args_s_step;\n"
+#define L11775 "#line 36 \"templates/kernels/warp/area.cl\"\n"
+#define P3170 L11772 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L11775 L11640 L6811 L11641 L11642 \
+L683 L11643 L1825 L11752 L1827 L11753 L20 L20
+#define L11776 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0\n"
+#define P3171 L1593 L1594 L1595 L1596 L1597 L1598 L11762 L11763 L11764 L3120 L3121 L3122 L11765 L5479 L11766 \
+L11767 L6878 L4281 L11768 L11769 L5392 L3753 L3754 L3755 L5393 L5394 L5395 L3568 L3569 L3570 L2606 \
+L3571 L3572 L3573 L11706 L11707 L6 L11776 L11771 L9
+#define P3172 L9 L28 L7821 L11 L1777 L7852 L1773 L7822 L20 L9
+#define P3173 L28 L1685 L11 L1779 L1419 L102 L103 L104 L105 L106 L20 L9
+#define L11777 "__kernel void kiln_resize_area(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0)\n"
+#define P3174 L11777 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L11775 L11640 L6811 L11641 L11642 \
+L683 L11643 L1825 L11752 L1827 L11644 L20 L20
+#define L11778 "  kiln_dst_Write(KILN_ARGS, convert_uchar4((as_uint4((kiln_clamp_255_float4(sum0)) + 0x1p23f) & 255u)), x, y + 0, s, b);\n"
+#define P3175 L11777 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L11775 L11640 L6811 L11641 L11642 \
+L683 L11643 L1825 L11752 L1827 L11778 L20 L20
+#define L11779 "#define args_mode kiln_i3.x\n"
+#define L11780 "#define args_rounding kiln_i3.y\n"
+#define L11781 "#define args_given kiln_i3.z\n"
+#define L11782 "#define args_exclude_outside kiln_i3.w\n"
+#define L11783 "#define args_along kiln_i4.x\n"
+#define L11784 "#define args_row_slices kiln_i6.y\n"
+#define L11785 "#define args_gain kiln_f0.x\n"
+#define L11786 "#define args_lead kiln_f0.y\n"
+#define L11787 "#define args_divisor kiln_f0.z\n"
+#define L11788 "#define args_shift kiln_f0.w\n"
+#define L11789 "#define args_reach kiln_f1.x\n"
+#define L11790 "#define args_narrowing kiln_f1.y\n"
+#define L11791 "#define args_cubic_a kiln_f1.z\n"
+#define L11792 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1\n"
+#define L11793 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_f0, kiln_f1\n"
+#define P3176 L0 L1 L2 L1596 L1597 L1598 L2588 L2589 L2590 L3120 L3121 L3122 L11779 L11780 L11781 \
+L11782 L11783 L5631 L5632 L5633 L9829 L5657 L5658 L3657 L5675 L11784 L351 L3568 L3569 L3570 L2955 \
+L5215 L3823 L3573 L11785 L11786 L11787 L11788 L11789 L11790 L11791 L6 L11792 L11793 L9
+#define L11794 "/* Keys's cubic, at a distance that is not negative. */\n"
+#define L11795 "#line 3 \"templates/kernels/sample/cubic.cl\"\n"
+#define L11796 "KILN_INLINE float cubic_weight(float d, float a) {\n"
+#define L11797 "  return d <= 1 ? ((a + 2) * d - a - 3) * d * d + 1 : d < 2 ? (((d - 5) * d + 8) * d - 4) * a : 0;\n"
+#define P3177 L11794 L11795 L11796 L11797 L20 L9
+#define L11798 "#line 4 \"templates/kernels/sample/resample.cl\"\n"
+#define L11799 "KILN_INLINE float4 filtered(KILN_PARAMS, int to, int x, int y, int z, int s, int b) {\n"
+#define L11800 "  const float dividend = to * args_gain + args_lead;\n"
+#define L11801 "float quotient = dividend / args_divisor;\n"
+#define L11802 "#line 7 \"templates/kernels/sample/resample.cl\"\n"
+#define L11803 "  const float at = quotient + args_shift;\n"
+#define L11804 "  int first = (int)floor(at - args_reach) + 1, last = (int)ceil(at + args_reach) - 1;\n"
+#define L11805 "  if (args_mode == 0) {\n"
+#define L11806 "    const float slack = args_rounding < 2 ? 0.5f : 0.0f;\n"
+#define L11807 "    first = last = clamp((int)(args_rounding == 1 || args_rounding == 2 ? floor(at + slack) : ceil(at - slack)), 0, args_given - 1);\n"
+#define L11808 "  float total = 0;\n"
+#define L11809 "  for (int tap = first; tap <= last; tap++) {\n"
+#define L11810 "    const int from = clamp(tap, 0, args_given - 1);\n"
+#define L11811 "    const float distance = fabs(tap - at) * args_narrowing;\n"
+#define L11812 "    float weight = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, args_cubic_a);\n"
+#define L11813 "    if (args_exclude_outside && from != tap) weight = 0;\n"
+#define L11814 "    total += weight;\n"
+#define L11815 "    if (args_along == -1)\n"
+#define L11816 "      sum.x += weight * kiln_src_ReadPerChannel(KILN_ARGS, x, y, z, from, b);\n"
+#define L11817 "      sum += weight * kiln_src_Read(KILN_ARGS, args_along == -2 ? from : x, args_along == -3 ? from : y, args_along == -4 ? from : z, s, args_along == -5 ? from : b);\n"
+#define L11818 "  return total != 0 ? sum / total : sum;\n"
+#define P3178 L11798 L11799 L11800 L1443 L11801 L11802 L11803 L11804 L11805 L11806 L11807 L30 L11744 L11808 L11809 \
+L11810 L11811 L11812 L11813 L11814 L11815 L11816 L8786 L11817 L30 L425 L11818 L20 L9
+#define L11819 "__kernel void kiln_resample(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, float4 kiln_f0, float4 kiln_f1)\n"
+#define L11820 "#line 31 \"templates/kernels/sample/resample.cl\"\n"
+#define L11821 "for (int lane = 0; lane < (args_along == -1 ? 4 : 1); lane++) {\n"
+#define L11822 "  const int c = min(4 * s + lane, args_dst_channels - 1);\n"
+#define L11823 "  const int to = args_along == -1 ? c : args_along == -2 ? x : args_along == -3 ? y : args_along == -4 ? z : b;\n"
+#define L11824 "  const float4 found = filtered(KILN_ARGS, to, x, y, z, s, b);\n"
+#define L11825 "  value = args_along == -1 ? (float4)(value.yzw, found.x) : found;\n"
+#define P3179 L11819 L11 L3287 L41 L1625 L111 L114 L115 L116 L117 L3288 L3289 L11820 L3292 L11821 \
+L11822 L11823 L11824 L11825 L20 L3322 L20
+#define L11826 "const float mended = quotient + fma(-quotient, args_divisor, dividend) / args_divisor;\n"
+#define P3180 L11798 L11799 L11800 L1443 L11801 L1449 L11826 L1451 L11802 L11803 L11804 L11805 L11806 L11807 L30 \
+L11744 L11808 L11809 L11810 L11811 L11812 L11813 L11814 L11815 L11816 L8786 L11817 L30 L425 L11818 L20 \
 L9
-#define L11828 "#define args_padding kiln_i2.y\n"
-#define L11829 "#define args_align_corners kiln_i2.z\n"
-#define L11830 "#define args_mode kiln_i2.w\n"
-#define L11831 "#define args_tap_count kiln_i3.x\n"
-#define L11832 "#define args_sharers kiln_i3.y\n"
-#define L11833 "#define args_grid_stride_x kiln_i3.z\n"
-#define L11834 "#define args_grid_stride_y kiln_i3.w\n"
-#define L11835 "#define args_grid_stride_z kiln_i4.x\n"
-#define L11836 "#define args_grid_stride_c kiln_i4.y\n"
-#define L11837 "#define args_grid_offset kiln_i4.z\n"
-#define L11838 "#define args_dst_slices kiln_i5.y\n"
-#define L11839 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define L11840 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
-#define P3180 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11828 L11829 L11830 L11831 L11832 L11833 \
-L11834 L11835 L11836 L11837 L3751 L3752 L11838 L5418 L2660 L3565 L3566 L5419 L5420 L5421 L3820 L3821 \
-L3822 L5375 L5376 L5377 L5378 L6 L11839 L11840 L9
-#define L11841 "#line 4 \"templates/kernels/sample/grid.cl\"\n"
-#define L11842 "typedef struct { int pixel[4]; float weight[4]; } taps;\n"
-#define L11843 "/* The pixel that stands for a position outside an axis, or -1 for zero. */\n"
-#define L11844 "KILN_INLINE int padded(KILN_PARAMS, int at, int size) {\n"
-#define L11845 "  if ((uint)at < (uint)size) return at;\n"
-#define L11846 "  if (args_padding < 2) return args_padding == 0 ? -1 : clamp(at, 0, size - 1);\n"
-#define L11847 "  const int skipped = args_align_corners ? 0 : 1, period = max(2 * (size - 1 + skipped), 1);\n"
-#define L11848 "  at = (at < 0 ? -at - skipped : at) % period;\n"
-#define L11849 "  return min(at, period - skipped - at);\n"
-#define P3181 L11841 L11842 L9 L11843 L11844 L11845 L11846 L11847 L11848 L11849 L20 L9
-#define L11850 "KILN_INLINE taps find_taps(KILN_PARAMS, float place, int size) {\n"
-#define L11851 "  float at = args_align_corners ? (place + 1) * 0.5f * (size - 1) : ((place + 1) * size - 1) * 0.5f;\n"
-#define L11852 "  at = fmin(fmax(at, -0x1p30f), 0x1p30f);\n"
-#define L11853 "  const float first = args_mode == 0 ? rint(at) : floor(at) - (args_mode - 1);\n"
-#define L11854 "  taps found;\n"
-#define L11855 "  for (int t = 0; t < 4; t++) {\n"
-#define L11856 "    if (t >= args_tap_count) break;\n"
-#define L11857 "    const float distance = fabs(at - floor(at) + (args_mode - 1 - t));\n"
-#define L11858 "    found.pixel[t] = padded(KILN_ARGS, (int)first + t, size);\n"
-#define L11859 "    found.weight[t] = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, -0.75f);\n"
-#define L11860 "  return found;\n"
-#define P3182 L11850 L11851 L11852 L11853 L11854 L447 L11855 L11856 L11857 L11858 L11859 L30 L11860 L20 L9
-#define L11861 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L11862 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + b * args_grid_stride_z + 4 * s * args_grid_stride_c);\n"
-#define L11863 "  return (float4)(*(p), left > 1 ? *(p + args_grid_stride_c) : 0, left > 2 ? *(p + 2 * args_grid_stride_c) : 0, left > 3 ? *(p + 3 * args_grid_stride_c) : 0);\n"
-#define P3183 L28 L11861 L11 L11862 L2014 L11863 L20 L9
-#define L11864 "__kernel void kiln_grid_sample(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define L11865 "#line 5 \"templates/kernels/sample/block.cl\"\n"
-#define L11866 "const int x = i / args_sharers;\n"
-#define L11867 "const int s0 = i - x * args_sharers + 0 * args_sharers;\n"
-#define L11868 "float4 sum0 = 0;\n"
-#define L11869 "const int s1 = i - x * args_sharers + 1 * args_sharers;\n"
-#define L11870 "float4 sum1 = 0;\n"
-#define L11871 "const int s2 = i - x * args_sharers + 2 * args_sharers;\n"
-#define L11872 "float4 sum2 = 0;\n"
-#define L11873 "const int s3 = i - x * args_sharers + 3 * args_sharers;\n"
-#define L11874 "float4 sum3 = 0;\n"
-#define L11875 "#line 33 \"templates/kernels/sample/grid.cl\"\n"
-#define L11876 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, 0, b);\n"
-#define L11877 "const taps across = find_taps(KILN_ARGS, place.x, args_src_width);\n"
-#define L11878 "const taps down = find_taps(KILN_ARGS, place.y, args_src_height);\n"
-#define L11879 "for (int tap = 0; tap < args_tap_count * args_tap_count; tap++) {\n"
-#define L11880 "  const int u = tap & (args_tap_count - 1), v = (tap >> args_mode) & (args_tap_count - 1);\n"
-#define L11881 "  const int from_x = across.pixel[u], from_y = down.pixel[v];\n"
-#define L11882 "  if ((from_x | from_y) < 0) continue;\n"
-#define L11883 "  const float weight = across.weight[u] * down.weight[v];\n"
-#define L11884 "#line 12 \"templates/kernels/sample/block.cl\"\n"
-#define L11885 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s0, b);\n"
-#define L11886 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s1, b);\n"
-#define L11887 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s2, b);\n"
-#define L11888 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s3, b);\n"
-#define L11889 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, s0, b);\n"
-#define L11890 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, s1, b);\n"
-#define L11891 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, s2, b);\n"
-#define L11892 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, s3, b);\n"
-#define P3184 L11864 L11 L11670 L41 L1625 L1626 L11865 L11866 L1024 L11867 L11868 L1024 L11869 L11870 L1024 \
-L11871 L11872 L1024 L11873 L11874 L11875 L11876 L11877 L11878 L4363 L11879 L11880 L11881 L685 L11882 L11883 \
-L11884 L11885 L642 L11886 L642 L11887 L642 L11888 L20 L642 L11889 L642 L11890 L642 L11891 L642 \
-L11892 L20
-#define L11893 "#define args_padding kiln_i3.x\n"
-#define L11894 "#define args_align_corners kiln_i3.y\n"
-#define L11895 "#define args_mode kiln_i3.z\n"
-#define L11896 "#define args_tap_count kiln_i3.w\n"
-#define L11897 "#define args_sharers kiln_i4.x\n"
-#define L11898 "#define args_grid_stride_x kiln_i4.y\n"
-#define L11899 "#define args_grid_stride_y kiln_i4.z\n"
-#define L11900 "#define args_grid_stride_z kiln_i4.w\n"
-#define L11901 "#define args_grid_stride_b kiln_i5.x\n"
-#define L11902 "#define args_grid_stride_c kiln_i5.y\n"
-#define L11903 "#define args_grid_offset kiln_i5.z\n"
-#define L11904 "#define args_dst_slices kiln_i6.z\n"
-#define L11905 "#define args_src_channels kiln_i6.w\n"
-#define L11906 "#define args_src_stride_x kiln_i7.x\n"
-#define L11907 "#define args_src_stride_y kiln_i7.y\n"
-#define L11908 "#define args_src_stride_z kiln_i7.z\n"
-#define L11909 "#define args_src_stride_b kiln_i7.w\n"
-#define L11910 "#define args_src_stride_c kiln_i8.x\n"
-#define L11911 "#define args_src_aligned kiln_i8.z\n"
-#define L11912 "#define args_dst_stride_c kiln_i9.w\n"
-#define L11913 "#define args_dst_offset kiln_i10.x\n"
-#define L11914 "#define args_dst_channels kiln_i10.y\n"
-#define L11915 "#define args_dst_aligned kiln_i10.z\n"
-#define L11916 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
-#define L11917 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
-#define P3185 L0 L1 L2 L1596 L1597 L1598 L2588 L2589 L2590 L3120 L3121 L3122 L11893 L11894 L11895 \
-L11896 L11897 L11898 L11899 L11900 L11901 L11902 L11903 L6026 L6027 L6053 L11904 L11905 L11906 L11907 L11908 \
-L11909 L11910 L6009 L11911 L5590 L5591 L5592 L6037 L11912 L11913 L11914 L11915 L6 L11916 L11917 L9
-#define L11918 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L11919 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + z * args_grid_stride_z + b * args_grid_stride_b + 4 * s * args_grid_stride_c);\n"
-#define P3186 L28 L11918 L11 L11919 L1616 L11863 L20 L9
-#define L11920 "__kernel void kiln_grid_sample3d(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
-#define L11921 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, z, 0, b);\n"
-#define L11922 "const taps inward = find_taps(KILN_ARGS, place.z, args_src_depth);\n"
-#define L11923 "for (int tap = 0; tap < args_tap_count * args_tap_count * args_tap_count; tap++) {\n"
-#define L11924 "  const int w = tap >> 2 * args_mode, from_z = inward.pixel[w];\n"
-#define L11925 "  if ((from_x | from_y | from_z) < 0) continue;\n"
-#define L11926 "  const float weight = across.weight[u] * down.weight[v] * inward.weight[w];\n"
-#define L11927 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s0, b);\n"
-#define L11928 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s1, b);\n"
-#define L11929 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s2, b);\n"
-#define L11930 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s3, b);\n"
-#define L11931 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, z, s0, b);\n"
-#define L11932 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, z, s1, b);\n"
-#define L11933 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, z, s2, b);\n"
-#define L11934 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, z, s3, b);\n"
-#define P3187 L11920 L11 L3287 L41 L1625 L111 L114 L115 L116 L117 L11865 L11866 L1024 L11867 L11868 \
-L1024 L11869 L11870 L1024 L11871 L11872 L1024 L11873 L11874 L11875 L11921 L11877 L11878 L3534 L11922 L4363 \
-L11923 L11880 L11881 L7800 L11924 L685 L11925 L11926 L11884 L11927 L642 L11928 L642 L11929 L642 L11930 \
-L20 L642 L11931 L642 L11932 L642 L11933 L642 L11934 L20
-#define L11935 "#define args_sharers kiln_i2.y\n"
-#define L11936 "#define args_pictures_stride_c kiln_i2.z\n"
-#define L11937 "#define args_pictures_offset kiln_i2.w\n"
-#define L11938 "#define args_boxes_stride_x kiln_i3.z\n"
-#define L11939 "#define args_boxes_stride_c kiln_i3.w\n"
-#define L11940 "#define args_boxes_offset kiln_i4.x\n"
-#define L11941 "#define args_boxes_aligned kiln_i4.y\n"
-#define L11942 "#define args_aligned kiln_i4.z\n"
-#define L11943 "#define args_width kiln_i4.w\n"
-#define L11944 "#define args_height kiln_i5.x\n"
-#define L11945 "#define args_samples kiln_i5.y\n"
-#define L11946 "#define args_src_batch kiln_i5.z\n"
-#define L11947 "#define args_mode kiln_i5.w\n"
-#define L11948 "#define args_dst_slices kiln_i6.x\n"
-#define L11949 "#define args_src_channels kiln_i6.y\n"
-#define L11950 "#define args_scale kiln_f0.x\n"
-#define L11951 "#define KILN_PARAMS __global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
-#define L11952 "#define KILN_ARGS args_src, args_boxes, args_pictures, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
-#define P3188 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11935 L11936 L11937 L5315 L5316 L11938 \
-L11939 L11940 L11941 L11942 L11943 L11944 L11945 L11946 L11947 L11948 L11949 L3801 L3802 L3803 L9501 L9502 \
-L9503 L1394 L1395 L1396 L160 L161 L162 L163 L11950 L6 L11951 L11952 L9
-#define L11953 "#line 4 \"templates/kernels/sample/roi.cl\"\n"
-#define L11954 "KILN_INLINE float4 largest(float4 so_far, bool first, float4 a, float4 b, float4 c, float4 d) {\n"
-#define L11955 "  const float4 here = fmax(fmax(a, b), fmax(c, d));\n"
-#define L11956 "  return first ? here : fmax(so_far, here);\n"
-#define P3189 L11953 L11954 L11955 L11956 L20 L9
-#define L11957 "KILN_INLINE int kiln_pictures_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L11958 "  return *(args_pictures + args_pictures_offset + s * args_pictures_stride_c);\n"
-#define P3190 L28 L11957 L11 L11958 L20 L9
-#define L11959 "KILN_INLINE float4 kiln_boxes_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
-#define L11960 "  __global const float *p = args_boxes + args_boxes_offset + (x * args_boxes_stride_x + 4 * s * args_boxes_stride_c);\n"
-#define L11961 "  if (args_boxes_aligned) return *(__global const float4 *)(p);\n"
-#define L11962 "  return (float4)(*(p), left > 1 ? *(p + args_boxes_stride_c) : 0, left > 2 ? *(p + 2 * args_boxes_stride_c) : 0, left > 3 ? *(p + 3 * args_boxes_stride_c) : 0);\n"
-#define P3191 L11959 L11 L11960 L11961 L1730 L11962 L20 L9
-#define L11963 "__kernel void kiln_roi_align(__global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
-#define L11964 "#line 10 \"templates/kernels/sample/roi.cl\"\n"
-#define L11965 "const int picture = kiln_pictures_ReadPerChannel(KILN_ARGS, 0, 0, b, 0);\n"
-#define L11966 "const int2 last = (int2)(args_src_width, args_src_height) - 1;\n"
-#define L11967 "const float4 box = kiln_boxes_Read(KILN_ARGS, b, 0, 0, 0) * args_scale - (args_aligned ? 0.5f : 0.0f);\n"
-#define L11968 "const float2 bins = (float2)(args_width, args_height), edge = convert_float2(last + 1);\n"
-#define L11969 "const float2 size = args_aligned ? box.hi - box.lo : fmax(box.hi - box.lo, 1.0f), bin = size / bins;\n"
-#define L11970 "/* A division that is slightly off must not add a sample. */\n"
-#define L11971 "const float2 nearest = rint(bin), needed = nearest + select((float2)(0), (float2)(1), nearest * bins < size);\n"
-#define L11972 "const float2 samples = args_samples > 0 ? (float2)(args_samples) : fmax(needed, 0.0f);\n"
-#define L11973 "const float2 start = box.lo + (float2)(x, y) * bin, step = bin / fmax(samples, 1.0f);\n"
-#define P3192 L11963 L11 L11670 L41 L1625 L1626 L11865 L11866 L1024 L11867 L11868 L1024 L11869 L11870 L1024 \
-L11871 L11872 L1024 L11873 L11874 L11964 L11965 L11966 L11967 L11968 L11969 L11970 L11971 L11972 L11973 L9
-#define L11974 "float2 skipped = 0, visited = samples;\n"
-#define L11975 "if (args_samples <= 0) {\n"
-#define L11976 "  skipped = fmin(fmax(floor((-2 - start) / step), 0.0f), samples);\n"
-#define L11977 "  visited = fmin(samples - skipped, 2 * edge + 8);\n"
-#define L11978 "const int2 count = picture >= 0 && picture < args_src_batch ? convert_int2(visited) : (int2)(0);\n"
-#define L11979 "int inside = 0;\n"
-#define L11980 "for (int v = 0; v < count.y; v++) {\n"
-#define L11981 "  for (int u = 0; u < count.x; u++) {\n"
-#define L11982 "    float2 at = start + (skipped + (float2)(u, v) + 0.5f) * step;\n"
-#define L11983 "    if (!(at.x >= -1 && at.y >= -1 && at.x <= edge.x && at.y <= edge.y)) continue;\n"
-#define L11984 "    at = clamp(at, (float2)(0), edge - 1);\n"
-#define L11985 "    const int2 low = convert_int2(at), high = min(low + 1, last);\n"
-#define L11986 "    const float2 far = at - convert_float2(low), near = 1 - far;\n"
-#define L11987 "    if (args_mode == 0) {\n"
-#define L11988 "if (s0 < args_dst_slices) sum0 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture);\n"
-#define L11989 "if (s1 < args_dst_slices) sum1 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture);\n"
-#define L11990 "if (s2 < args_dst_slices) sum2 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture);\n"
-#define L11991 "if (s3 < args_dst_slices) sum3 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture);\n"
-#define L11992 "#line 40 \"templates/kernels/sample/roi.cl\"\n"
-#define L11993 "if (s0 < args_dst_slices) sum0 = largest(sum0, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture));\n"
-#define L11994 "if (s1 < args_dst_slices) sum1 = largest(sum1, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture));\n"
-#define L11995 "if (s2 < args_dst_slices) sum2 = largest(sum2, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture));\n"
-#define L11996 "if (s3 < args_dst_slices) sum3 = largest(sum3, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture));\n"
-#define L11997 "#line 43 \"templates/kernels/sample/roi.cl\"\n"
-#define L11998 "    inside++;\n"
-#define L11999 "const float total = fmax(samples.x * samples.y, 1.0f);\n"
-#define P3193 L11974 L11975 L11976 L11977 L20 L11978 L11979 L11980 L11981 L11982 L11983 L11984 L11985 L11986 L6811 \
-L11987 L11884 L11988 L642 L11989 L642 L11990 L642 L11991 L11992 L8893 L11884 L11993 L642 L11994 L642 \
-L11995 L642 L11996 L442 L11997 L11998 L30 L20 L11999 L11884
-#define L12000 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum0 / total : inside < total ? fmax(sum0, 0.0f) : sum0, x, y, s0, b);\n"
-#define L12001 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum1 / total : inside < total ? fmax(sum1, 0.0f) : sum1, x, y, s1, b);\n"
-#define L12002 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum2 / total : inside < total ? fmax(sum2, 0.0f) : sum2, x, y, s2, b);\n"
-#define L12003 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum3 / total : inside < total ? fmax(sum3, 0.0f) : sum3, x, y, s3, b);\n"
-#define P3194 L12000 L642 L12001 L642 L12002 L642 L12003 L20
-#define L12004 "#line 22 \"specs/unary.yaml\"\n"
-#define L12005 "in_out_value = fabs(in_out_value);\n"
-#define P3195 L21 L11 L22 L23 L24 L25 L23 L12004 L12005 L20 L28 L29 L30 L31 L20 \
+#define L11827 "#define args_padding kiln_i2.y\n"
+#define L11828 "#define args_align_corners kiln_i2.z\n"
+#define L11829 "#define args_mode kiln_i2.w\n"
+#define L11830 "#define args_tap_count kiln_i3.x\n"
+#define L11831 "#define args_sharers kiln_i3.y\n"
+#define L11832 "#define args_grid_stride_x kiln_i3.z\n"
+#define L11833 "#define args_grid_stride_y kiln_i3.w\n"
+#define L11834 "#define args_grid_stride_z kiln_i4.x\n"
+#define L11835 "#define args_grid_stride_c kiln_i4.y\n"
+#define L11836 "#define args_grid_offset kiln_i4.z\n"
+#define L11837 "#define args_dst_slices kiln_i5.y\n"
+#define L11838 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define L11839 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8\n"
+#define P3181 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11827 L11828 L11829 L11830 L11831 L11832 \
+L11833 L11834 L11835 L11836 L3751 L3752 L11837 L5418 L2660 L3565 L3566 L5419 L5420 L5421 L3820 L3821 \
+L3822 L5375 L5376 L5377 L5378 L6 L11838 L11839 L9
+#define L11840 "#line 4 \"templates/kernels/sample/grid.cl\"\n"
+#define L11841 "typedef struct { int pixel[4]; float weight[4]; } taps;\n"
+#define L11842 "/* The pixel that stands for a position outside an axis, or -1 for zero. */\n"
+#define L11843 "KILN_INLINE int padded(KILN_PARAMS, int at, int size) {\n"
+#define L11844 "  if ((uint)at < (uint)size) return at;\n"
+#define L11845 "  if (args_padding < 2) return args_padding == 0 ? -1 : clamp(at, 0, size - 1);\n"
+#define L11846 "  const int skipped = args_align_corners ? 0 : 1, period = max(2 * (size - 1 + skipped), 1);\n"
+#define L11847 "  at = (at < 0 ? -at - skipped : at) % period;\n"
+#define L11848 "  return min(at, period - skipped - at);\n"
+#define P3182 L11840 L11841 L9 L11842 L11843 L11844 L11845 L11846 L11847 L11848 L20 L9
+#define L11849 "KILN_INLINE taps find_taps(KILN_PARAMS, float place, int size) {\n"
+#define L11850 "  float at = args_align_corners ? (place + 1) * 0.5f * (size - 1) : ((place + 1) * size - 1) * 0.5f;\n"
+#define L11851 "  at = fmin(fmax(at, -0x1p30f), 0x1p30f);\n"
+#define L11852 "  const float first = args_mode == 0 ? rint(at) : floor(at) - (args_mode - 1);\n"
+#define L11853 "  taps found;\n"
+#define L11854 "  for (int t = 0; t < 4; t++) {\n"
+#define L11855 "    if (t >= args_tap_count) break;\n"
+#define L11856 "    const float distance = fabs(at - floor(at) + (args_mode - 1 - t));\n"
+#define L11857 "    found.pixel[t] = padded(KILN_ARGS, (int)first + t, size);\n"
+#define L11858 "    found.weight[t] = args_mode == 0 ? 1 : args_mode == 1 ? 1 - distance : cubic_weight(distance, -0.75f);\n"
+#define L11859 "  return found;\n"
+#define P3183 L11849 L11850 L11851 L11852 L11853 L447 L11854 L11855 L11856 L11857 L11858 L30 L11859 L20 L9
+#define L11860 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L11861 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + b * args_grid_stride_z + 4 * s * args_grid_stride_c);\n"
+#define L11862 "  return (float4)(*(p), left > 1 ? *(p + args_grid_stride_c) : 0, left > 2 ? *(p + 2 * args_grid_stride_c) : 0, left > 3 ? *(p + 3 * args_grid_stride_c) : 0);\n"
+#define P3184 L28 L11860 L11 L11861 L2014 L11862 L20 L9
+#define L11863 "__kernel void kiln_grid_sample(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define L11864 "#line 5 \"templates/kernels/sample/block.cl\"\n"
+#define L11865 "const int x = i / args_sharers;\n"
+#define L11866 "const int s0 = i - x * args_sharers + 0 * args_sharers;\n"
+#define L11867 "float4 sum0 = 0;\n"
+#define L11868 "const int s1 = i - x * args_sharers + 1 * args_sharers;\n"
+#define L11869 "float4 sum1 = 0;\n"
+#define L11870 "const int s2 = i - x * args_sharers + 2 * args_sharers;\n"
+#define L11871 "float4 sum2 = 0;\n"
+#define L11872 "const int s3 = i - x * args_sharers + 3 * args_sharers;\n"
+#define L11873 "float4 sum3 = 0;\n"
+#define L11874 "#line 33 \"templates/kernels/sample/grid.cl\"\n"
+#define L11875 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, 0, b);\n"
+#define L11876 "const taps across = find_taps(KILN_ARGS, place.x, args_src_width);\n"
+#define L11877 "const taps down = find_taps(KILN_ARGS, place.y, args_src_height);\n"
+#define L11878 "for (int tap = 0; tap < args_tap_count * args_tap_count; tap++) {\n"
+#define L11879 "  const int u = tap & (args_tap_count - 1), v = (tap >> args_mode) & (args_tap_count - 1);\n"
+#define L11880 "  const int from_x = across.pixel[u], from_y = down.pixel[v];\n"
+#define L11881 "  if ((from_x | from_y) < 0) continue;\n"
+#define L11882 "  const float weight = across.weight[u] * down.weight[v];\n"
+#define L11883 "#line 12 \"templates/kernels/sample/block.cl\"\n"
+#define L11884 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s0, b);\n"
+#define L11885 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s1, b);\n"
+#define L11886 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s2, b);\n"
+#define L11887 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, s3, b);\n"
+#define L11888 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, s0, b);\n"
+#define L11889 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, s1, b);\n"
+#define L11890 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, s2, b);\n"
+#define L11891 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, s3, b);\n"
+#define P3185 L11863 L11 L11669 L41 L1625 L1626 L11864 L11865 L1024 L11866 L11867 L1024 L11868 L11869 L1024 \
+L11870 L11871 L1024 L11872 L11873 L11874 L11875 L11876 L11877 L4363 L11878 L11879 L11880 L685 L11881 L11882 \
+L11883 L11884 L642 L11885 L642 L11886 L642 L11887 L20 L642 L11888 L642 L11889 L642 L11890 L642 \
+L11891 L20
+#define L11892 "#define args_padding kiln_i3.x\n"
+#define L11893 "#define args_align_corners kiln_i3.y\n"
+#define L11894 "#define args_mode kiln_i3.z\n"
+#define L11895 "#define args_tap_count kiln_i3.w\n"
+#define L11896 "#define args_sharers kiln_i4.x\n"
+#define L11897 "#define args_grid_stride_x kiln_i4.y\n"
+#define L11898 "#define args_grid_stride_y kiln_i4.z\n"
+#define L11899 "#define args_grid_stride_z kiln_i4.w\n"
+#define L11900 "#define args_grid_stride_b kiln_i5.x\n"
+#define L11901 "#define args_grid_stride_c kiln_i5.y\n"
+#define L11902 "#define args_grid_offset kiln_i5.z\n"
+#define L11903 "#define args_dst_slices kiln_i6.z\n"
+#define L11904 "#define args_src_channels kiln_i6.w\n"
+#define L11905 "#define args_src_stride_x kiln_i7.x\n"
+#define L11906 "#define args_src_stride_y kiln_i7.y\n"
+#define L11907 "#define args_src_stride_z kiln_i7.z\n"
+#define L11908 "#define args_src_stride_b kiln_i7.w\n"
+#define L11909 "#define args_src_stride_c kiln_i8.x\n"
+#define L11910 "#define args_src_aligned kiln_i8.z\n"
+#define L11911 "#define args_dst_stride_c kiln_i9.w\n"
+#define L11912 "#define args_dst_offset kiln_i10.x\n"
+#define L11913 "#define args_dst_channels kiln_i10.y\n"
+#define L11914 "#define args_dst_aligned kiln_i10.z\n"
+#define L11915 "#define KILN_PARAMS __global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10\n"
+#define L11916 "#define KILN_ARGS args_src, args_grid, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10\n"
+#define P3186 L0 L1 L2 L1596 L1597 L1598 L2588 L2589 L2590 L3120 L3121 L3122 L11892 L11893 L11894 \
+L11895 L11896 L11897 L11898 L11899 L11900 L11901 L11902 L6026 L6027 L6053 L11903 L11904 L11905 L11906 L11907 \
+L11908 L11909 L6009 L11910 L5590 L5591 L5592 L6037 L11911 L11912 L11913 L11914 L6 L11915 L11916 L9
+#define L11917 "KILN_INLINE float4 kiln_grid_Read(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L11918 "  __global const float *p = args_grid + args_grid_offset + (x * args_grid_stride_x + y * args_grid_stride_y + z * args_grid_stride_z + b * args_grid_stride_b + 4 * s * args_grid_stride_c);\n"
+#define P3187 L28 L11917 L11 L11918 L1616 L11862 L20 L9
+#define L11919 "__kernel void kiln_grid_sample3d(__global const float *args_src, __global const float *args_grid, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)\n"
+#define L11920 "const float4 place = kiln_grid_Read(KILN_ARGS, x, y, z, 0, b);\n"
+#define L11921 "const taps inward = find_taps(KILN_ARGS, place.z, args_src_depth);\n"
+#define L11922 "for (int tap = 0; tap < args_tap_count * args_tap_count * args_tap_count; tap++) {\n"
+#define L11923 "  const int w = tap >> 2 * args_mode, from_z = inward.pixel[w];\n"
+#define L11924 "  if ((from_x | from_y | from_z) < 0) continue;\n"
+#define L11925 "  const float weight = across.weight[u] * down.weight[v] * inward.weight[w];\n"
+#define L11926 "if (s0 < args_dst_slices) sum0 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s0, b);\n"
+#define L11927 "if (s1 < args_dst_slices) sum1 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s1, b);\n"
+#define L11928 "if (s2 < args_dst_slices) sum2 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s2, b);\n"
+#define L11929 "if (s3 < args_dst_slices) sum3 += weight * kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, s3, b);\n"
+#define L11930 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum0, x, y, z, s0, b);\n"
+#define L11931 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum1, x, y, z, s1, b);\n"
+#define L11932 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum2, x, y, z, s2, b);\n"
+#define L11933 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, sum3, x, y, z, s3, b);\n"
+#define P3188 L11919 L11 L3287 L41 L1625 L111 L114 L115 L116 L117 L11864 L11865 L1024 L11866 L11867 \
+L1024 L11868 L11869 L1024 L11870 L11871 L1024 L11872 L11873 L11874 L11920 L11876 L11877 L3534 L11921 L4363 \
+L11922 L11879 L11880 L7800 L11923 L685 L11924 L11925 L11883 L11926 L642 L11927 L642 L11928 L642 L11929 \
+L20 L642 L11930 L642 L11931 L642 L11932 L642 L11933 L20
+#define L11934 "#define args_sharers kiln_i2.y\n"
+#define L11935 "#define args_pictures_stride_c kiln_i2.z\n"
+#define L11936 "#define args_pictures_offset kiln_i2.w\n"
+#define L11937 "#define args_boxes_stride_x kiln_i3.z\n"
+#define L11938 "#define args_boxes_stride_c kiln_i3.w\n"
+#define L11939 "#define args_boxes_offset kiln_i4.x\n"
+#define L11940 "#define args_boxes_aligned kiln_i4.y\n"
+#define L11941 "#define args_aligned kiln_i4.z\n"
+#define L11942 "#define args_width kiln_i4.w\n"
+#define L11943 "#define args_height kiln_i5.x\n"
+#define L11944 "#define args_samples kiln_i5.y\n"
+#define L11945 "#define args_src_batch kiln_i5.z\n"
+#define L11946 "#define args_mode kiln_i5.w\n"
+#define L11947 "#define args_dst_slices kiln_i6.x\n"
+#define L11948 "#define args_src_channels kiln_i6.y\n"
+#define L11949 "#define args_scale kiln_f0.x\n"
+#define L11950 "#define KILN_PARAMS __global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0\n"
+#define L11951 "#define KILN_ARGS args_src, args_boxes, args_pictures, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0\n"
+#define P3189 L0 L1 L2 L1596 L1597 L1598 L1599 L1600 L1601 L11934 L11935 L11936 L5315 L5316 L11937 \
+L11938 L11939 L11940 L11941 L11942 L11943 L11944 L11945 L11946 L11947 L11948 L3801 L3802 L3803 L9501 L9502 \
+L9503 L1394 L1395 L1396 L160 L161 L162 L163 L11949 L6 L11950 L11951 L9
+#define L11952 "#line 4 \"templates/kernels/sample/roi.cl\"\n"
+#define L11953 "KILN_INLINE float4 largest(float4 so_far, bool first, float4 a, float4 b, float4 c, float4 d) {\n"
+#define L11954 "  const float4 here = fmax(fmax(a, b), fmax(c, d));\n"
+#define L11955 "  return first ? here : fmax(so_far, here);\n"
+#define P3190 L11952 L11953 L11954 L11955 L20 L9
+#define L11956 "KILN_INLINE int kiln_pictures_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L11957 "  return *(args_pictures + args_pictures_offset + s * args_pictures_stride_c);\n"
+#define P3191 L28 L11956 L11 L11957 L20 L9
+#define L11958 "KILN_INLINE float4 kiln_boxes_Read(KILN_PARAMS, int x, int y, int s, int b)\n"
+#define L11959 "  __global const float *p = args_boxes + args_boxes_offset + (x * args_boxes_stride_x + 4 * s * args_boxes_stride_c);\n"
+#define L11960 "  if (args_boxes_aligned) return *(__global const float4 *)(p);\n"
+#define L11961 "  return (float4)(*(p), left > 1 ? *(p + args_boxes_stride_c) : 0, left > 2 ? *(p + 2 * args_boxes_stride_c) : 0, left > 3 ? *(p + 3 * args_boxes_stride_c) : 0);\n"
+#define P3192 L11958 L11 L11959 L11960 L1730 L11961 L20 L9
+#define L11962 "__kernel void kiln_roi_align(__global const float *args_src, __global const float *args_boxes, __global const int *args_pictures, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)\n"
+#define L11963 "#line 10 \"templates/kernels/sample/roi.cl\"\n"
+#define L11964 "const int picture = kiln_pictures_ReadPerChannel(KILN_ARGS, 0, 0, b, 0);\n"
+#define L11965 "const int2 last = (int2)(args_src_width, args_src_height) - 1;\n"
+#define L11966 "const float4 box = kiln_boxes_Read(KILN_ARGS, b, 0, 0, 0) * args_scale - (args_aligned ? 0.5f : 0.0f);\n"
+#define L11967 "const float2 bins = (float2)(args_width, args_height), edge = convert_float2(last + 1);\n"
+#define L11968 "const float2 size = args_aligned ? box.hi - box.lo : fmax(box.hi - box.lo, 1.0f), bin = size / bins;\n"
+#define L11969 "/* A division that is slightly off must not add a sample. */\n"
+#define L11970 "const float2 nearest = rint(bin), needed = nearest + select((float2)(0), (float2)(1), nearest * bins < size);\n"
+#define L11971 "const float2 samples = args_samples > 0 ? (float2)(args_samples) : fmax(needed, 0.0f);\n"
+#define L11972 "const float2 start = box.lo + (float2)(x, y) * bin, step = bin / fmax(samples, 1.0f);\n"
+#define P3193 L11962 L11 L11669 L41 L1625 L1626 L11864 L11865 L1024 L11866 L11867 L1024 L11868 L11869 L1024 \
+L11870 L11871 L1024 L11872 L11873 L11963 L11964 L11965 L11966 L11967 L11968 L11969 L11970 L11971 L11972 L9
+#define L11973 "float2 skipped = 0, visited = samples;\n"
+#define L11974 "if (args_samples <= 0) {\n"
+#define L11975 "  skipped = fmin(fmax(floor((-2 - start) / step), 0.0f), samples);\n"
+#define L11976 "  visited = fmin(samples - skipped, 2 * edge + 8);\n"
+#define L11977 "const int2 count = picture >= 0 && picture < args_src_batch ? convert_int2(visited) : (int2)(0);\n"
+#define L11978 "int inside = 0;\n"
+#define L11979 "for (int v = 0; v < count.y; v++) {\n"
+#define L11980 "  for (int u = 0; u < count.x; u++) {\n"
+#define L11981 "    float2 at = start + (skipped + (float2)(u, v) + 0.5f) * step;\n"
+#define L11982 "    if (!(at.x >= -1 && at.y >= -1 && at.x <= edge.x && at.y <= edge.y)) continue;\n"
+#define L11983 "    at = clamp(at, (float2)(0), edge - 1);\n"
+#define L11984 "    const int2 low = convert_int2(at), high = min(low + 1, last);\n"
+#define L11985 "    const float2 far = at - convert_float2(low), near = 1 - far;\n"
+#define L11986 "    if (args_mode == 0) {\n"
+#define L11987 "if (s0 < args_dst_slices) sum0 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture);\n"
+#define L11988 "if (s1 < args_dst_slices) sum1 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture);\n"
+#define L11989 "if (s2 < args_dst_slices) sum2 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture);\n"
+#define L11990 "if (s3 < args_dst_slices) sum3 += near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture) + far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture) + near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture) + far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture);\n"
+#define L11991 "#line 40 \"templates/kernels/sample/roi.cl\"\n"
+#define L11992 "if (s0 < args_dst_slices) sum0 = largest(sum0, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s0, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s0, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s0, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s0, (int)picture));\n"
+#define L11993 "if (s1 < args_dst_slices) sum1 = largest(sum1, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s1, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s1, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s1, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s1, (int)picture));\n"
+#define L11994 "if (s2 < args_dst_slices) sum2 = largest(sum2, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s2, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s2, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s2, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s2, (int)picture));\n"
+#define L11995 "if (s3 < args_dst_slices) sum3 = largest(sum3, inside == 0, near.x * near.y * kiln_src_Read(KILN_ARGS, low.x, low.y, s3, (int)picture), far.x * near.y * kiln_src_Read(KILN_ARGS, high.x, low.y, s3, (int)picture), near.x * far.y * kiln_src_Read(KILN_ARGS, low.x, high.y, s3, (int)picture), far.x * far.y * kiln_src_Read(KILN_ARGS, high.x, high.y, s3, (int)picture));\n"
+#define L11996 "#line 43 \"templates/kernels/sample/roi.cl\"\n"
+#define L11997 "    inside++;\n"
+#define L11998 "const float total = fmax(samples.x * samples.y, 1.0f);\n"
+#define P3194 L11973 L11974 L11975 L11976 L20 L11977 L11978 L11979 L11980 L11981 L11982 L11983 L11984 L11985 L6811 \
+L11986 L11883 L11987 L642 L11988 L642 L11989 L642 L11990 L11991 L8893 L11883 L11992 L642 L11993 L642 \
+L11994 L642 L11995 L442 L11996 L11997 L30 L20 L11998 L11883
+#define L11999 "if (s0 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum0 / total : inside < total ? fmax(sum0, 0.0f) : sum0, x, y, s0, b);\n"
+#define L12000 "if (s1 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum1 / total : inside < total ? fmax(sum1, 0.0f) : sum1, x, y, s1, b);\n"
+#define L12001 "if (s2 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum2 / total : inside < total ? fmax(sum2, 0.0f) : sum2, x, y, s2, b);\n"
+#define L12002 "if (s3 < args_dst_slices) kiln_dst_Write(KILN_ARGS, args_mode == 0 ? sum3 / total : inside < total ? fmax(sum3, 0.0f) : sum3, x, y, s3, b);\n"
+#define P3195 L11999 L642 L12000 L642 L12001 L642 L12002 L20
+#define L12003 "#line 22 \"specs/unary.yaml\"\n"
+#define L12004 "in_out_value = fabs(in_out_value);\n"
+#define P3196 L21 L11 L22 L23 L24 L25 L23 L12003 L12004 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12006 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3196 L12006 L11 L40 L41 L42 L43 L20
-#define P3197 L50 L11 L51 L23 L52 L53 L23 L12004 L12005 L20 L28 L29 L30 L31 L20 \
+#define L12005 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3197 L12005 L11 L40 L41 L42 L43 L20
+#define P3198 L50 L11 L51 L23 L52 L53 L23 L12003 L12004 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3198 L97 L11 L22 L23 L98 L25 L23 L12004 L12005 L20 L28 L29 L30 L31 L20 \
+#define P3199 L97 L11 L22 L23 L98 L25 L23 L12003 L12004 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12007 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3199 L12007 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12008 "#line 33 \"specs/unary.yaml\"\n"
-#define L12009 "in_out_value = -in_out_value;\n"
-#define P3200 L21 L11 L22 L23 L24 L25 L23 L12008 L12009 L20 L28 L29 L30 L31 L20 \
+#define L12006 "__kernel void kiln_abs(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3200 L12006 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12007 "#line 33 \"specs/unary.yaml\"\n"
+#define L12008 "in_out_value = -in_out_value;\n"
+#define P3201 L21 L11 L22 L23 L24 L25 L23 L12007 L12008 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12010 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3201 L12010 L11 L40 L41 L42 L43 L20
-#define P3202 L50 L11 L51 L23 L52 L53 L23 L12008 L12009 L20 L28 L29 L30 L31 L20 \
+#define L12009 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3202 L12009 L11 L40 L41 L42 L43 L20
+#define P3203 L50 L11 L51 L23 L52 L53 L23 L12007 L12008 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3203 L97 L11 L22 L23 L98 L25 L23 L12008 L12009 L20 L28 L29 L30 L31 L20 \
+#define P3204 L97 L11 L22 L23 L98 L25 L23 L12007 L12008 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12011 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3204 L12011 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12012 "#line 43 \"specs/unary.yaml\"\n"
-#define L12013 "const float4 x = in_out_value, zero = 0;\n"
-#define L12014 "in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);\n"
-#define P3205 L21 L11 L22 L23 L24 L25 L23 L12012 L12013 L12014 L20 L28 L29 L30 L31 \
+#define L12010 "__kernel void kiln_neg(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3205 L12010 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12011 "#line 43 \"specs/unary.yaml\"\n"
+#define L12012 "const float4 x = in_out_value, zero = 0;\n"
+#define L12013 "in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);\n"
+#define P3206 L21 L11 L22 L23 L24 L25 L23 L12011 L12012 L12013 L20 L28 L29 L30 L31 \
 L20 L9
-#define L12015 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3206 L12015 L11 L40 L41 L42 L43 L20
-#define L12016 "const float16 x = in_out_value, zero = 0;\n"
-#define L12017 "in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);\n"
-#define P3207 L50 L11 L51 L23 L52 L53 L23 L12012 L12016 L12017 L20 L28 L29 L30 L31 \
+#define L12014 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3207 L12014 L11 L40 L41 L42 L43 L20
+#define L12015 "const float16 x = in_out_value, zero = 0;\n"
+#define L12016 "in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);\n"
+#define P3208 L50 L11 L51 L23 L52 L53 L23 L12011 L12015 L12016 L20 L28 L29 L30 L31 \
 L20 L9
-#define P3208 L97 L11 L22 L23 L98 L25 L23 L12012 L12013 L12014 L20 L28 L29 L30 L31 \
+#define P3209 L97 L11 L22 L23 L98 L25 L23 L12011 L12012 L12013 L20 L28 L29 L30 L31 \
 L20 L9
-#define L12018 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3209 L12018 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12019 "#line 50 \"specs/unary.yaml\"\n"
-#define P3210 L21 L11 L22 L23 L24 L25 L23 L12019 L1474 L20 L28 L29 L30 L31 L20 \
+#define L12017 "__kernel void kiln_sign(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3210 L12017 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12018 "#line 50 \"specs/unary.yaml\"\n"
+#define P3211 L21 L11 L22 L23 L24 L25 L23 L12018 L1474 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12020 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3211 L12020 L11 L40 L41 L42 L43 L20
-#define P3212 L50 L11 L51 L23 L52 L53 L23 L12019 L1474 L20 L28 L29 L30 L31 L20 \
+#define L12019 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3212 L12019 L11 L40 L41 L42 L43 L20
+#define P3213 L50 L11 L51 L23 L52 L53 L23 L12018 L1474 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3213 L97 L11 L22 L23 L98 L25 L23 L12019 L1474 L20 L28 L29 L30 L31 L20 \
+#define P3214 L97 L11 L22 L23 L98 L25 L23 L12018 L1474 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12021 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3214 L12021 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12022 "#line 56 \"specs/unary.yaml\"\n"
-#define L12023 "in_out_value = 1 / in_out_value;\n"
-#define P3215 L21 L11 L22 L23 L24 L25 L23 L12022 L12023 L20 L28 L29 L30 L31 L20 \
+#define L12020 "__kernel void kiln_square(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3215 L12020 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12021 "#line 56 \"specs/unary.yaml\"\n"
+#define L12022 "in_out_value = 1 / in_out_value;\n"
+#define P3216 L21 L11 L22 L23 L24 L25 L23 L12021 L12022 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12024 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3216 L12024 L11 L40 L41 L42 L43 L20
-#define P3217 L50 L11 L51 L23 L52 L53 L23 L12022 L12023 L20 L28 L29 L30 L31 L20 \
+#define L12023 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3217 L12023 L11 L40 L41 L42 L43 L20
+#define P3218 L50 L11 L51 L23 L52 L53 L23 L12021 L12022 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3218 L97 L11 L22 L23 L98 L25 L23 L12022 L12023 L20 L28 L29 L30 L31 L20 \
+#define P3219 L97 L11 L22 L23 L98 L25 L23 L12021 L12022 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12025 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3219 L12025 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12026 "#line 62 \"specs/unary.yaml\"\n"
-#define L12027 "in_out_value = sqrt(in_out_value);\n"
-#define P3220 L21 L11 L22 L23 L24 L25 L23 L12026 L12027 L20 L28 L29 L30 L31 L20 \
+#define L12024 "__kernel void kiln_reciprocal(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3220 L12024 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12025 "#line 62 \"specs/unary.yaml\"\n"
+#define L12026 "in_out_value = sqrt(in_out_value);\n"
+#define P3221 L21 L11 L22 L23 L24 L25 L23 L12025 L12026 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12028 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3221 L12028 L11 L40 L41 L42 L43 L20
-#define P3222 L50 L11 L51 L23 L52 L53 L23 L12026 L12027 L20 L28 L29 L30 L31 L20 \
+#define L12027 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3222 L12027 L11 L40 L41 L42 L43 L20
+#define P3223 L50 L11 L51 L23 L52 L53 L23 L12025 L12026 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3223 L97 L11 L22 L23 L98 L25 L23 L12026 L12027 L20 L28 L29 L30 L31 L20 \
+#define P3224 L97 L11 L22 L23 L98 L25 L23 L12025 L12026 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12029 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3224 L12029 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12030 "#line 68 \"specs/unary.yaml\"\n"
-#define L12031 "in_out_value = rsqrt(in_out_value);\n"
-#define P3225 L21 L11 L22 L23 L24 L25 L23 L12030 L12031 L20 L28 L29 L30 L31 L20 \
+#define L12028 "__kernel void kiln_sqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3225 L12028 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12029 "#line 68 \"specs/unary.yaml\"\n"
+#define L12030 "in_out_value = rsqrt(in_out_value);\n"
+#define P3226 L21 L11 L22 L23 L24 L25 L23 L12029 L12030 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12032 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3226 L12032 L11 L40 L41 L42 L43 L20
-#define P3227 L50 L11 L51 L23 L52 L53 L23 L12030 L12031 L20 L28 L29 L30 L31 L20 \
+#define L12031 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3227 L12031 L11 L40 L41 L42 L43 L20
+#define P3228 L50 L11 L51 L23 L52 L53 L23 L12029 L12030 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3228 L97 L11 L22 L23 L98 L25 L23 L12030 L12031 L20 L28 L29 L30 L31 L20 \
+#define P3229 L97 L11 L22 L23 L98 L25 L23 L12029 L12030 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12033 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3229 L12033 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12034 "#line 74 \"specs/unary.yaml\"\n"
-#define L12035 "in_out_value = exp(in_out_value);\n"
-#define P3230 L21 L11 L22 L23 L24 L25 L23 L12034 L12035 L20 L28 L29 L30 L31 L20 \
+#define L12032 "__kernel void kiln_rsqrt(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3230 L12032 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12033 "#line 74 \"specs/unary.yaml\"\n"
+#define L12034 "in_out_value = exp(in_out_value);\n"
+#define P3231 L21 L11 L22 L23 L24 L25 L23 L12033 L12034 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12036 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3231 L12036 L11 L40 L41 L42 L43 L20
-#define L12037 "in_out_value = kiln_exp_float16(in_out_value);\n"
-#define P3232 L50 L11 L51 L23 L52 L53 L23 L12034 L12037 L20 L28 L29 L30 L31 L20 \
+#define L12035 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3232 L12035 L11 L40 L41 L42 L43 L20
+#define L12036 "in_out_value = kiln_exp_float16(in_out_value);\n"
+#define P3233 L50 L11 L51 L23 L52 L53 L23 L12033 L12036 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3233 L97 L11 L22 L23 L98 L25 L23 L12034 L12035 L20 L28 L29 L30 L31 L20 \
+#define P3234 L97 L11 L22 L23 L98 L25 L23 L12033 L12034 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12038 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3234 L12038 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12039 "in_out_value = kiln_exp_float4(in_out_value);\n"
-#define P3235 L97 L11 L22 L23 L98 L25 L23 L12034 L12039 L20 L28 L29 L30 L31 L20 \
+#define L12037 "__kernel void kiln_exp(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3235 L12037 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12038 "in_out_value = kiln_exp_float4(in_out_value);\n"
+#define P3236 L97 L11 L22 L23 L98 L25 L23 L12033 L12038 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12040 "#line 80 \"specs/unary.yaml\"\n"
-#define L12041 "in_out_value = log(in_out_value);\n"
-#define P3236 L21 L11 L22 L23 L24 L25 L23 L12040 L12041 L20 L28 L29 L30 L31 L20 \
+#define L12039 "#line 80 \"specs/unary.yaml\"\n"
+#define L12040 "in_out_value = log(in_out_value);\n"
+#define P3237 L21 L11 L22 L23 L24 L25 L23 L12039 L12040 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12042 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3237 L12042 L11 L40 L41 L42 L43 L20
-#define L12043 "in_out_value = kiln_log_float16(in_out_value);\n"
-#define P3238 L50 L11 L51 L23 L52 L53 L23 L12040 L12043 L20 L28 L29 L30 L31 L20 \
+#define L12041 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3238 L12041 L11 L40 L41 L42 L43 L20
+#define L12042 "in_out_value = kiln_log_float16(in_out_value);\n"
+#define P3239 L50 L11 L51 L23 L52 L53 L23 L12039 L12042 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3239 L97 L11 L22 L23 L98 L25 L23 L12040 L12041 L20 L28 L29 L30 L31 L20 \
+#define P3240 L97 L11 L22 L23 L98 L25 L23 L12039 L12040 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12044 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3240 L12044 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12045 "in_out_value = kiln_log_float4(in_out_value);\n"
-#define P3241 L97 L11 L22 L23 L98 L25 L23 L12040 L12045 L20 L28 L29 L30 L31 L20 \
+#define L12043 "__kernel void kiln_log(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3241 L12043 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12044 "in_out_value = kiln_log_float4(in_out_value);\n"
+#define P3242 L97 L11 L22 L23 L98 L25 L23 L12039 L12044 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12046 "#line 91 \"specs/unary.yaml\"\n"
-#define L12047 "const float4 x = in_out_value, limit = (float)0x1p23f;\n"
-#define L12048 "in_out_value = sin(fabs(x) < limit ? x : (float4)0);\n"
-#define L12049 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : sin(x);\n"
-#define P3242 L21 L11 L22 L23 L24 L25 L23 L12046 L12047 L12048 L12049 L20 L28 L29 L30 \
+#define L12045 "#line 91 \"specs/unary.yaml\"\n"
+#define L12046 "const float4 x = in_out_value, limit = (float)0x1p23f;\n"
+#define L12047 "in_out_value = sin(fabs(x) < limit ? x : (float4)0);\n"
+#define L12048 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : sin(x);\n"
+#define P3243 L21 L11 L22 L23 L24 L25 L23 L12045 L12046 L12047 L12048 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12050 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3243 L12050 L11 L40 L41 L42 L43 L20
-#define L12051 "const float16 x = in_out_value, limit = (float)0x1p23f;\n"
-#define L12052 "in_out_value = sin(fabs(x) < limit ? x : (float16)0);\n"
-#define P3244 L50 L11 L51 L23 L52 L53 L23 L12046 L12051 L12052 L12049 L20 L28 L29 L30 \
+#define L12049 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3244 L12049 L11 L40 L41 L42 L43 L20
+#define L12050 "const float16 x = in_out_value, limit = (float)0x1p23f;\n"
+#define L12051 "in_out_value = sin(fabs(x) < limit ? x : (float16)0);\n"
+#define P3245 L50 L11 L51 L23 L52 L53 L23 L12045 L12050 L12051 L12048 L20 L28 L29 L30 \
 L31 L20 L9
-#define P3245 L97 L11 L22 L23 L98 L25 L23 L12046 L12047 L12048 L12049 L20 L28 L29 L30 \
+#define P3246 L97 L11 L22 L23 L98 L25 L23 L12045 L12046 L12047 L12048 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12053 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3246 L12053 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12054 "in_out_value = cos(fabs(x) < limit ? x : (float4)0);\n"
-#define L12055 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);\n"
-#define P3247 L21 L11 L22 L23 L24 L25 L23 L12046 L12047 L12054 L12055 L20 L28 L29 L30 \
+#define L12052 "__kernel void kiln_sin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3247 L12052 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12053 "in_out_value = cos(fabs(x) < limit ? x : (float4)0);\n"
+#define L12054 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);\n"
+#define P3248 L21 L11 L22 L23 L24 L25 L23 L12045 L12046 L12053 L12054 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12056 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3248 L12056 L11 L40 L41 L42 L43 L20
-#define L12057 "in_out_value = cos(fabs(x) < limit ? x : (float16)0);\n"
-#define P3249 L50 L11 L51 L23 L52 L53 L23 L12046 L12051 L12057 L12055 L20 L28 L29 L30 \
+#define L12055 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3249 L12055 L11 L40 L41 L42 L43 L20
+#define L12056 "in_out_value = cos(fabs(x) < limit ? x : (float16)0);\n"
+#define P3250 L50 L11 L51 L23 L52 L53 L23 L12045 L12050 L12056 L12054 L20 L28 L29 L30 \
 L31 L20 L9
-#define P3250 L97 L11 L22 L23 L98 L25 L23 L12046 L12047 L12054 L12055 L20 L28 L29 L30 \
+#define P3251 L97 L11 L22 L23 L98 L25 L23 L12045 L12046 L12053 L12054 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12058 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3251 L12058 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12059 "in_out_value = tan(fabs(x) < limit ? x : (float4)0);\n"
-#define L12060 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : tan(x);\n"
-#define P3252 L21 L11 L22 L23 L24 L25 L23 L12046 L12047 L12059 L12060 L20 L28 L29 L30 \
+#define L12057 "__kernel void kiln_cos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3252 L12057 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12058 "in_out_value = tan(fabs(x) < limit ? x : (float4)0);\n"
+#define L12059 "if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : tan(x);\n"
+#define P3253 L21 L11 L22 L23 L24 L25 L23 L12045 L12046 L12058 L12059 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12061 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3253 L12061 L11 L40 L41 L42 L43 L20
-#define L12062 "in_out_value = tan(fabs(x) < limit ? x : (float16)0);\n"
-#define P3254 L50 L11 L51 L23 L52 L53 L23 L12046 L12051 L12062 L12060 L20 L28 L29 L30 \
+#define L12060 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3254 L12060 L11 L40 L41 L42 L43 L20
+#define L12061 "in_out_value = tan(fabs(x) < limit ? x : (float16)0);\n"
+#define P3255 L50 L11 L51 L23 L52 L53 L23 L12045 L12050 L12061 L12059 L20 L28 L29 L30 \
 L31 L20 L9
-#define P3255 L97 L11 L22 L23 L98 L25 L23 L12046 L12047 L12059 L12060 L20 L28 L29 L30 \
+#define P3256 L97 L11 L22 L23 L98 L25 L23 L12045 L12046 L12058 L12059 L20 L28 L29 L30 \
 L31 L20 L9
-#define L12063 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3256 L12063 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12064 "#line 118 \"specs/unary.yaml\"\n"
-#define L12065 "in_out_value = asin(in_out_value);\n"
-#define P3257 L21 L11 L22 L23 L24 L25 L23 L12064 L12065 L20 L28 L29 L30 L31 L20 \
+#define L12062 "__kernel void kiln_tan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3257 L12062 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12063 "#line 118 \"specs/unary.yaml\"\n"
+#define L12064 "in_out_value = asin(in_out_value);\n"
+#define P3258 L21 L11 L22 L23 L24 L25 L23 L12063 L12064 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12066 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3258 L12066 L11 L40 L41 L42 L43 L20
-#define P3259 L50 L11 L51 L23 L52 L53 L23 L12064 L12065 L20 L28 L29 L30 L31 L20 \
+#define L12065 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3259 L12065 L11 L40 L41 L42 L43 L20
+#define P3260 L50 L11 L51 L23 L52 L53 L23 L12063 L12064 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3260 L97 L11 L22 L23 L98 L25 L23 L12064 L12065 L20 L28 L29 L30 L31 L20 \
+#define P3261 L97 L11 L22 L23 L98 L25 L23 L12063 L12064 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12067 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3261 L12067 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12068 "#line 124 \"specs/unary.yaml\"\n"
-#define L12069 "in_out_value = acos(in_out_value);\n"
-#define P3262 L21 L11 L22 L23 L24 L25 L23 L12068 L12069 L20 L28 L29 L30 L31 L20 \
+#define L12066 "__kernel void kiln_asin(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3262 L12066 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12067 "#line 124 \"specs/unary.yaml\"\n"
+#define L12068 "in_out_value = acos(in_out_value);\n"
+#define P3263 L21 L11 L22 L23 L24 L25 L23 L12067 L12068 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12070 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3263 L12070 L11 L40 L41 L42 L43 L20
-#define P3264 L50 L11 L51 L23 L52 L53 L23 L12068 L12069 L20 L28 L29 L30 L31 L20 \
+#define L12069 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3264 L12069 L11 L40 L41 L42 L43 L20
+#define P3265 L50 L11 L51 L23 L52 L53 L23 L12067 L12068 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3265 L97 L11 L22 L23 L98 L25 L23 L12068 L12069 L20 L28 L29 L30 L31 L20 \
+#define P3266 L97 L11 L22 L23 L98 L25 L23 L12067 L12068 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12071 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3266 L12071 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12072 "#line 130 \"specs/unary.yaml\"\n"
-#define L12073 "in_out_value = atan(in_out_value);\n"
-#define P3267 L21 L11 L22 L23 L24 L25 L23 L12072 L12073 L20 L28 L29 L30 L31 L20 \
+#define L12070 "__kernel void kiln_acos(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3267 L12070 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12071 "#line 130 \"specs/unary.yaml\"\n"
+#define L12072 "in_out_value = atan(in_out_value);\n"
+#define P3268 L21 L11 L22 L23 L24 L25 L23 L12071 L12072 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12074 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3268 L12074 L11 L40 L41 L42 L43 L20
-#define P3269 L50 L11 L51 L23 L52 L53 L23 L12072 L12073 L20 L28 L29 L30 L31 L20 \
+#define L12073 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3269 L12073 L11 L40 L41 L42 L43 L20
+#define P3270 L50 L11 L51 L23 L52 L53 L23 L12071 L12072 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3270 L97 L11 L22 L23 L98 L25 L23 L12072 L12073 L20 L28 L29 L30 L31 L20 \
+#define P3271 L97 L11 L22 L23 L98 L25 L23 L12071 L12072 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12075 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3271 L12075 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12076 "#line 136 \"specs/unary.yaml\"\n"
-#define L12077 "in_out_value = sinh(in_out_value);\n"
-#define P3272 L21 L11 L22 L23 L24 L25 L23 L12076 L12077 L20 L28 L29 L30 L31 L20 \
+#define L12074 "__kernel void kiln_atan(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3272 L12074 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12075 "#line 136 \"specs/unary.yaml\"\n"
+#define L12076 "in_out_value = sinh(in_out_value);\n"
+#define P3273 L21 L11 L22 L23 L24 L25 L23 L12075 L12076 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12078 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3273 L12078 L11 L40 L41 L42 L43 L20
-#define P3274 L50 L11 L51 L23 L52 L53 L23 L12076 L12077 L20 L28 L29 L30 L31 L20 \
+#define L12077 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3274 L12077 L11 L40 L41 L42 L43 L20
+#define P3275 L50 L11 L51 L23 L52 L53 L23 L12075 L12076 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3275 L97 L11 L22 L23 L98 L25 L23 L12076 L12077 L20 L28 L29 L30 L31 L20 \
+#define P3276 L97 L11 L22 L23 L98 L25 L23 L12075 L12076 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12079 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3276 L12079 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12080 "#line 142 \"specs/unary.yaml\"\n"
-#define L12081 "in_out_value = cosh(in_out_value);\n"
-#define P3277 L21 L11 L22 L23 L24 L25 L23 L12080 L12081 L20 L28 L29 L30 L31 L20 \
+#define L12078 "__kernel void kiln_sinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3277 L12078 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12079 "#line 142 \"specs/unary.yaml\"\n"
+#define L12080 "in_out_value = cosh(in_out_value);\n"
+#define P3278 L21 L11 L22 L23 L24 L25 L23 L12079 L12080 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12082 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3278 L12082 L11 L40 L41 L42 L43 L20
-#define P3279 L50 L11 L51 L23 L52 L53 L23 L12080 L12081 L20 L28 L29 L30 L31 L20 \
+#define L12081 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3279 L12081 L11 L40 L41 L42 L43 L20
+#define P3280 L50 L11 L51 L23 L52 L53 L23 L12079 L12080 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3280 L97 L11 L22 L23 L98 L25 L23 L12080 L12081 L20 L28 L29 L30 L31 L20 \
+#define P3281 L97 L11 L22 L23 L98 L25 L23 L12079 L12080 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12083 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3281 L12083 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12084 "#line 148 \"specs/unary.yaml\"\n"
-#define L12085 "in_out_value = tanh(in_out_value);\n"
-#define P3282 L21 L11 L22 L23 L24 L25 L23 L12084 L12085 L20 L28 L29 L30 L31 L20 \
+#define L12082 "__kernel void kiln_cosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3282 L12082 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12083 "#line 148 \"specs/unary.yaml\"\n"
+#define L12084 "in_out_value = tanh(in_out_value);\n"
+#define P3283 L21 L11 L22 L23 L24 L25 L23 L12083 L12084 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12086 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3283 L12086 L11 L40 L41 L42 L43 L20
-#define L12087 "KILN_INLINE float16 kiln_tanh_float16(float16 x)\n"
-#define L12088 "  const float16 given = x;\n"
-#define L12089 "  x = 2.0f * (fabs(x) > 10.0f ? 10.0f : fabs(x));\n"
-#define L12090 "  const float16 scale = as_float16(as_uint16(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
-#define L12091 "  return copysign(e / (e + 2.0f), given);\n"
-#define P3284 L12087 L11 L12088 L12089 L203 L204 L12090 L12091 L20 L9
-#define L12092 "in_out_value = kiln_tanh_float16(in_out_value);\n"
-#define P3285 L50 L11 L51 L23 L52 L53 L23 L12084 L12092 L20 L28 L29 L30 L31 L20 \
+#define L12085 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3284 L12085 L11 L40 L41 L42 L43 L20
+#define L12086 "KILN_INLINE float16 kiln_tanh_float16(float16 x)\n"
+#define L12087 "  const float16 given = x;\n"
+#define L12088 "  x = 2.0f * (fabs(x) > 10.0f ? 10.0f : fabs(x));\n"
+#define L12089 "  const float16 scale = as_float16(as_uint16(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
+#define L12090 "  return copysign(e / (e + 2.0f), given);\n"
+#define P3285 L12086 L11 L12087 L12088 L203 L204 L12089 L12090 L20 L9
+#define L12091 "in_out_value = kiln_tanh_float16(in_out_value);\n"
+#define P3286 L50 L11 L51 L23 L52 L53 L23 L12083 L12091 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3286 L97 L11 L22 L23 L98 L25 L23 L12084 L12085 L20 L28 L29 L30 L31 L20 \
+#define P3287 L97 L11 L22 L23 L98 L25 L23 L12083 L12084 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12093 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3287 L12093 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12094 "KILN_INLINE float4 kiln_tanh_float4(float4 x)\n"
-#define L12095 "  const float4 given = x;\n"
-#define L12096 "  const float4 scale = as_float4(as_uint4(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
-#define P3288 L12094 L11 L12095 L12089 L210 L211 L12096 L12091 L20 L9
-#define L12097 "in_out_value = kiln_tanh_float4(in_out_value);\n"
-#define P3289 L97 L11 L22 L23 L98 L25 L23 L12084 L12097 L20 L28 L29 L30 L31 L20 \
+#define L12092 "__kernel void kiln_tanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3288 L12092 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12093 "KILN_INLINE float4 kiln_tanh_float4(float4 x)\n"
+#define L12094 "  const float4 given = x;\n"
+#define L12095 "  const float4 scale = as_float4(as_uint4(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);\n"
+#define P3289 L12093 L11 L12094 L12088 L210 L211 L12095 L12090 L20 L9
+#define L12096 "in_out_value = kiln_tanh_float4(in_out_value);\n"
+#define P3290 L97 L11 L22 L23 L98 L25 L23 L12083 L12096 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12098 "#line 154 \"specs/unary.yaml\"\n"
-#define L12099 "in_out_value = asinh(in_out_value);\n"
-#define P3290 L21 L11 L22 L23 L24 L25 L23 L12098 L12099 L20 L28 L29 L30 L31 L20 \
+#define L12097 "#line 154 \"specs/unary.yaml\"\n"
+#define L12098 "in_out_value = asinh(in_out_value);\n"
+#define P3291 L21 L11 L22 L23 L24 L25 L23 L12097 L12098 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12100 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3291 L12100 L11 L40 L41 L42 L43 L20
-#define P3292 L50 L11 L51 L23 L52 L53 L23 L12098 L12099 L20 L28 L29 L30 L31 L20 \
+#define L12099 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3292 L12099 L11 L40 L41 L42 L43 L20
+#define P3293 L50 L11 L51 L23 L52 L53 L23 L12097 L12098 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3293 L97 L11 L22 L23 L98 L25 L23 L12098 L12099 L20 L28 L29 L30 L31 L20 \
+#define P3294 L97 L11 L22 L23 L98 L25 L23 L12097 L12098 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12101 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3294 L12101 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12102 "#line 160 \"specs/unary.yaml\"\n"
-#define L12103 "in_out_value = acosh(in_out_value);\n"
-#define P3295 L21 L11 L22 L23 L24 L25 L23 L12102 L12103 L20 L28 L29 L30 L31 L20 \
+#define L12100 "__kernel void kiln_asinh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3295 L12100 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12101 "#line 160 \"specs/unary.yaml\"\n"
+#define L12102 "in_out_value = acosh(in_out_value);\n"
+#define P3296 L21 L11 L22 L23 L24 L25 L23 L12101 L12102 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12104 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3296 L12104 L11 L40 L41 L42 L43 L20
-#define P3297 L50 L11 L51 L23 L52 L53 L23 L12102 L12103 L20 L28 L29 L30 L31 L20 \
+#define L12103 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3297 L12103 L11 L40 L41 L42 L43 L20
+#define P3298 L50 L11 L51 L23 L52 L53 L23 L12101 L12102 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3298 L97 L11 L22 L23 L98 L25 L23 L12102 L12103 L20 L28 L29 L30 L31 L20 \
+#define P3299 L97 L11 L22 L23 L98 L25 L23 L12101 L12102 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12105 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3299 L12105 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12106 "#line 166 \"specs/unary.yaml\"\n"
-#define L12107 "in_out_value = atanh(in_out_value);\n"
-#define P3300 L21 L11 L22 L23 L24 L25 L23 L12106 L12107 L20 L28 L29 L30 L31 L20 \
+#define L12104 "__kernel void kiln_acosh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3300 L12104 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12105 "#line 166 \"specs/unary.yaml\"\n"
+#define L12106 "in_out_value = atanh(in_out_value);\n"
+#define P3301 L21 L11 L22 L23 L24 L25 L23 L12105 L12106 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12108 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3301 L12108 L11 L40 L41 L42 L43 L20
-#define P3302 L50 L11 L51 L23 L52 L53 L23 L12106 L12107 L20 L28 L29 L30 L31 L20 \
+#define L12107 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3302 L12107 L11 L40 L41 L42 L43 L20
+#define P3303 L50 L11 L51 L23 L52 L53 L23 L12105 L12106 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3303 L97 L11 L22 L23 L98 L25 L23 L12106 L12107 L20 L28 L29 L30 L31 L20 \
+#define P3304 L97 L11 L22 L23 L98 L25 L23 L12105 L12106 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12109 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3304 L12109 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12110 "#line 172 \"specs/unary.yaml\"\n"
-#define L12111 "in_out_value = erf(in_out_value);\n"
-#define P3305 L21 L11 L22 L23 L24 L25 L23 L12110 L12111 L20 L28 L29 L30 L31 L20 \
+#define L12108 "__kernel void kiln_atanh(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3305 L12108 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12109 "#line 172 \"specs/unary.yaml\"\n"
+#define L12110 "in_out_value = erf(in_out_value);\n"
+#define P3306 L21 L11 L22 L23 L24 L25 L23 L12109 L12110 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12112 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3306 L12112 L11 L40 L41 L42 L43 L20
-#define L12113 "KILN_INLINE float16 kiln_erf_float16(float16 x)\n"
-#define L12114 "  const float16 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
-#define L12115 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float16)1.0f, x) : y;\n"
-#define P3307 L12113 L11 L12114 L12115 L20 L9
-#define L12116 "in_out_value = kiln_erf_float16(in_out_value);\n"
-#define P3308 L50 L11 L51 L23 L52 L53 L23 L12110 L12116 L20 L28 L29 L30 L31 L20 \
+#define L12111 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3307 L12111 L11 L40 L41 L42 L43 L20
+#define L12112 "KILN_INLINE float16 kiln_erf_float16(float16 x)\n"
+#define L12113 "  const float16 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
+#define L12114 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float16)1.0f, x) : y;\n"
+#define P3308 L12112 L11 L12113 L12114 L20 L9
+#define L12115 "in_out_value = kiln_erf_float16(in_out_value);\n"
+#define P3309 L50 L11 L51 L23 L52 L53 L23 L12109 L12115 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3309 L97 L11 L22 L23 L98 L25 L23 L12110 L12111 L20 L28 L29 L30 L31 L20 \
+#define P3310 L97 L11 L22 L23 L98 L25 L23 L12109 L12110 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12117 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3310 L12117 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12118 "KILN_INLINE float4 kiln_erf_float4(float4 x)\n"
-#define L12119 "  const float4 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
-#define L12120 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float4)1.0f, x) : y;\n"
-#define P3311 L12118 L11 L12119 L12120 L20 L9
-#define L12121 "in_out_value = kiln_erf_float4(in_out_value);\n"
-#define P3312 L97 L11 L22 L23 L98 L25 L23 L12110 L12121 L20 L28 L29 L30 L31 L20 \
+#define L12116 "__kernel void kiln_erf(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3311 L12116 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12117 "KILN_INLINE float4 kiln_erf_float4(float4 x)\n"
+#define L12118 "  const float4 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));\n"
+#define L12119 "  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float4)1.0f, x) : y;\n"
+#define P3312 L12117 L11 L12118 L12119 L20 L9
+#define L12120 "in_out_value = kiln_erf_float4(in_out_value);\n"
+#define P3313 L97 L11 L22 L23 L98 L25 L23 L12109 L12120 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12122 "#line 178 \"specs/unary.yaml\"\n"
-#define L12123 "in_out_value = floor(in_out_value);\n"
-#define P3313 L21 L11 L22 L23 L24 L25 L23 L12122 L12123 L20 L28 L29 L30 L31 L20 \
+#define L12121 "#line 178 \"specs/unary.yaml\"\n"
+#define L12122 "in_out_value = floor(in_out_value);\n"
+#define P3314 L21 L11 L22 L23 L24 L25 L23 L12121 L12122 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12124 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3314 L12124 L11 L40 L41 L42 L43 L20
-#define P3315 L50 L11 L51 L23 L52 L53 L23 L12122 L12123 L20 L28 L29 L30 L31 L20 \
+#define L12123 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3315 L12123 L11 L40 L41 L42 L43 L20
+#define P3316 L50 L11 L51 L23 L52 L53 L23 L12121 L12122 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3316 L97 L11 L22 L23 L98 L25 L23 L12122 L12123 L20 L28 L29 L30 L31 L20 \
+#define P3317 L97 L11 L22 L23 L98 L25 L23 L12121 L12122 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12125 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3317 L12125 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12126 "#line 184 \"specs/unary.yaml\"\n"
-#define L12127 "in_out_value = ceil(in_out_value);\n"
-#define P3318 L21 L11 L22 L23 L24 L25 L23 L12126 L12127 L20 L28 L29 L30 L31 L20 \
+#define L12124 "__kernel void kiln_floor(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3318 L12124 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12125 "#line 184 \"specs/unary.yaml\"\n"
+#define L12126 "in_out_value = ceil(in_out_value);\n"
+#define P3319 L21 L11 L22 L23 L24 L25 L23 L12125 L12126 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12128 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3319 L12128 L11 L40 L41 L42 L43 L20
-#define P3320 L50 L11 L51 L23 L52 L53 L23 L12126 L12127 L20 L28 L29 L30 L31 L20 \
+#define L12127 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3320 L12127 L11 L40 L41 L42 L43 L20
+#define P3321 L50 L11 L51 L23 L52 L53 L23 L12125 L12126 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3321 L97 L11 L22 L23 L98 L25 L23 L12126 L12127 L20 L28 L29 L30 L31 L20 \
+#define P3322 L97 L11 L22 L23 L98 L25 L23 L12125 L12126 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12129 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3322 L12129 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12130 "#line 190 \"specs/unary.yaml\"\n"
-#define L12131 "in_out_value = rint(in_out_value);\n"
-#define P3323 L21 L11 L22 L23 L24 L25 L23 L12130 L12131 L20 L28 L29 L30 L31 L20 \
+#define L12128 "__kernel void kiln_ceil(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3323 L12128 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12129 "#line 190 \"specs/unary.yaml\"\n"
+#define L12130 "in_out_value = rint(in_out_value);\n"
+#define P3324 L21 L11 L22 L23 L24 L25 L23 L12129 L12130 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12132 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3324 L12132 L11 L40 L41 L42 L43 L20
-#define P3325 L50 L11 L51 L23 L52 L53 L23 L12130 L12131 L20 L28 L29 L30 L31 L20 \
+#define L12131 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3325 L12131 L11 L40 L41 L42 L43 L20
+#define P3326 L50 L11 L51 L23 L52 L53 L23 L12129 L12130 L20 L28 L29 L30 L31 L20 \
 L9
-#define P3326 L97 L11 L22 L23 L98 L25 L23 L12130 L12131 L20 L28 L29 L30 L31 L20 \
+#define P3327 L97 L11 L22 L23 L98 L25 L23 L12129 L12130 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12133 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3327 L12133 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12134 "#line 198 \"specs/unary.yaml\"\n"
-#define L12135 "out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;\n"
-#define P3328 L1487 L11 L1412 L23 L24 L25 L1488 L23 L12134 L12135 L20 L28 L1491 L30 L31 \
+#define L12132 "__kernel void kiln_round(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3328 L12132 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12133 "#line 198 \"specs/unary.yaml\"\n"
+#define L12134 "out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;\n"
+#define P3329 L1487 L11 L1412 L23 L24 L25 L1488 L23 L12133 L12134 L20 L28 L1491 L30 L31 \
 L20 L9
-#define L12136 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3329 L12136 L11 L40 L41 L42 L43 L20
-#define L12137 "out_value = convert_uchar16(isnan(in_out_value)) & (uchar16)1;\n"
-#define P3330 L1273 L11 L1274 L23 L52 L53 L1496 L23 L12134 L12137 L20 L28 L1498 L30 L31 \
+#define L12135 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3330 L12135 L11 L40 L41 L42 L43 L20
+#define L12136 "out_value = convert_uchar16(isnan(in_out_value)) & (uchar16)1;\n"
+#define P3331 L1273 L11 L1274 L23 L52 L53 L1496 L23 L12133 L12136 L20 L28 L1498 L30 L31 \
 L20 L9
-#define P3331 L1411 L11 L1412 L23 L98 L25 L1488 L23 L12134 L12135 L20 L28 L1491 L30 L31 \
+#define P3332 L1411 L11 L1412 L23 L98 L25 L1488 L23 L12133 L12134 L20 L28 L1491 L30 L31 \
 L20 L9
-#define L12138 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3332 L12138 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12139 "#define args_positive kiln_i1.y\n"
-#define L12140 "#define args_negative kiln_i1.z\n"
-#define P3333 L0 L1 L2 L3 L4 L12139 L12140 L10646 L6 L6605 L8 L9
-#define L12141 "#line 209 \"specs/unary.yaml\"\n"
-#define L12142 "const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
-#define L12143 "out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;\n"
-#define P3334 L1487 L11 L1412 L23 L24 L25 L1488 L23 L12141 L12142 L12143 L20 L28 L1491 L30 \
+#define L12137 "__kernel void kiln_is_nan(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3333 L12137 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12138 "#define args_positive kiln_i1.y\n"
+#define L12139 "#define args_negative kiln_i1.z\n"
+#define P3334 L0 L1 L2 L3 L4 L12138 L12139 L10646 L6 L6605 L8 L9
+#define L12140 "#line 209 \"specs/unary.yaml\"\n"
+#define L12141 "const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
+#define L12142 "out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;\n"
+#define P3335 L1487 L11 L1412 L23 L24 L25 L1488 L23 L12140 L12141 L12142 L20 L28 L1491 L30 \
 L31 L20 L9
-#define L12144 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3335 L12144 L11 L40 L41 L42 L43 L20
-#define L12145 "const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
-#define L12146 "out_value = convert_uchar16(in_out_value == above || in_out_value == below) & (uchar16)1;\n"
-#define P3336 L1273 L11 L1274 L23 L52 L53 L1496 L23 L12141 L12145 L12146 L20 L28 L1498 L30 \
+#define L12143 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3336 L12143 L11 L40 L41 L42 L43 L20
+#define L12144 "const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;\n"
+#define L12145 "out_value = convert_uchar16(in_out_value == above || in_out_value == below) & (uchar16)1;\n"
+#define P3337 L1273 L11 L1274 L23 L52 L53 L1496 L23 L12140 L12144 L12145 L20 L28 L1498 L30 \
 L31 L20 L9
-#define L12147 "#define args_positive kiln_i5.w\n"
-#define L12148 "#define args_negative kiln_i6.x\n"
-#define L12149 "#define KILN_PARAMS __global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
-#define P3337 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
-L74 L75 L76 L77 L78 L79 L80 L81 L12147 L12148 L5644 L5645 L5646 L2851 L5662 L5663 \
-L5664 L5449 L6 L12149 L9771 L9
-#define P3338 L1411 L11 L1412 L23 L98 L25 L1488 L23 L12141 L12142 L12143 L20 L28 L1491 L30 \
+#define L12146 "#define args_positive kiln_i5.w\n"
+#define L12147 "#define args_negative kiln_i6.x\n"
+#define L12148 "#define KILN_PARAMS __global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8\n"
+#define P3338 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+L74 L75 L76 L77 L78 L79 L80 L81 L12146 L12147 L5644 L5645 L5646 L2851 L5662 L5663 \
+L5664 L5449 L6 L12148 L9771 L9
+#define P3339 L1411 L11 L1412 L23 L98 L25 L1488 L23 L12140 L12141 L12142 L20 L28 L1491 L30 \
 L31 L20 L9
-#define L12150 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
-#define P3339 L12150 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12151 "#line 218 \"specs/unary.yaml\"\n"
-#define L12152 "in_out_value ^= (uchar16)1;\n"
-#define P3340 L1273 L11 L1274 L23 L6638 L6639 L23 L12151 L12152 L20 L28 L1531 L30 L31 L20 \
+#define L12149 "__kernel void kiln_is_inf(__global const float *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)\n"
+#define P3340 L12149 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12150 "#line 218 \"specs/unary.yaml\"\n"
+#define L12151 "in_out_value ^= (uchar16)1;\n"
+#define P3341 L1273 L11 L1274 L23 L6638 L6639 L23 L12150 L12151 L20 L28 L1531 L30 L31 L20 \
 L9
-#define L12153 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3341 L12153 L11 L40 L41 L42 L43 L20
-#define L12154 "in_out_value ^= (uchar4)1;\n"
-#define P3342 L1411 L11 L1412 L23 L3024 L2723 L23 L12151 L12154 L20 L28 L1533 L30 L31 L20 \
+#define L12152 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3342 L12152 L11 L40 L41 L42 L43 L20
+#define L12153 "in_out_value ^= (uchar4)1;\n"
+#define P3343 L1411 L11 L1412 L23 L3024 L2723 L23 L12150 L12153 L20 L28 L1533 L30 L31 L20 \
 L9
-#define L12155 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3343 L12155 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12156 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
-#define P3344 L0 L1 L2 L3 L4 L5 L6 L12156 L8 L9
-#define L12157 "KILN_INLINE int4 kiln_src_flat_int(KILN_PARAMS, int i)\n"
-#define L12158 "  __global const int *p = args_src + args_src_offset + i;\n"
-#define P3345 L12157 L11 L12158 L13 L1306 L1307 L16 L17 L18 L19 L20 L9
-#define L12159 "  const int4 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
-#define L12160 "  int4 in_out_value = kiln_operand_src;\n"
-#define L12161 "#line 226 \"specs/unary.yaml\"\n"
-#define L12162 "in_out_value = ~in_out_value;\n"
-#define P3346 L1311 L11 L1312 L23 L12159 L12160 L23 L12161 L12162 L20 L28 L29 L30 L31 L20 \
+#define L12154 "__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3344 L12154 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12155 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1\n"
+#define P3345 L0 L1 L2 L3 L4 L5 L6 L12155 L8 L9
+#define L12156 "KILN_INLINE int4 kiln_src_flat_int(KILN_PARAMS, int i)\n"
+#define L12157 "  __global const int *p = args_src + args_src_offset + i;\n"
+#define P3346 L12156 L11 L12157 L13 L1306 L1307 L16 L17 L18 L19 L20 L9
+#define L12158 "  const int4 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
+#define L12159 "  int4 in_out_value = kiln_operand_src;\n"
+#define L12160 "#line 226 \"specs/unary.yaml\"\n"
+#define L12161 "in_out_value = ~in_out_value;\n"
+#define P3347 L1311 L11 L1312 L23 L12158 L12159 L23 L12160 L12161 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12163 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
-#define P3347 L12163 L11 L40 L41 L42 L43 L20
-#define L12164 "KILN_INLINE int16 kiln_src_flat_int(KILN_PARAMS, int i)\n"
-#define P3348 L1322 L9 L12164 L11 L12158 L13 L1325 L1326 L48 L49 L20 L9
-#define L12165 "  const int16 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
-#define L12166 "  int16 in_out_value = kiln_operand_src;\n"
-#define P3349 L1329 L11 L1330 L23 L12165 L12166 L23 L12161 L12162 L20 L28 L29 L30 L31 L20 \
+#define L12162 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1)\n"
+#define P3348 L12162 L11 L40 L41 L42 L43 L20
+#define L12163 "KILN_INLINE int16 kiln_src_flat_int(KILN_PARAMS, int i)\n"
+#define P3349 L1322 L9 L12163 L11 L12157 L13 L1325 L1326 L48 L49 L20 L9
+#define L12164 "  const int16 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);\n"
+#define L12165 "  int16 in_out_value = kiln_operand_src;\n"
+#define P3350 L1329 L11 L1330 L23 L12164 L12165 L23 L12160 L12161 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12167 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
-#define P3350 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
+#define L12166 "#define KILN_PARAMS __global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7\n"
+#define P3351 L59 L60 L61 L62 L63 L64 L65 L66 L67 L68 L69 L70 L71 L72 L73 \
 L74 L75 L76 L77 L78 L79 L80 L81 L82 L83 L84 L85 L86 L87 L88 L89 \
-L6 L12167 L91 L9
-#define L12168 "KILN_INLINE int4 kiln_src_broadcast_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
-#define L12169 "  __global const int *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);\n"
-#define L12170 "  if (args_src_aligned) return *(__global const int4 *)(p);\n"
-#define L12171 "  return (int4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);\n"
-#define P3351 L12168 L11 L12169 L12170 L95 L12171 L20 L9
-#define L12172 "  const int4 kiln_operand_src = kiln_src_broadcast_int(KILN_ARGS, x, y, z, s, b);\n"
-#define P3352 L1430 L11 L1312 L23 L12172 L12160 L23 L12161 L12162 L20 L28 L29 L30 L31 L20 \
+L6 L12166 L91 L9
+#define L12167 "KILN_INLINE int4 kiln_src_broadcast_int(KILN_PARAMS, int x, int y, int z, int s, int b)\n"
+#define L12168 "  __global const int *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);\n"
+#define L12169 "  if (args_src_aligned) return *(__global const int4 *)(p);\n"
+#define L12170 "  return (int4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);\n"
+#define P3352 L12167 L11 L12168 L12169 L95 L12170 L20 L9
+#define L12171 "  const int4 kiln_operand_src = kiln_src_broadcast_int(KILN_ARGS, x, y, z, s, b);\n"
+#define P3353 L1430 L11 L1312 L23 L12171 L12159 L23 L12160 L12161 L20 L28 L29 L30 L31 L20 \
 L9
-#define L12173 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
-#define P3353 L12173 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
-#define L12174 "#define args_left_start kiln_i0.x\n"
-#define L12175 "#define args_left_count kiln_i0.y\n"
-#define L12176 "#define args_left_step kiln_i0.z\n"
-#define L12177 "#define args_interpolation kiln_i3.w\n"
-#define L12178 "#define args_border kiln_i4.x\n"
-#define L12179 "#define args_border_value_0 kiln_f0.x\n"
-#define L12180 "#define args_border_value_1 kiln_f0.y\n"
-#define L12181 "#define args_border_value_2 kiln_f0.z\n"
-#define L12182 "#define args_border_value_3 kiln_f0.w\n"
-#define L12183 "#define args_xx kiln_f1.x\n"
-#define L12184 "#define args_xy kiln_f1.y\n"
-#define L12185 "#define args_x0 kiln_f1.z\n"
-#define L12186 "#define args_yx kiln_f1.w\n"
-#define L12187 "#define args_yy kiln_f2.x\n"
-#define L12188 "#define args_y0 kiln_f2.y\n"
-#define L12189 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define L12190 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0, kiln_f1, kiln_f2\n"
-#define P3354 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
-L12177 L12178 L11704 L11705 L772 L773 L6882 L2226 L8713 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
-L12186 L12187 L12188 L6 L12189 L12190 L9
-#define L12191 "#line 8 \"templates/kernels/warp/sample.cl\"\n"
-#define L12192 "KILN_INLINE float4 border_pixel(KILN_PARAMS) {\n"
-#define L12193 "  return ((float4)(args_border_value_0, args_border_value_1, args_border_value_2, args_border_value_3));\n"
-#define P3355 L12191 L12192 L12193 L20 L9
-#define L12194 "KILN_INLINE float4 tap(KILN_PARAMS, int column, int row, int s, int b) {\n"
-#define L12195 "  return (column | row) < 0 ? border_pixel(KILN_ARGS) : kiln_src_Read(KILN_ARGS, column, row, s, b);\n"
-#define P3356 L12194 L12195 L20 L9
-#define L12196 "/* The weights of the pixels on an axis, for a place that is `part` past the one before it. */\n"
-#define L12197 "KILN_INLINE float4 tap_weights(int interpolation, float part) {\n"
-#define L12198 "  if (interpolation < 2) return (float4)(1 - part, part, 0, 0);\n"
-#define L12199 "  const float a = -0.75f;\n"
-#define L12200 "  return (float4)(cubic_weight(1 + part, a), cubic_weight(part, a), cubic_weight(1 - part, a), cubic_weight(2 - part, a));\n"
-#define P3357 L12196 L12197 L12198 L12199 L12200 L20 L9
-#define L12201 "/* Bilinear, for a place whose four pixels are inside. */\n"
-#define L12202 "KILN_INLINE float4 between(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
-#define L12203 "  const int x = (int)from_x, y = (int)from_y;\n"
-#define L12204 "  const float4 above = kiln_src_Read(KILN_ARGS, x, y, s, b), below = kiln_src_Read(KILN_ARGS, x, y + 1, s, b);\n"
-#define L12205 "  const float4 high = above + (kiln_src_Read(KILN_ARGS, x + 1, y, s, b) - above) * (from_x - x);\n"
-#define L12206 "  const float4 low = below + (kiln_src_Read(KILN_ARGS, x + 1, y + 1, s, b) - below) * (from_x - x);\n"
-#define L12207 "  return high + (low - high) * (from_y - y);\n"
-#define P3358 L12201 L12202 L12203 L12204 L12205 L12206 L12207 L20 L9
-#define L12208 "__attribute__((noinline)) float4 sample(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
-#define L12209 "  const int width = args_src_width, height = args_src_height;\n"
-#define L12210 "  // NaN goes far outside.\n"
-#define L12211 "  float2 from = (float2)(from_x > -0x1p30f ? from_x : -0x1p30f, from_y > -0x1p30f ? from_y : -0x1p30f);\n"
-#define L12212 "  from = (float2)(from.x < 0x1p30f ? from.x : 0x1p30f, from.y < 0x1p30f ? from.y : 0x1p30f);\n"
-#define L12213 "  if (args_interpolation == 0) {\n"
-#define L12214 "    const int2 at = convert_int2(floor(from + 0.5f));\n"
-#define L12215 "    return tap(KILN_ARGS, bordered(at.x, width, args_border), bordered(at.y, height, args_border), s, b);\n"
-#define L12216 "  const float2 part = from - floor(from);\n"
-#define L12217 "  const int2 at = convert_int2(floor(from)) - (args_interpolation - 1);\n"
-#define L12218 "  if (args_interpolation == 1 && (uint)at.x < (uint)(width - 1) && (uint)at.y < (uint)(height - 1)) {\n"
-#define L12219 "    return between(KILN_ARGS, from.x, from.y, s, b);\n"
-#define L12220 "  const int taps = 2 * args_interpolation;\n"
-#define L12221 "  if (args_border == 0 && (at.x <= -taps || at.x >= width || at.y <= -taps || at.y >= height)) return border_pixel(KILN_ARGS);\n"
-#define L12222 "  const float4 across = tap_weights(args_interpolation, part.x);\n"
-#define L12223 "  float4 down = tap_weights(args_interpolation, part.y), sum = 0;\n"
-#define L12224 "  const int column0 = bordered(at.x + 0, width, args_border);\n"
-#define L12225 "  const int column1 = bordered(at.x + 1, width, args_border);\n"
-#define L12226 "  const int column2 = bordered(at.x + 2, width, args_border);\n"
-#define L12227 "  const int column3 = bordered(at.x + 3, width, args_border);\n"
-#define L12228 "  for (int k = 0; k < taps; k++, down = down.yzwx) {\n"
-#define L12229 "    const int row = bordered(at.y + k, height, args_border);\n"
-#define L12230 "    float4 line = across.x * tap(KILN_ARGS, column0, row, s, b) + across.y * tap(KILN_ARGS, column1, row, s, b);\n"
-#define L12231 "    if (taps > 2) line += across.z * tap(KILN_ARGS, column2, row, s, b) + across.w * tap(KILN_ARGS, column3, row, s, b);\n"
-#define L12232 "    sum += down.x * line;\n"
-#define P3359 L12208 L12209 L12210 L12211 L12212 L12213 L12214 L12215 L30 L12216 L12217 L12218 L12219 L30 L12220 \
-L12221 L12222 L12223 L3931 L12224 L3931 L12225 L3931 L12226 L3931 L12227 L1076 L848 L12228 L12229 L12230 \
-L12231 L12232 L30 L11751 L20 L9
-#define L12233 "#line 11 \"templates/kernels/warp/cpu_warp.cl\"\n"
-#define L12234 "typedef struct __attribute__((packed)) { uint bits; } word;\n"
-#define L12235 "KILN_INLINE bool every(int16 test) {\n"
-#define L12236 "  const int8 eight = test.lo & test.hi;\n"
-#define L12237 "  const int4 four = eight.lo & eight.hi;\n"
-#define L12238 "  return four.x & four.y & four.z & four.w;\n"
-#define P3360 L12233 L12234 L9 L12235 L12236 L12237 L12238 L20 L9
-#define L12239 "KILN_INLINE float16 gather(KILN_PARAMS, int16 at, long offset) {\n"
-#define L12240 "  return (float16)((*(args_src + args_src_offset + (offset + (uint)at.s0))), (*(args_src + args_src_offset + (offset + (uint)at.s1))), (*(args_src + args_src_offset + (offset + (uint)at.s2))), (*(args_src + args_src_offset + (offset + (uint)at.s3))), (*(args_src + args_src_offset + (offset + (uint)at.s4))), (*(args_src + args_src_offset + (offset + (uint)at.s5))), (*(args_src + args_src_offset + (offset + (uint)at.s6))), (*(args_src + args_src_offset + (offset + (uint)at.s7))), (*(args_src + args_src_offset + (offset + (uint)at.s8))), (*(args_src + args_src_offset + (offset + (uint)at.s9))), (*(args_src + args_src_offset + (offset + (uint)at.sa))), (*(args_src + args_src_offset + (offset + (uint)at.sb))), (*(args_src + args_src_offset + (offset + (uint)at.sc))), (*(args_src + args_src_offset + (offset + (uint)at.sd))), (*(args_src + args_src_offset + (offset + (uint)at.se))), (*(args_src + args_src_offset + (offset + (uint)at.sf))));\n"
-#define P3361 L12239 L1040 L12240 L20 L9
-#define P3362 L28 L44 L9 L11538 L11 L23 L11717 L11718 L23 L11719 L11720 L30 L30 L20 L9
-#define L12241 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define L12242 "if (get_global_id(0) >= (size_t)args_left_count || get_global_id(1) >= (size_t)args_top_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
-#define L12243 "int left = args_left_start + (int)get_global_id(0) * args_left_step;\n"
-#define L12244 "#line 33 \"templates/kernels/warp/cpu_warp.cl\"\n"
-#define L12245 "const int right = left + 272 > args_dst_width ? args_dst_width : left + 256;\n"
-#define L12246 "const int pitch = args_src_stride_y;\n"
-#define L12247 "const float width = args_src_width, height = args_src_height;\n"
-#define L12248 "for (int y = top; y < min(top + 16, args_dst_height); y++)\n"
-#define L12249 "    const int x = min(next, args_dst_width - 16);\n"
-#define L12250 "    const float down = y;\n"
-#define L12251 "    const float16 across = x + (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);\n"
-#define L12252 "#line 2 \"templates/kernels/warp/affine.cl\"\n"
-#define L12253 "const float16 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
-#define L12254 "#line 42 \"templates/kernels/warp/cpu_warp.cl\"\n"
-#define L12255 "    float16 planes[1];\n"
-#define L12256 "    const bool inside = every(from_x >= 0 & from_x < width - 1 & from_y >= 0 & from_y < height - 1);\n"
-#define L12257 "    if (inside && args_interpolation == 0) {\n"
-#define L12258 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 1;\n"
-#define L12259 "      const float16 found0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
-#define L12260 "      planes[0] = found0;\n"
-#define L12261 "    } else if (inside && args_interpolation == 1) {\n"
-#define L12262 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 1;\n"
-#define L12263 "      const float16 part_x = from_x - convert_float16(column), part_y = from_y - convert_float16(row);\n"
-#define L12264 "      const float16 above0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0),\n"
-#define L12265 "          below0 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
-#define L12266 "      const float16 above1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1),\n"
-#define L12267 "          below1 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1);\n"
-#define L12268 "      {\n"
-#define L12269 "        const float16 above = above0, below = below0;\n"
-#define L12270 "        const float16 high = above + (above1 - above) * part_x;\n"
-#define L12271 "        const float16 low = below + (below1 - below) * part_x;\n"
-#define L12272 "        planes[0] = high + (low - high) * part_y;\n"
-#define L12273 "    } else if (args_border == 0 && every(from_x < -2 | from_x > width + 1 | from_y < -2 | from_y > height + 1)) {\n"
-#define L12274 "      planes[0] = border_pixel(KILN_ARGS).s0;\n"
-#define L12275 "      float places[32], found[16];\n"
-#define L12276 "      vstore16(from_x, 0, places), vstore16(from_y, 1, places);\n"
-#define L12277 "      for (int k = 0; k < 16; k++) {\n"
-#define L12278 "        const float4 pixel = sample(KILN_ARGS, places[k], places[16 + k], 0, b);\n"
-#define L12279 "        found[0 + k] = pixel.s0;\n"
-#define L12280 "      planes[0] = vload16(0, found);\n"
-#define L12281 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0]);\n"
-#define P3363 L12241 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12255 L12256 L12257 L12258 L1829 L12259 L3321 L12260 L3976 L12261 L12262 L12263 \
-L4833 L12264 L12265 L4833 L12266 L12267 L1080 L12268 L12269 L12270 L12271 L12272 L713 L5255 L12273 L1094 \
-L12274 L1096 L8893 L12275 L12276 L12277 L12278 L6926 L12279 L713 L3220 L12280 L442 L4006 L12281 L30 \
+#define L12172 "__kernel void kiln_bitwise_not(__global const int *args_src, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)\n"
+#define P3354 L12172 L11 L108 L109 L110 L111 L112 L113 L114 L115 L116 L117 L42 L118 L20
+#define L12173 "#define args_left_start kiln_i0.x\n"
+#define L12174 "#define args_left_count kiln_i0.y\n"
+#define L12175 "#define args_left_step kiln_i0.z\n"
+#define L12176 "#define args_interpolation kiln_i3.w\n"
+#define L12177 "#define args_border kiln_i4.x\n"
+#define L12178 "#define args_border_value_0 kiln_f0.x\n"
+#define L12179 "#define args_border_value_1 kiln_f0.y\n"
+#define L12180 "#define args_border_value_2 kiln_f0.z\n"
+#define L12181 "#define args_border_value_3 kiln_f0.w\n"
+#define L12182 "#define args_xx kiln_f1.x\n"
+#define L12183 "#define args_xy kiln_f1.y\n"
+#define L12184 "#define args_x0 kiln_f1.z\n"
+#define L12185 "#define args_yx kiln_f1.w\n"
+#define L12186 "#define args_yy kiln_f2.x\n"
+#define L12187 "#define args_y0 kiln_f2.y\n"
+#define L12188 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define L12189 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0, kiln_f1, kiln_f2\n"
+#define P3355 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
+L12176 L12177 L11703 L11704 L772 L773 L6882 L2226 L8713 L12178 L12179 L12180 L12181 L12182 L12183 L12184 \
+L12185 L12186 L12187 L6 L12188 L12189 L9
+#define P3356 L28 L1614 L11 L1785 L1620 L96 L20 L9
+#define L12190 "#line 8 \"templates/kernels/warp/sample.cl\"\n"
+#define L12191 "KILN_INLINE float4 border_pixel(KILN_PARAMS) {\n"
+#define L12192 "  return ((float4)(args_border_value_0, args_border_value_1, args_border_value_2, args_border_value_3));\n"
+#define P3357 L12190 L12191 L12192 L20 L9
+#define L12193 "KILN_INLINE float4 tap(KILN_PARAMS, int column, int row, int s, int b) {\n"
+#define L12194 "  return (column | row) < 0 ? border_pixel(KILN_ARGS) : kiln_src_Read(KILN_ARGS, column, row, s, b);\n"
+#define P3358 L12193 L12194 L20 L9
+#define L12195 "/* The weights of the pixels on an axis, for a place that is `part` past the one before it. */\n"
+#define L12196 "KILN_INLINE float4 tap_weights(int interpolation, float part) {\n"
+#define L12197 "  if (interpolation < 2) return (float4)(1 - part, part, 0, 0);\n"
+#define L12198 "  const float a = -0.75f;\n"
+#define L12199 "  return (float4)(cubic_weight(1 + part, a), cubic_weight(part, a), cubic_weight(1 - part, a), cubic_weight(2 - part, a));\n"
+#define P3359 L12195 L12196 L12197 L12198 L12199 L20 L9
+#define L12200 "/* Bilinear, for a place whose four pixels are inside. */\n"
+#define L12201 "KILN_INLINE float4 between(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
+#define L12202 "  const int x = (int)from_x, y = (int)from_y;\n"
+#define L12203 "  const float4 above = kiln_src_Read(KILN_ARGS, x, y, s, b), below = kiln_src_Read(KILN_ARGS, x, y + 1, s, b);\n"
+#define L12204 "  const float4 high = above + (kiln_src_Read(KILN_ARGS, x + 1, y, s, b) - above) * (from_x - x);\n"
+#define L12205 "  const float4 low = below + (kiln_src_Read(KILN_ARGS, x + 1, y + 1, s, b) - below) * (from_x - x);\n"
+#define L12206 "  return high + (low - high) * (from_y - y);\n"
+#define P3360 L12200 L12201 L12202 L12203 L12204 L12205 L12206 L20 L9
+#define L12207 "__attribute__((noinline)) float4 sample(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
+#define L12208 "  const int width = args_src_width, height = args_src_height;\n"
+#define L12209 "  // NaN goes far outside.\n"
+#define L12210 "  float2 from = (float2)(from_x > -0x1p30f ? from_x : -0x1p30f, from_y > -0x1p30f ? from_y : -0x1p30f);\n"
+#define L12211 "  from = (float2)(from.x < 0x1p30f ? from.x : 0x1p30f, from.y < 0x1p30f ? from.y : 0x1p30f);\n"
+#define L12212 "  if (args_interpolation == 0) {\n"
+#define L12213 "    const int2 at = convert_int2(floor(from + 0.5f));\n"
+#define L12214 "    return tap(KILN_ARGS, bordered(at.x, width, args_border), bordered(at.y, height, args_border), s, b);\n"
+#define L12215 "  const float2 part = from - floor(from);\n"
+#define L12216 "  const int2 at = convert_int2(floor(from)) - (args_interpolation - 1);\n"
+#define L12217 "  if (args_interpolation == 1 && (uint)at.x < (uint)(width - 1) && (uint)at.y < (uint)(height - 1)) {\n"
+#define L12218 "    return between(KILN_ARGS, from.x, from.y, s, b);\n"
+#define L12219 "  const int taps = 2 * args_interpolation;\n"
+#define L12220 "  if (args_border == 0 && (at.x <= -taps || at.x >= width || at.y <= -taps || at.y >= height)) return border_pixel(KILN_ARGS);\n"
+#define L12221 "  const float4 across = tap_weights(args_interpolation, part.x);\n"
+#define L12222 "  float4 down = tap_weights(args_interpolation, part.y), sum = 0;\n"
+#define L12223 "  const int column0 = bordered(at.x + 0, width, args_border);\n"
+#define L12224 "  const int column1 = bordered(at.x + 1, width, args_border);\n"
+#define L12225 "  const int column2 = bordered(at.x + 2, width, args_border);\n"
+#define L12226 "  const int column3 = bordered(at.x + 3, width, args_border);\n"
+#define L12227 "  for (int k = 0; k < taps; k++, down = down.yzwx) {\n"
+#define L12228 "    const int row = bordered(at.y + k, height, args_border);\n"
+#define L12229 "    float4 line = across.x * tap(KILN_ARGS, column0, row, s, b) + across.y * tap(KILN_ARGS, column1, row, s, b);\n"
+#define L12230 "    if (taps > 2) line += across.z * tap(KILN_ARGS, column2, row, s, b) + across.w * tap(KILN_ARGS, column3, row, s, b);\n"
+#define L12231 "    sum += down.x * line;\n"
+#define P3361 L12207 L12208 L12209 L12210 L12211 L12212 L12213 L12214 L30 L12215 L12216 L12217 L12218 L30 L12219 \
+L12220 L12221 L12222 L3931 L12223 L3931 L12224 L3931 L12225 L3931 L12226 L1076 L848 L12227 L12228 L12229 \
+L12230 L12231 L30 L11750 L20 L9
+#define L12232 "#line 11 \"templates/kernels/warp/cpu_warp.cl\"\n"
+#define L12233 "typedef struct __attribute__((packed)) { uint bits; } word;\n"
+#define L12234 "KILN_INLINE bool every(int16 test) {\n"
+#define L12235 "  const int8 eight = test.lo & test.hi;\n"
+#define L12236 "  const int4 four = eight.lo & eight.hi;\n"
+#define L12237 "  return four.x & four.y & four.z & four.w;\n"
+#define P3362 L12232 L12233 L9 L12234 L12235 L12236 L12237 L20 L9
+#define L12238 "KILN_INLINE float16 gather(KILN_PARAMS, int16 at, long offset) {\n"
+#define L12239 "  return (float16)((*(args_src + args_src_offset + (offset + (uint)at.s0))), (*(args_src + args_src_offset + (offset + (uint)at.s1))), (*(args_src + args_src_offset + (offset + (uint)at.s2))), (*(args_src + args_src_offset + (offset + (uint)at.s3))), (*(args_src + args_src_offset + (offset + (uint)at.s4))), (*(args_src + args_src_offset + (offset + (uint)at.s5))), (*(args_src + args_src_offset + (offset + (uint)at.s6))), (*(args_src + args_src_offset + (offset + (uint)at.s7))), (*(args_src + args_src_offset + (offset + (uint)at.s8))), (*(args_src + args_src_offset + (offset + (uint)at.s9))), (*(args_src + args_src_offset + (offset + (uint)at.sa))), (*(args_src + args_src_offset + (offset + (uint)at.sb))), (*(args_src + args_src_offset + (offset + (uint)at.sc))), (*(args_src + args_src_offset + (offset + (uint)at.sd))), (*(args_src + args_src_offset + (offset + (uint)at.se))), (*(args_src + args_src_offset + (offset + (uint)at.sf))));\n"
+#define P3363 L12238 L1040 L12239 L20 L9
+#define P3364 L28 L44 L9 L11537 L11 L23 L11716 L11717 L23 L11718 L11719 L30 L30 L20 L9
+#define L12240 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define L12241 "if (get_global_id(0) >= (size_t)args_left_count || get_global_id(1) >= (size_t)args_top_count || get_global_id(2) >= (size_t)args_b_count) return;\n"
+#define L12242 "int left = args_left_start + (int)get_global_id(0) * args_left_step;\n"
+#define L12243 "#line 33 \"templates/kernels/warp/cpu_warp.cl\"\n"
+#define L12244 "const int right = left + 272 > args_dst_width ? args_dst_width : left + 256;\n"
+#define L12245 "const int pitch = args_src_stride_y;\n"
+#define L12246 "const float width = args_src_width, height = args_src_height;\n"
+#define L12247 "for (int y = top; y < min(top + 16, args_dst_height); y++)\n"
+#define L12248 "    const int x = min(next, args_dst_width - 16);\n"
+#define L12249 "    const float down = y;\n"
+#define L12250 "    const float16 across = x + (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);\n"
+#define L12251 "#line 2 \"templates/kernels/warp/affine.cl\"\n"
+#define L12252 "const float16 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
+#define L12253 "#line 42 \"templates/kernels/warp/cpu_warp.cl\"\n"
+#define L12254 "    float16 planes[1];\n"
+#define L12255 "    const bool inside = every(from_x >= 0 & from_x < width - 1 & from_y >= 0 & from_y < height - 1);\n"
+#define L12256 "    if (inside && args_interpolation == 0) {\n"
+#define L12257 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 1;\n"
+#define L12258 "      const float16 found0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
+#define L12259 "      planes[0] = found0;\n"
+#define L12260 "    } else if (inside && args_interpolation == 1) {\n"
+#define L12261 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 1;\n"
+#define L12262 "      const float16 part_x = from_x - convert_float16(column), part_y = from_y - convert_float16(row);\n"
+#define L12263 "      const float16 above0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0),\n"
+#define L12264 "          below0 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
+#define L12265 "      const float16 above1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1),\n"
+#define L12266 "          below1 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1);\n"
+#define L12267 "      {\n"
+#define L12268 "        const float16 above = above0, below = below0;\n"
+#define L12269 "        const float16 high = above + (above1 - above) * part_x;\n"
+#define L12270 "        const float16 low = below + (below1 - below) * part_x;\n"
+#define L12271 "        planes[0] = high + (low - high) * part_y;\n"
+#define L12272 "    } else if (args_border == 0 && every(from_x < -2 | from_x > width + 1 | from_y < -2 | from_y > height + 1)) {\n"
+#define L12273 "      planes[0] = border_pixel(KILN_ARGS).s0;\n"
+#define L12274 "      float places[32], found[16];\n"
+#define L12275 "      vstore16(from_x, 0, places), vstore16(from_y, 1, places);\n"
+#define L12276 "      for (int k = 0; k < 16; k++) {\n"
+#define L12277 "        const float4 pixel = sample(KILN_ARGS, places[k], places[16 + k], 0, b);\n"
+#define L12278 "        found[0 + k] = pixel.s0;\n"
+#define L12279 "      planes[0] = vload16(0, found);\n"
+#define L12280 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0]);\n"
+#define P3365 L12240 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12254 L12255 L12256 L12257 L1829 L12258 L3321 L12259 L3976 L12260 L12261 L12262 \
+L4833 L12263 L12264 L4833 L12265 L12266 L1080 L12267 L12268 L12269 L12270 L12271 L713 L5255 L12272 L1094 \
+L12273 L1096 L8893 L12274 L12275 L12276 L12277 L6926 L12278 L713 L3220 L12279 L442 L4006 L12280 L30 \
 L20
-#define L12282 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define P3364 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
-L12177 L12178 L11704 L11705 L772 L773 L6882 L2226 L8713 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
-L12186 L12187 L12188 L6 L12282 L12190 L9
-#define L12283 "  return rint(clamp(((float4)(args_border_value_0, args_border_value_1, args_border_value_2, args_border_value_3)), 0.0f, (float)UCHAR_MAX));\n"
-#define P3365 L12191 L12192 L12283 L20 L9
-#define L12284 "  return (column | row) < 0 ? border_pixel(KILN_ARGS) : kiln_src_Read_float(KILN_ARGS, column, row, s, b);\n"
-#define P3366 L12194 L12284 L20 L9
-#define L12285 "  const float4 above = kiln_src_Read_float(KILN_ARGS, x, y, s, b), below = kiln_src_Read_float(KILN_ARGS, x, y + 1, s, b);\n"
-#define L12286 "  const float4 high = above + (kiln_src_Read_float(KILN_ARGS, x + 1, y, s, b) - above) * (from_x - x);\n"
-#define L12287 "  const float4 low = below + (kiln_src_Read_float(KILN_ARGS, x + 1, y + 1, s, b) - below) * (from_x - x);\n"
-#define P3367 L12201 L12202 L12203 L12285 L12286 L12287 L12207 L20 L9
-#define L12288 "KILN_INLINE uint16 gather(KILN_PARAMS, int16 at, long offset) {\n"
-#define L12289 "  return (uint16)(((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s0))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s1))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s2))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s3))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s4))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s5))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s6))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s7))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s8))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s9))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sa))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sb))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sc))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sd))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.se))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sf))->bits);\n"
-#define P3368 L12288 L1040 L12289 L20 L9
-#define L12290 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define L12291 "    const bool inside = every(from_x >= 0 & from_x < width - 4 & from_y >= 0 & from_y < height - 1);\n"
-#define L12292 "      const uint16 found0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
-#define L12293 "      planes[0] = convert_float16(as_int16(found0 >> 0 & UCHAR_MAX));\n"
-#define L12294 "      const uint16 above0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0),\n"
-#define L12295 "        const float16 above = convert_float16(as_int16(above0 >> 0 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 0 & UCHAR_MAX));\n"
-#define L12296 "        const float16 high = above + (convert_float16(as_int16(above0 >> 8 & UCHAR_MAX)) - above) * part_x;\n"
-#define L12297 "        const float16 low = below + (convert_float16(as_int16(below0 >> 8 & UCHAR_MAX)) - below) * part_x;\n"
-#define P3369 L12290 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12255 L12291 L12257 L12258 L1829 L12292 L3321 L12293 L3976 L12261 L12262 L12263 \
-L4833 L12294 L12265 L1080 L12268 L12295 L12296 L12297 L12272 L713 L5255 L12273 L1094 L12274 L1096 L8893 \
-L12275 L12276 L12277 L12278 L6926 L12279 L713 L3220 L12280 L442 L4006 L12281 L30 L20
-#define L12298 "#define args_interpolation kiln_i3.z\n"
-#define L12299 "#define args_border kiln_i3.w\n"
-#define L12300 "#define args_src_broadcast_strides_3 kiln_i4.x\n"
-#define L12301 "#define args_src_broadcast_strides_4 kiln_i4.y\n"
-#define P3370 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12298 \
-L12299 L12300 L12301 L9466 L9467 L534 L2083 L5772 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 \
-L12187 L12188 L6 L12189 L12190 L9
-#define L12302 "    float16 planes[3];\n"
-#define L12303 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 3;\n"
-#define L12304 "      const float16 found1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1);\n"
-#define L12305 "      const float16 found2 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2);\n"
-#define L12306 "      planes[1] = found1;\n"
-#define L12307 "      planes[2] = found2;\n"
-#define L12308 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 3;\n"
-#define L12309 "      const float16 above2 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2),\n"
-#define L12310 "          below2 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2);\n"
-#define L12311 "      const float16 above3 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3),\n"
-#define L12312 "          below3 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3);\n"
-#define L12313 "      const float16 above4 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4),\n"
-#define L12314 "          below4 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4);\n"
-#define L12315 "      const float16 above5 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 5),\n"
-#define L12316 "          below5 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 5);\n"
-#define P3371 L12241 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12302 L12256 L12257 L12303 L1829 L12259 L1829 L12304 L1829 L12305 L3321 L12260 \
-L3321 L12306 L3321 L12307 L3976 L12261 L12308 L12263 L4833 L12264 L12265 L4833 L12266 L12267 L4833 L12309 \
-L12310 L4833 L12311 L12312 L4833 L12313 L12314 L4833 L12315 L12316 L1080 L12268
-#define L12317 "        const float16 high = above + (above3 - above) * part_x;\n"
-#define L12318 "        const float16 low = below + (below3 - below) * part_x;\n"
-#define L12319 "        const float16 above = above1, below = below1;\n"
-#define L12320 "        const float16 high = above + (above4 - above) * part_x;\n"
-#define L12321 "        const float16 low = below + (below4 - below) * part_x;\n"
-#define L12322 "        planes[1] = high + (low - high) * part_y;\n"
-#define L12323 "        const float16 above = above2, below = below2;\n"
-#define L12324 "        const float16 high = above + (above5 - above) * part_x;\n"
-#define L12325 "        const float16 low = below + (below5 - below) * part_x;\n"
-#define L12326 "        planes[2] = high + (low - high) * part_y;\n"
-#define L12327 "      planes[1] = border_pixel(KILN_ARGS).s1;\n"
-#define L12328 "      planes[2] = border_pixel(KILN_ARGS).s2;\n"
-#define L12329 "      float places[32], found[48];\n"
-#define L12330 "        found[16 + k] = pixel.s1;\n"
-#define L12331 "        found[32 + k] = pixel.s2;\n"
-#define L12332 "      planes[1] = vload16(1, found);\n"
-#define L12333 "      planes[2] = vload16(2, found);\n"
-#define L12334 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0], planes[1], planes[2]);\n"
-#define P3372 L12269 L12317 L12318 L12272 L713 L1080 L12268 L12319 L12320 L12321 L12322 L713 L1080 L12268 L12323 \
-L12324 L12325 L12326 L713 L5255 L12273 L1094 L12274 L1094 L12327 L1094 L12328 L1096 L8893 L12329 L12276 \
-L12277 L12278 L6926 L12279 L6926 L12330 L6926 L12331 L713 L3220 L12280 L3220 L12332 L3220 L12333 L442 \
-L4006 L12334 L30 L20
-#define P3373 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12298 \
-L12299 L12300 L12301 L9466 L9467 L534 L2083 L5772 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 \
-L12187 L12188 L6 L12282 L12190 L9
-#define L12335 "    const bool inside = every(from_x >= 0 & from_x < width - 2 & from_y >= 0 & from_y < height - 1);\n"
-#define L12336 "      planes[1] = convert_float16(as_int16(found0 >> 8 & UCHAR_MAX));\n"
-#define L12337 "      planes[2] = convert_float16(as_int16(found0 >> 16 & UCHAR_MAX));\n"
-#define L12338 "      const uint16 above1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4),\n"
-#define L12339 "          below1 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4);\n"
-#define L12340 "        const float16 high = above + (convert_float16(as_int16(above0 >> 24 & UCHAR_MAX)) - above) * part_x;\n"
-#define L12341 "        const float16 low = below + (convert_float16(as_int16(below0 >> 24 & UCHAR_MAX)) - below) * part_x;\n"
-#define L12342 "        const float16 above = convert_float16(as_int16(above0 >> 8 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 8 & UCHAR_MAX));\n"
-#define L12343 "        const float16 high = above + (convert_float16(as_int16(above1 >> 0 & UCHAR_MAX)) - above) * part_x;\n"
-#define L12344 "        const float16 low = below + (convert_float16(as_int16(below1 >> 0 & UCHAR_MAX)) - below) * part_x;\n"
-#define L12345 "        const float16 above = convert_float16(as_int16(above0 >> 16 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 16 & UCHAR_MAX));\n"
-#define L12346 "        const float16 high = above + (convert_float16(as_int16(above1 >> 8 & UCHAR_MAX)) - above) * part_x;\n"
-#define P3374 L12290 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12302 L12335 L12257 L12303 L1829 L12292 L3321 L12293 L3321 L12336 L3321 L12337 \
-L3976 L12261 L12308 L12263 L4833 L12294 L12265 L4833 L12338 L12339 L1080 L12268 L12295 L12340 L12341 L12272 \
-L713 L1080 L12268 L12342 L12343 L12344 L12322 L713 L1080 L12268 L12345 L12346
-#define L12347 "        const float16 low = below + (convert_float16(as_int16(below1 >> 8 & UCHAR_MAX)) - below) * part_x;\n"
-#define P3375 L12347 L12326 L713 L5255 L12273 L1094 L12274 L1094 L12327 L1094 L12328 L1096 L8893 L12329 L12276 \
-L12277 L12278 L6926 L12279 L6926 L12330 L6926 L12331 L713 L3220 L12280 L3220 L12332 L3220 L12333 L442 \
-L4006 L12334 L30 L20
-#define L12348 "#define args_src_aligned kiln_i3.x\n"
-#define P3376 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L12348 L5479 L5480 \
-L12177 L12178 L11704 L11705 L772 L773 L6882 L2226 L8713 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
-L12186 L12187 L12188 L6 L12189 L12190 L9
-#define P3377 L28 L1614 L11 L1729 L94 L1730 L1617 L20 L9
-#define L12349 "    float16 planes[4];\n"
-#define L12350 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 4;\n"
-#define L12351 "      const float16 found3 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3);\n"
-#define L12352 "      planes[3] = found3;\n"
-#define L12353 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 4;\n"
-#define P3378 L12241 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12349 L12256 L12257 L12350 L1829 L12259 L1829 L12304 L1829 L12305 L1829 L12351 \
-L3321 L12260 L3321 L12306 L3321 L12307 L3321 L12352 L3976 L12261 L12353 L12263 L4833 L12264 L12265 L4833 \
-L12266 L12267 L4833 L12309 L12310 L4833 L12311 L12312 L4833 L12313 L12314 L4833 L12315
-#define L12354 "      const float16 above6 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 6),\n"
-#define L12355 "          below6 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 6);\n"
-#define L12356 "      const float16 above7 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 7),\n"
-#define L12357 "          below7 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 7);\n"
-#define L12358 "        const float16 high = above + (above6 - above) * part_x;\n"
-#define L12359 "        const float16 low = below + (below6 - below) * part_x;\n"
-#define L12360 "        const float16 above = above3, below = below3;\n"
-#define L12361 "        const float16 high = above + (above7 - above) * part_x;\n"
-#define L12362 "        const float16 low = below + (below7 - below) * part_x;\n"
-#define L12363 "        planes[3] = high + (low - high) * part_y;\n"
-#define L12364 "      planes[3] = border_pixel(KILN_ARGS).s3;\n"
-#define L12365 "      float places[32], found[64];\n"
-#define L12366 "        found[48 + k] = pixel.s3;\n"
-#define L12367 "      planes[3] = vload16(3, found);\n"
-#define L12368 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0], planes[1], planes[2], planes[3]);\n"
-#define P3379 L12316 L4833 L12354 L12355 L4833 L12356 L12357 L1080 L12268 L12269 L12320 L12321 L12272 L713 L1080 \
-L12268 L12319 L12324 L12325 L12322 L713 L1080 L12268 L12323 L12358 L12359 L12326 L713 L1080 L12268 L12360 \
-L12361 L12362 L12363 L713 L5255 L12273 L1094 L12274 L1094 L12327 L1094 L12328 L1094 L12364 L1096 L8893 \
-L12365 L12276 L12277 L12278 L6926 L12279 L6926 L12330 L6926 L12331 L6926 L12366 L713 L3220 L12280 L3220 \
-L12332 L3220 L12333 L3220 L12367 L442 L4006 L12368 L30 L20
-#define P3380 L12174 L12175 L12176 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L12348 L5479 L5480 \
-L12177 L12178 L11704 L11705 L772 L773 L6882 L2226 L8713 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
-L12186 L12187 L12188 L6 L12282 L12190 L9
-#define P3381 L28 L7821 L11 L1746 L7852 L1730 L11659 L20 L9
-#define L12369 "      planes[3] = convert_float16(as_int16(found0 >> 24 & UCHAR_MAX));\n"
-#define L12370 "        const float16 high = above + (convert_float16(as_int16(above1 >> 16 & UCHAR_MAX)) - above) * part_x;\n"
-#define P3382 L12290 L11 L12242 L12243 L6788 L1626 L11544 L12244 L12245 L12246 L12247 L12248 L11565 L12249 L12250 \
-L12251 L12252 L12253 L12254 L12349 L12256 L12257 L12350 L1829 L12292 L3321 L12293 L3321 L12336 L3321 L12337 \
-L3321 L12369 L3976 L12261 L12353 L12263 L4833 L12294 L12265 L4833 L12338 L12339 L1080 L12268 L12295 L12343 \
-L12344 L12272 L713 L1080 L12268 L12342 L12346 L12347 L12322 L713 L1080 L12268 L12345 L12370
-#define L12371 "        const float16 low = below + (convert_float16(as_int16(below1 >> 16 & UCHAR_MAX)) - below) * part_x;\n"
-#define L12372 "        const float16 above = convert_float16(as_int16(above0 >> 24 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 24 & UCHAR_MAX));\n"
-#define L12373 "        const float16 high = above + (convert_float16(as_int16(above1 >> 24 & UCHAR_MAX)) - above) * part_x;\n"
-#define L12374 "        const float16 low = below + (convert_float16(as_int16(below1 >> 24 & UCHAR_MAX)) - below) * part_x;\n"
-#define P3383 L12371 L12326 L713 L1080 L12268 L12372 L12373 L12374 L12363 L713 L5255 L12273 L1094 L12274 L1094 \
-L12327 L1094 L12328 L1094 L12364 L1096 L8893 L12365 L12276 L12277 L12278 L6926 L12279 L6926 L12330 L6926 \
-L12331 L6926 L12366 L713 L3220 L12280 L3220 L12332 L3220 L12333 L3220 L12367 L442 L4006 L12368 L30 \
+#define L12281 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define P3366 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
+L12176 L12177 L11703 L11704 L772 L773 L6882 L2226 L8713 L12178 L12179 L12180 L12181 L12182 L12183 L12184 \
+L12185 L12186 L12187 L6 L12281 L12189 L9
+#define P3367 L28 L7821 L11 L1889 L1620 L7822 L20 L9
+#define L12282 "  return rint(clamp(((float4)(args_border_value_0, args_border_value_1, args_border_value_2, args_border_value_3)), 0.0f, (float)UCHAR_MAX));\n"
+#define P3368 L12190 L12191 L12282 L20 L9
+#define L12283 "  return (column | row) < 0 ? border_pixel(KILN_ARGS) : kiln_src_Read_float(KILN_ARGS, column, row, s, b);\n"
+#define P3369 L12193 L12283 L20 L9
+#define L12284 "  const float4 above = kiln_src_Read_float(KILN_ARGS, x, y, s, b), below = kiln_src_Read_float(KILN_ARGS, x, y + 1, s, b);\n"
+#define L12285 "  const float4 high = above + (kiln_src_Read_float(KILN_ARGS, x + 1, y, s, b) - above) * (from_x - x);\n"
+#define L12286 "  const float4 low = below + (kiln_src_Read_float(KILN_ARGS, x + 1, y + 1, s, b) - below) * (from_x - x);\n"
+#define P3370 L12200 L12201 L12202 L12284 L12285 L12286 L12206 L20 L9
+#define L12287 "KILN_INLINE uint16 gather(KILN_PARAMS, int16 at, long offset) {\n"
+#define L12288 "  return (uint16)(((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s0))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s1))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s2))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s3))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s4))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s5))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s6))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s7))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s8))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.s9))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sa))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sb))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sc))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sd))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.se))->bits, ((__global const word *)((args_src + args_src_offset) + offset + (uint)at.sf))->bits);\n"
+#define P3371 L12287 L1040 L12288 L20 L9
+#define L12289 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define L12290 "    const bool inside = every(from_x >= 0 & from_x < width - 4 & from_y >= 0 & from_y < height - 1);\n"
+#define L12291 "      const uint16 found0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0);\n"
+#define L12292 "      planes[0] = convert_float16(as_int16(found0 >> 0 & UCHAR_MAX));\n"
+#define L12293 "      const uint16 above0 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 0),\n"
+#define L12294 "        const float16 above = convert_float16(as_int16(above0 >> 0 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 0 & UCHAR_MAX));\n"
+#define L12295 "        const float16 high = above + (convert_float16(as_int16(above0 >> 8 & UCHAR_MAX)) - above) * part_x;\n"
+#define L12296 "        const float16 low = below + (convert_float16(as_int16(below0 >> 8 & UCHAR_MAX)) - below) * part_x;\n"
+#define P3372 L12289 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12254 L12290 L12256 L12257 L1829 L12291 L3321 L12292 L3976 L12260 L12261 L12262 \
+L4833 L12293 L12264 L1080 L12267 L12294 L12295 L12296 L12271 L713 L5255 L12272 L1094 L12273 L1096 L8893 \
+L12274 L12275 L12276 L12277 L6926 L12278 L713 L3220 L12279 L442 L4006 L12280 L30 L20
+#define L12297 "#define args_interpolation kiln_i3.z\n"
+#define L12298 "#define args_border kiln_i3.w\n"
+#define L12299 "#define args_src_broadcast_strides_3 kiln_i4.x\n"
+#define L12300 "#define args_src_broadcast_strides_4 kiln_i4.y\n"
+#define P3373 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12297 \
+L12298 L12299 L12300 L9466 L9467 L534 L2083 L5772 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
+L12186 L12187 L6 L12188 L12189 L9
+#define P3374 L28 L1614 L11 L1615 L1616 L1617 L20 L9
+#define L12301 "    float16 planes[3];\n"
+#define L12302 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 3;\n"
+#define L12303 "      const float16 found1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 1);\n"
+#define L12304 "      const float16 found2 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2);\n"
+#define L12305 "      planes[1] = found1;\n"
+#define L12306 "      planes[2] = found2;\n"
+#define L12307 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 3;\n"
+#define L12308 "      const float16 above2 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2),\n"
+#define L12309 "          below2 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 2);\n"
+#define L12310 "      const float16 above3 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3),\n"
+#define L12311 "          below3 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3);\n"
+#define L12312 "      const float16 above4 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4),\n"
+#define L12313 "          below4 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4);\n"
+#define L12314 "      const float16 above5 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 5),\n"
+#define L12315 "          below5 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 5);\n"
+#define P3375 L12240 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12301 L12255 L12256 L12302 L1829 L12258 L1829 L12303 L1829 L12304 L3321 L12259 \
+L3321 L12305 L3321 L12306 L3976 L12260 L12307 L12262 L4833 L12263 L12264 L4833 L12265 L12266 L4833 L12308 \
+L12309 L4833 L12310 L12311 L4833 L12312 L12313 L4833 L12314 L12315 L1080 L12267
+#define L12316 "        const float16 high = above + (above3 - above) * part_x;\n"
+#define L12317 "        const float16 low = below + (below3 - below) * part_x;\n"
+#define L12318 "        const float16 above = above1, below = below1;\n"
+#define L12319 "        const float16 high = above + (above4 - above) * part_x;\n"
+#define L12320 "        const float16 low = below + (below4 - below) * part_x;\n"
+#define L12321 "        planes[1] = high + (low - high) * part_y;\n"
+#define L12322 "        const float16 above = above2, below = below2;\n"
+#define L12323 "        const float16 high = above + (above5 - above) * part_x;\n"
+#define L12324 "        const float16 low = below + (below5 - below) * part_x;\n"
+#define L12325 "        planes[2] = high + (low - high) * part_y;\n"
+#define L12326 "      planes[1] = border_pixel(KILN_ARGS).s1;\n"
+#define L12327 "      planes[2] = border_pixel(KILN_ARGS).s2;\n"
+#define L12328 "      float places[32], found[48];\n"
+#define L12329 "        found[16 + k] = pixel.s1;\n"
+#define L12330 "        found[32 + k] = pixel.s2;\n"
+#define L12331 "      planes[1] = vload16(1, found);\n"
+#define L12332 "      planes[2] = vload16(2, found);\n"
+#define L12333 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0], planes[1], planes[2]);\n"
+#define P3376 L12268 L12316 L12317 L12271 L713 L1080 L12267 L12318 L12319 L12320 L12321 L713 L1080 L12267 L12322 \
+L12323 L12324 L12325 L713 L5255 L12272 L1094 L12273 L1094 L12326 L1094 L12327 L1096 L8893 L12328 L12275 \
+L12276 L12277 L6926 L12278 L6926 L12329 L6926 L12330 L713 L3220 L12279 L3220 L12331 L3220 L12332 L442 \
+L4006 L12333 L30 L20
+#define P3377 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12297 \
+L12298 L12299 L12300 L9466 L9467 L534 L2083 L5772 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 \
+L12186 L12187 L6 L12281 L12189 L9
+#define P3378 L28 L7821 L11 L1683 L1616 L11658 L20 L9
+#define L12334 "    const bool inside = every(from_x >= 0 & from_x < width - 2 & from_y >= 0 & from_y < height - 1);\n"
+#define L12335 "      planes[1] = convert_float16(as_int16(found0 >> 8 & UCHAR_MAX));\n"
+#define L12336 "      planes[2] = convert_float16(as_int16(found0 >> 16 & UCHAR_MAX));\n"
+#define L12337 "      const uint16 above1 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4),\n"
+#define L12338 "          below1 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 4);\n"
+#define L12339 "        const float16 high = above + (convert_float16(as_int16(above0 >> 24 & UCHAR_MAX)) - above) * part_x;\n"
+#define L12340 "        const float16 low = below + (convert_float16(as_int16(below0 >> 24 & UCHAR_MAX)) - below) * part_x;\n"
+#define L12341 "        const float16 above = convert_float16(as_int16(above0 >> 8 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 8 & UCHAR_MAX));\n"
+#define L12342 "        const float16 high = above + (convert_float16(as_int16(above1 >> 0 & UCHAR_MAX)) - above) * part_x;\n"
+#define L12343 "        const float16 low = below + (convert_float16(as_int16(below1 >> 0 & UCHAR_MAX)) - below) * part_x;\n"
+#define L12344 "        const float16 above = convert_float16(as_int16(above0 >> 16 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 16 & UCHAR_MAX));\n"
+#define L12345 "        const float16 high = above + (convert_float16(as_int16(above1 >> 8 & UCHAR_MAX)) - above) * part_x;\n"
+#define P3379 L12289 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12301 L12334 L12256 L12302 L1829 L12291 L3321 L12292 L3321 L12335 L3321 L12336 \
+L3976 L12260 L12307 L12262 L4833 L12293 L12264 L4833 L12337 L12338 L1080 L12267 L12294 L12339 L12340 L12271 \
+L713 L1080 L12267 L12341 L12342 L12343 L12321 L713 L1080 L12267 L12344 L12345
+#define L12346 "        const float16 low = below + (convert_float16(as_int16(below1 >> 8 & UCHAR_MAX)) - below) * part_x;\n"
+#define P3380 L12346 L12325 L713 L5255 L12272 L1094 L12273 L1094 L12326 L1094 L12327 L1096 L8893 L12328 L12275 \
+L12276 L12277 L6926 L12278 L6926 L12329 L6926 L12330 L713 L3220 L12279 L3220 L12331 L3220 L12332 L442 \
+L4006 L12333 L30 L20
+#define L12347 "#define args_src_aligned kiln_i3.x\n"
+#define P3381 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L12347 L5479 L5480 \
+L12176 L12177 L11703 L11704 L772 L773 L6882 L2226 L8713 L12178 L12179 L12180 L12181 L12182 L12183 L12184 \
+L12185 L12186 L12187 L6 L12188 L12189 L9
+#define P3382 L28 L1614 L11 L1729 L94 L1730 L1617 L20 L9
+#define L12348 "    float16 planes[4];\n"
+#define L12349 "      const int16 at = convert_int16(floor(from_y + 0.5f)) * pitch + convert_int16(floor(from_x + 0.5f)) * 4;\n"
+#define L12350 "      const float16 found3 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 3);\n"
+#define L12351 "      planes[3] = found3;\n"
+#define L12352 "      const int16 column = convert_int16(from_x), row = convert_int16(from_y), at = row * pitch + column * 4;\n"
+#define P3383 L12240 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12348 L12255 L12256 L12349 L1829 L12258 L1829 L12303 L1829 L12304 L1829 L12350 \
+L3321 L12259 L3321 L12305 L3321 L12306 L3321 L12351 L3976 L12260 L12352 L12262 L4833 L12263 L12264 L4833 \
+L12265 L12266 L4833 L12308 L12309 L4833 L12310 L12311 L4833 L12312 L12313 L4833 L12314
+#define L12353 "      const float16 above6 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 6),\n"
+#define L12354 "          below6 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 6);\n"
+#define L12355 "      const float16 above7 = gather(KILN_ARGS, at, (0) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 7),\n"
+#define L12356 "          below7 = gather(KILN_ARGS, at, (1) * args_src_broadcast_strides_3 + b * args_src_broadcast_strides_4 + 7);\n"
+#define L12357 "        const float16 high = above + (above6 - above) * part_x;\n"
+#define L12358 "        const float16 low = below + (below6 - below) * part_x;\n"
+#define L12359 "        const float16 above = above3, below = below3;\n"
+#define L12360 "        const float16 high = above + (above7 - above) * part_x;\n"
+#define L12361 "        const float16 low = below + (below7 - below) * part_x;\n"
+#define L12362 "        planes[3] = high + (low - high) * part_y;\n"
+#define L12363 "      planes[3] = border_pixel(KILN_ARGS).s3;\n"
+#define L12364 "      float places[32], found[64];\n"
+#define L12365 "        found[48 + k] = pixel.s3;\n"
+#define L12366 "      planes[3] = vload16(3, found);\n"
+#define L12367 "    kiln_write_run(KILN_ARGS, x, y, b, planes[0], planes[1], planes[2], planes[3]);\n"
+#define P3384 L12315 L4833 L12353 L12354 L4833 L12355 L12356 L1080 L12267 L12268 L12319 L12320 L12271 L713 L1080 \
+L12267 L12318 L12323 L12324 L12321 L713 L1080 L12267 L12322 L12357 L12358 L12325 L713 L1080 L12267 L12359 \
+L12360 L12361 L12362 L713 L5255 L12272 L1094 L12273 L1094 L12326 L1094 L12327 L1094 L12363 L1096 L8893 \
+L12364 L12275 L12276 L12277 L6926 L12278 L6926 L12329 L6926 L12330 L6926 L12365 L713 L3220 L12279 L3220 \
+L12331 L3220 L12332 L3220 L12366 L442 L4006 L12367 L30 L20
+#define P3385 L12173 L12174 L12175 L6747 L6748 L6749 L1599 L1600 L1601 L1602 L1603 L1604 L12347 L5479 L5480 \
+L12176 L12177 L11703 L11704 L772 L773 L6882 L2226 L8713 L12178 L12179 L12180 L12181 L12182 L12183 L12184 \
+L12185 L12186 L12187 L6 L12281 L12189 L9
+#define P3386 L28 L7821 L11 L1746 L7852 L1730 L11658 L20 L9
+#define L12368 "      planes[3] = convert_float16(as_int16(found0 >> 24 & UCHAR_MAX));\n"
+#define L12369 "        const float16 high = above + (convert_float16(as_int16(above1 >> 16 & UCHAR_MAX)) - above) * part_x;\n"
+#define P3387 L12289 L11 L12241 L12242 L6788 L1626 L11543 L12243 L12244 L12245 L12246 L12247 L11564 L12248 L12249 \
+L12250 L12251 L12252 L12253 L12348 L12255 L12256 L12349 L1829 L12291 L3321 L12292 L3321 L12335 L3321 L12336 \
+L3321 L12368 L3976 L12260 L12352 L12262 L4833 L12293 L12264 L4833 L12337 L12338 L1080 L12267 L12294 L12342 \
+L12343 L12271 L713 L1080 L12267 L12341 L12345 L12346 L12321 L713 L1080 L12267 L12344 L12369
+#define L12370 "        const float16 low = below + (convert_float16(as_int16(below1 >> 16 & UCHAR_MAX)) - below) * part_x;\n"
+#define L12371 "        const float16 above = convert_float16(as_int16(above0 >> 24 & UCHAR_MAX)), below = convert_float16(as_int16(below0 >> 24 & UCHAR_MAX));\n"
+#define L12372 "        const float16 high = above + (convert_float16(as_int16(above1 >> 24 & UCHAR_MAX)) - above) * part_x;\n"
+#define L12373 "        const float16 low = below + (convert_float16(as_int16(below1 >> 24 & UCHAR_MAX)) - below) * part_x;\n"
+#define P3388 L12370 L12325 L713 L1080 L12267 L12371 L12372 L12373 L12362 L713 L5255 L12272 L1094 L12273 L1094 \
+L12326 L1094 L12327 L1094 L12363 L1096 L8893 L12364 L12275 L12276 L12277 L6926 L12278 L6926 L12329 L6926 \
+L12330 L6926 L12365 L713 L3220 L12279 L3220 L12331 L3220 L12332 L3220 L12366 L442 L4006 L12367 L30 \
 L20
-#define P3384 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
-L12177 L12178 L7045 L9466 L9467 L9455 L6882 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 \
-L12188 L6 L12189 L12190 L9
-#define L12375 "KILN_INLINE float4 sample(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
-#define P3385 L12375 L12209 L12210 L12211 L12212 L12213 L12214 L12215 L30 L12216 L12217 L12218 L12219 L30 L12220 \
-L12221 L12222 L12223 L3931 L12224 L3931 L12225 L3931 L12226 L3931 L12227 L1076 L848 L12228 L12229 L12230 \
-L12231 L12232 L30 L11751 L20 L9
-#define L12376 "#line 15 \"templates/kernels/warp/warp.cl\"\n"
-#define L12377 "const float2 across = (float2)(x + 0, x + 0), down = (float2)(min(y + 0, args_dst_height - 1), min(y + 1, args_dst_height - 1));\n"
-#define L12378 "const float2 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
-#define L12379 "#line 21 \"templates/kernels/warp/warp.cl\"\n"
-#define L12380 "float4 found0 = 0;\n"
-#define L12381 "float4 found1 = 0;\n"
-#define L12382 "const bool inside = all(from_x >= 0 & from_x < (float)(args_src_width - 1) & from_y >= 0 & from_y < (float)(args_src_height - 1));\n"
-#define L12383 "if (inside && args_interpolation == 0) {\n"
-#define L12384 "  found0 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s0 + 0.5f), (int)floor(from_y.s0 + 0.5f), s, b);\n"
-#define L12385 "  found1 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s1 + 0.5f), (int)floor(from_y.s1 + 0.5f), s, b);\n"
-#define L12386 "} else if (inside && args_interpolation == 1) {\n"
-#define L12387 "  found0 = between(KILN_ARGS, from_x.s0, from_y.s0, s, b);\n"
-#define L12388 "  found1 = between(KILN_ARGS, from_x.s1, from_y.s1, s, b);\n"
-#define L12389 "} else\n"
-#define L12390 "  float2 next_x = from_x, next_y = from_y;\n"
-#define L12391 "  for (int k = 0; k < 2; k++) {\n"
-#define L12392 "    found0 = found1;\n"
-#define L12393 "    found1 = sample(KILN_ARGS, next_x.x, next_y.x, s, b);\n"
-#define L12394 "    next_x = next_x.yx, next_y = next_y.yx;\n"
-#define L12395 "if (y + 0 < args_dst_height)\n"
-#define L12396 "kiln_dst_Write(KILN_ARGS, found0, x, y + 0, s, b);\n"
-#define L12397 "if (y + 1 < args_dst_height)\n"
-#define L12398 "kiln_dst_Write(KILN_ARGS, found1, x, y + 1, s, b);\n"
-#define P3386 L1621 L12241 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12377 L12252 L12378 L12379 L12380 \
-L1037 L12381 L1040 L12382 L12383 L3901 L12384 L3901 L12385 L3494 L12386 L1047 L12387 L1047 L12388 L1049 \
-L12389 L4913 L11 L12390 L848 L12391 L3539 L12392 L7800 L12393 L12394 L30 L20 L3976 L12395 L2029 \
-L12396 L3976 L12397 L2029 L12398 L20
-#define L12399 "const float4 across = (float4)(x + 0, x + 0, x + 0, x + 0), down = (float4)(min(y + 0, args_dst_height - 1), min(y + 1, args_dst_height - 1), min(y + 2, args_dst_height - 1), min(y + 3, args_dst_height - 1));\n"
-#define L12400 "const float4 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
-#define L12401 "float4 found2 = 0;\n"
-#define L12402 "float4 found3 = 0;\n"
-#define L12403 "  found2 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s2 + 0.5f), (int)floor(from_y.s2 + 0.5f), s, b);\n"
-#define L12404 "  found3 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s3 + 0.5f), (int)floor(from_y.s3 + 0.5f), s, b);\n"
-#define L12405 "  found2 = between(KILN_ARGS, from_x.s2, from_y.s2, s, b);\n"
-#define L12406 "  found3 = between(KILN_ARGS, from_x.s3, from_y.s3, s, b);\n"
-#define L12407 "  float4 next_x = from_x, next_y = from_y;\n"
-#define L12408 "    found1 = found2;\n"
-#define L12409 "    found2 = found3;\n"
-#define L12410 "    found3 = sample(KILN_ARGS, next_x.x, next_y.x, s, b);\n"
-#define L12411 "    next_x = next_x.yzwx, next_y = next_y.yzwx;\n"
-#define L12412 "if (y + 2 < args_dst_height)\n"
-#define L12413 "kiln_dst_Write(KILN_ARGS, found2, x, y + 2, s, b);\n"
-#define L12414 "if (y + 3 < args_dst_height)\n"
-#define L12415 "kiln_dst_Write(KILN_ARGS, found3, x, y + 3, s, b);\n"
-#define P3387 L1621 L12241 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12399 L12252 L12400 L12379 L12380 \
-L1037 L12381 L1037 L12401 L1037 L12402 L1040 L12382 L12383 L3901 L12384 L3901 L12385 L3901 L12403 L3901 \
-L12404 L3494 L12386 L1047 L12387 L1047 L12388 L1047 L12405 L1047 L12406 L1049 L12389 L4913 L11 L12407 \
-L848 L10360 L3539 L12392 L3539 L12408 L3539 L12409 L7800 L12410 L12411 L30 L20 L3976 L12395 L2029 \
-L12396 L3976 L12397 L2029 L12398 L3976 L12412 L2029 L12413 L3976 L12414 L2029 L12415 L20
-#define P3388 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
-L12177 L12178 L7045 L9466 L9467 L9455 L6882 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 \
-L12188 L6 L12282 L12190 L9
-#define L12416 "  found0 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s0 + 0.5f), (int)floor(from_y.s0 + 0.5f), s, b);\n"
-#define L12417 "  found1 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s1 + 0.5f), (int)floor(from_y.s1 + 0.5f), s, b);\n"
-#define L12418 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found0))), x, y + 0, s, b);\n"
-#define L12419 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found1))), x, y + 1, s, b);\n"
-#define P3389 L1621 L12290 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12377 L12252 L12378 L12379 L12380 \
-L1037 L12381 L1040 L12382 L12383 L3901 L12416 L3901 L12417 L3494 L12386 L1047 L12387 L1047 L12388 L1049 \
-L12389 L4913 L11 L12390 L848 L12391 L3539 L12392 L7800 L12393 L12394 L30 L20 L3976 L12395 L2029 \
-L12418 L3976 L12397 L2029 L12419 L20
-#define L12420 "  found2 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s2 + 0.5f), (int)floor(from_y.s2 + 0.5f), s, b);\n"
-#define L12421 "  found3 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s3 + 0.5f), (int)floor(from_y.s3 + 0.5f), s, b);\n"
-#define L12422 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found2))), x, y + 2, s, b);\n"
-#define L12423 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found3))), x, y + 3, s, b);\n"
-#define P3390 L1621 L12290 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12399 L12252 L12400 L12379 L12380 \
-L1037 L12381 L1037 L12401 L1037 L12402 L1040 L12382 L12383 L3901 L12416 L3901 L12417 L3901 L12420 L3901 \
-L12421 L3494 L12386 L1047 L12387 L1047 L12388 L1047 L12405 L1047 L12406 L1049 L12389 L4913 L11 L12407 \
-L848 L10360 L3539 L12392 L3539 L12408 L3539 L12409 L7800 L12410 L12411 L30 L20 L3976 L12395 L2029 \
-L12418 L3976 L12397 L2029 L12419 L3976 L12412 L2029 L12422 L3976 L12414 L2029 L12423 L20
-#define L12424 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define L12425 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0, kiln_f1, kiln_f2\n"
-#define P3391 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12298 \
-L12299 L6878 L1768 L1769 L1997 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L12188 L6 \
-L12424 L12425 L9
-#define L12426 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define P3392 L1621 L12426 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12377 L12252 L12378 L12379 L12380 \
-L1037 L12381 L1040 L12382 L12383 L3901 L12384 L3901 L12385 L3494 L12386 L1047 L12387 L1047 L12388 L1049 \
-L12389 L4913 L11 L12390 L848 L12391 L3539 L12392 L7800 L12393 L12394 L30 L20 L3976 L12395 L2029 \
-L12396 L3976 L12397 L2029 L12398 L20
-#define P3393 L1621 L12426 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12399 L12252 L12400 L12379 L12380 \
-L1037 L12381 L1037 L12401 L1037 L12402 L1040 L12382 L12383 L3901 L12384 L3901 L12385 L3901 L12403 L3901 \
-L12404 L3494 L12386 L1047 L12387 L1047 L12388 L1047 L12405 L1047 L12406 L1049 L12389 L4913 L11 L12407 \
-L848 L10360 L3539 L12392 L3539 L12408 L3539 L12409 L7800 L12410 L12411 L30 L20 L3976 L12395 L2029 \
-L12396 L3976 L12397 L2029 L12398 L3976 L12412 L2029 L12413 L3976 L12414 L2029 L12415 L20
-#define L12427 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define P3394 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12298 \
-L12299 L6878 L1768 L1769 L1997 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L12188 L6 \
-L12427 L12425 L9
-#define L12428 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define P3395 L1621 L12428 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12377 L12252 L12378 L12379 L12380 \
-L1037 L12381 L1040 L12382 L12383 L3901 L12416 L3901 L12417 L3494 L12386 L1047 L12387 L1047 L12388 L1049 \
-L12389 L4913 L11 L12390 L848 L12391 L3539 L12392 L7800 L12393 L12394 L30 L20 L3976 L12395 L2029 \
-L12418 L3976 L12397 L2029 L12419 L20
-#define P3396 L1621 L12428 L11 L1623 L1624 L1625 L1626 L12376 L11640 L3894 L12399 L12252 L12400 L12379 L12380 \
-L1037 L12381 L1037 L12401 L1037 L12402 L1040 L12382 L12383 L3901 L12416 L3901 L12417 L3901 L12420 L3901 \
-L12421 L3494 L12386 L1047 L12387 L1047 L12388 L1047 L12405 L1047 L12406 L1049 L12389 L4913 L11 L12407 \
-L848 L10360 L3539 L12392 L3539 L12408 L3539 L12409 L7800 L12410 L12411 L30 L20 L3976 L12395 L2029 \
-L12418 L3976 L12397 L2029 L12419 L3976 L12412 L2029 L12422 L3976 L12414 L2029 L12423 L20
-#define L12429 "#define args_src_channels kiln_i3.x\n"
-#define L12430 "#define args_src_stride_x kiln_i3.y\n"
-#define L12431 "#define args_src_stride_y kiln_i3.z\n"
-#define L12432 "#define args_src_stride_z kiln_i3.w\n"
-#define L12433 "#define args_src_stride_c kiln_i4.x\n"
-#define L12434 "#define args_src_offset kiln_i4.y\n"
-#define L12435 "#define args_interpolation kiln_i5.y\n"
-#define L12436 "#define args_border kiln_i5.z\n"
-#define L12437 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define L12438 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_f0, kiln_f1, kiln_f2\n"
-#define P3397 L1593 L1594 L1595 L1596 L1597 L1598 L11763 L11764 L11765 L3120 L3121 L3122 L12429 L12430 L12431 \
-L12432 L12433 L12434 L2507 L3751 L3752 L12435 L12436 L8713 L310 L311 L312 L86 L87 L88 L89 \
-L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L12188 L6 L12437 L12438 L9
-#define L12439 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define L12440 "#line 17 \"templates/kernels/warp/warp.cl\"\n"
-#define L12441 "const float across = (float)(x + 0), down = (float)(min(y + 0, args_dst_height - 1));\n"
-#define L12442 "const float from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
-#define L12443 "#line 11 \"templates/kernels/warp/warp.cl\"\n"
-#define L12444 "kiln_dst_Write(KILN_ARGS, sample(KILN_ARGS, from_x, from_y, s, b), x, y, s, b);\n"
-#define P3398 L12439 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L12440 L12441 L12252 L12442 L12443 \
-L12444 L20
-#define L12445 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
-#define P3399 L1593 L1594 L1595 L1596 L1597 L1598 L11763 L11764 L11765 L3120 L3121 L3122 L12429 L12430 L12431 \
-L12432 L12433 L12434 L2507 L3751 L3752 L12435 L12436 L8713 L310 L311 L312 L86 L87 L88 L89 \
-L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L12188 L6 L12445 L12438 L9
-#define L12446 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
-#define L12447 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sample(KILN_ARGS, from_x, from_y, s, b)))), x, y, s, b);\n"
-#define P3400 L12446 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L12440 L12441 L12252 L12442 L12443 \
+#define P3389 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
+L12176 L12177 L7045 L9466 L9467 L9455 L6882 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 \
+L12187 L6 L12188 L12189 L9
+#define L12374 "KILN_INLINE float4 sample(KILN_PARAMS, float from_x, float from_y, int s, int b) {\n"
+#define P3390 L12374 L12208 L12209 L12210 L12211 L12212 L12213 L12214 L30 L12215 L12216 L12217 L12218 L30 L12219 \
+L12220 L12221 L12222 L3931 L12223 L3931 L12224 L3931 L12225 L3931 L12226 L1076 L848 L12227 L12228 L12229 \
+L12230 L12231 L30 L11750 L20 L9
+#define L12375 "#line 15 \"templates/kernels/warp/warp.cl\"\n"
+#define L12376 "const float2 across = (float2)(x + 0, x + 0), down = (float2)(min(y + 0, args_dst_height - 1), min(y + 1, args_dst_height - 1));\n"
+#define L12377 "const float2 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
+#define L12378 "#line 21 \"templates/kernels/warp/warp.cl\"\n"
+#define L12379 "float4 found0 = 0;\n"
+#define L12380 "float4 found1 = 0;\n"
+#define L12381 "const bool inside = all(from_x >= 0 & from_x < (float)(args_src_width - 1) & from_y >= 0 & from_y < (float)(args_src_height - 1));\n"
+#define L12382 "if (inside && args_interpolation == 0) {\n"
+#define L12383 "  found0 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s0 + 0.5f), (int)floor(from_y.s0 + 0.5f), s, b);\n"
+#define L12384 "  found1 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s1 + 0.5f), (int)floor(from_y.s1 + 0.5f), s, b);\n"
+#define L12385 "} else if (inside && args_interpolation == 1) {\n"
+#define L12386 "  found0 = between(KILN_ARGS, from_x.s0, from_y.s0, s, b);\n"
+#define L12387 "  found1 = between(KILN_ARGS, from_x.s1, from_y.s1, s, b);\n"
+#define L12388 "} else\n"
+#define L12389 "  float2 next_x = from_x, next_y = from_y;\n"
+#define L12390 "  for (int k = 0; k < 2; k++) {\n"
+#define L12391 "    found0 = found1;\n"
+#define L12392 "    found1 = sample(KILN_ARGS, next_x.x, next_y.x, s, b);\n"
+#define L12393 "    next_x = next_x.yx, next_y = next_y.yx;\n"
+#define L12394 "if (y + 0 < args_dst_height)\n"
+#define L12395 "kiln_dst_Write(KILN_ARGS, found0, x, y + 0, s, b);\n"
+#define L12396 "if (y + 1 < args_dst_height)\n"
+#define L12397 "kiln_dst_Write(KILN_ARGS, found1, x, y + 1, s, b);\n"
+#define P3391 L1621 L12240 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12376 L12251 L12377 L12378 L12379 \
+L1037 L12380 L1040 L12381 L12382 L3901 L12383 L3901 L12384 L3494 L12385 L1047 L12386 L1047 L12387 L1049 \
+L12388 L4913 L11 L12389 L848 L12390 L3539 L12391 L7800 L12392 L12393 L30 L20 L3976 L12394 L2029 \
+L12395 L3976 L12396 L2029 L12397 L20
+#define L12398 "const float4 across = (float4)(x + 0, x + 0, x + 0, x + 0), down = (float4)(min(y + 0, args_dst_height - 1), min(y + 1, args_dst_height - 1), min(y + 2, args_dst_height - 1), min(y + 3, args_dst_height - 1));\n"
+#define L12399 "const float4 from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
+#define L12400 "float4 found2 = 0;\n"
+#define L12401 "float4 found3 = 0;\n"
+#define L12402 "  found2 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s2 + 0.5f), (int)floor(from_y.s2 + 0.5f), s, b);\n"
+#define L12403 "  found3 = kiln_src_Read(KILN_ARGS, (int)floor(from_x.s3 + 0.5f), (int)floor(from_y.s3 + 0.5f), s, b);\n"
+#define L12404 "  found2 = between(KILN_ARGS, from_x.s2, from_y.s2, s, b);\n"
+#define L12405 "  found3 = between(KILN_ARGS, from_x.s3, from_y.s3, s, b);\n"
+#define L12406 "  float4 next_x = from_x, next_y = from_y;\n"
+#define L12407 "    found1 = found2;\n"
+#define L12408 "    found2 = found3;\n"
+#define L12409 "    found3 = sample(KILN_ARGS, next_x.x, next_y.x, s, b);\n"
+#define L12410 "    next_x = next_x.yzwx, next_y = next_y.yzwx;\n"
+#define L12411 "if (y + 2 < args_dst_height)\n"
+#define L12412 "kiln_dst_Write(KILN_ARGS, found2, x, y + 2, s, b);\n"
+#define L12413 "if (y + 3 < args_dst_height)\n"
+#define L12414 "kiln_dst_Write(KILN_ARGS, found3, x, y + 3, s, b);\n"
+#define P3392 L1621 L12240 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12398 L12251 L12399 L12378 L12379 \
+L1037 L12380 L1037 L12400 L1037 L12401 L1040 L12381 L12382 L3901 L12383 L3901 L12384 L3901 L12402 L3901 \
+L12403 L3494 L12385 L1047 L12386 L1047 L12387 L1047 L12404 L1047 L12405 L1049 L12388 L4913 L11 L12406 \
+L848 L10360 L3539 L12391 L3539 L12407 L3539 L12408 L7800 L12409 L12410 L30 L20 L3976 L12394 L2029 \
+L12395 L3976 L12396 L2029 L12397 L3976 L12411 L2029 L12412 L3976 L12413 L2029 L12414 L20
+#define P3393 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L7777 L2592 L5479 L5480 \
+L12176 L12177 L7045 L9466 L9467 L9455 L6882 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 \
+L12187 L6 L12281 L12189 L9
+#define L12415 "  found0 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s0 + 0.5f), (int)floor(from_y.s0 + 0.5f), s, b);\n"
+#define L12416 "  found1 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s1 + 0.5f), (int)floor(from_y.s1 + 0.5f), s, b);\n"
+#define L12417 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found0))), x, y + 0, s, b);\n"
+#define L12418 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found1))), x, y + 1, s, b);\n"
+#define P3394 L1621 L12289 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12376 L12251 L12377 L12378 L12379 \
+L1037 L12380 L1040 L12381 L12382 L3901 L12415 L3901 L12416 L3494 L12385 L1047 L12386 L1047 L12387 L1049 \
+L12388 L4913 L11 L12389 L848 L12390 L3539 L12391 L7800 L12392 L12393 L30 L20 L3976 L12394 L2029 \
+L12417 L3976 L12396 L2029 L12418 L20
+#define L12419 "  found2 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s2 + 0.5f), (int)floor(from_y.s2 + 0.5f), s, b);\n"
+#define L12420 "  found3 = kiln_src_Read_float(KILN_ARGS, (int)floor(from_x.s3 + 0.5f), (int)floor(from_y.s3 + 0.5f), s, b);\n"
+#define L12421 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found2))), x, y + 2, s, b);\n"
+#define L12422 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(found3))), x, y + 3, s, b);\n"
+#define P3395 L1621 L12289 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12398 L12251 L12399 L12378 L12379 \
+L1037 L12380 L1037 L12400 L1037 L12401 L1040 L12381 L12382 L3901 L12415 L3901 L12416 L3901 L12419 L3901 \
+L12420 L3494 L12385 L1047 L12386 L1047 L12387 L1047 L12404 L1047 L12405 L1049 L12388 L4913 L11 L12406 \
+L848 L10360 L3539 L12391 L3539 L12407 L3539 L12408 L7800 L12409 L12410 L30 L20 L3976 L12394 L2029 \
+L12417 L3976 L12396 L2029 L12418 L3976 L12411 L2029 L12421 L3976 L12413 L2029 L12422 L20
+#define L12423 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define L12424 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0, kiln_f1, kiln_f2\n"
+#define P3396 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12297 \
+L12298 L6878 L1768 L1769 L1997 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L6 \
+L12423 L12424 L9
+#define L12425 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define P3397 L1621 L12425 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12376 L12251 L12377 L12378 L12379 \
+L1037 L12380 L1040 L12381 L12382 L3901 L12383 L3901 L12384 L3494 L12385 L1047 L12386 L1047 L12387 L1049 \
+L12388 L4913 L11 L12389 L848 L12390 L3539 L12391 L7800 L12392 L12393 L30 L20 L3976 L12394 L2029 \
+L12395 L3976 L12396 L2029 L12397 L20
+#define P3398 L1621 L12425 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12398 L12251 L12399 L12378 L12379 \
+L1037 L12380 L1037 L12400 L1037 L12401 L1040 L12381 L12382 L3901 L12383 L3901 L12384 L3901 L12402 L3901 \
+L12403 L3494 L12385 L1047 L12386 L1047 L12387 L1047 L12404 L1047 L12405 L1049 L12388 L4913 L11 L12406 \
+L848 L10360 L3539 L12391 L3539 L12407 L3539 L12408 L7800 L12409 L12410 L30 L20 L3976 L12394 L2029 \
+L12395 L3976 L12396 L2029 L12397 L3976 L12411 L2029 L12412 L3976 L12413 L2029 L12414 L20
+#define L12426 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define P3399 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L5315 L5316 L12297 \
+L12298 L6878 L1768 L1769 L1997 L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L6 \
+L12426 L12424 L9
+#define L12427 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define P3400 L1621 L12427 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12376 L12251 L12377 L12378 L12379 \
+L1037 L12380 L1040 L12381 L12382 L3901 L12415 L3901 L12416 L3494 L12385 L1047 L12386 L1047 L12387 L1049 \
+L12388 L4913 L11 L12389 L848 L12390 L3539 L12391 L7800 L12392 L12393 L30 L20 L3976 L12394 L2029 \
+L12417 L3976 L12396 L2029 L12418 L20
+#define P3401 L1621 L12427 L11 L1623 L1624 L1625 L1626 L12375 L11639 L3894 L12398 L12251 L12399 L12378 L12379 \
+L1037 L12380 L1037 L12400 L1037 L12401 L1040 L12381 L12382 L3901 L12415 L3901 L12416 L3901 L12419 L3901 \
+L12420 L3494 L12385 L1047 L12386 L1047 L12387 L1047 L12404 L1047 L12405 L1049 L12388 L4913 L11 L12406 \
+L848 L10360 L3539 L12391 L3539 L12407 L3539 L12408 L7800 L12409 L12410 L30 L20 L3976 L12394 L2029 \
+L12417 L3976 L12396 L2029 L12418 L3976 L12411 L2029 L12421 L3976 L12413 L2029 L12422 L20
+#define P3402 L28 L1614 L11 L1729 L3577 L20 L9
+#define P3403 L28 L7821 L11 L1746 L11659 L20 L9
+#define L12428 "#define args_src_channels kiln_i3.x\n"
+#define L12429 "#define args_src_stride_x kiln_i3.y\n"
+#define L12430 "#define args_src_stride_y kiln_i3.z\n"
+#define L12431 "#define args_src_stride_z kiln_i3.w\n"
+#define L12432 "#define args_src_stride_c kiln_i4.x\n"
+#define L12433 "#define args_src_offset kiln_i4.y\n"
+#define L12434 "#define args_interpolation kiln_i5.y\n"
+#define L12435 "#define args_border kiln_i5.z\n"
+#define L12436 "#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define L12437 "#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_f0, kiln_f1, kiln_f2\n"
+#define P3404 L1593 L1594 L1595 L1596 L1597 L1598 L11762 L11763 L11764 L3120 L3121 L3122 L12428 L12429 L12430 \
+L12431 L12432 L12433 L2507 L3751 L3752 L12434 L12435 L8713 L310 L311 L312 L86 L87 L88 L89 \
+L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L6 L12436 L12437 L9
+#define L12438 "__kernel void kiln_warp_affine(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define L12439 "#line 17 \"templates/kernels/warp/warp.cl\"\n"
+#define L12440 "const float across = (float)(x + 0), down = (float)(min(y + 0, args_dst_height - 1));\n"
+#define L12441 "const float from_x = args_xx * across + (args_xy * down + args_x0), from_y = args_yx * across + (args_yy * down + args_y0);\n"
+#define L12442 "#line 11 \"templates/kernels/warp/warp.cl\"\n"
+#define L12443 "kiln_dst_Write(KILN_ARGS, sample(KILN_ARGS, from_x, from_y, s, b), x, y, s, b);\n"
+#define P3405 L12438 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L12439 L12440 L12251 L12441 L12442 \
+L12443 L20
+#define L12444 "#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2\n"
+#define P3406 L1593 L1594 L1595 L1596 L1597 L1598 L11762 L11763 L11764 L3120 L3121 L3122 L12428 L12429 L12430 \
+L12431 L12432 L12433 L2507 L3751 L3752 L12434 L12435 L8713 L310 L311 L312 L86 L87 L88 L89 \
+L12178 L12179 L12180 L12181 L12182 L12183 L12184 L12185 L12186 L12187 L6 L12444 L12437 L9
+#define L12445 "__kernel void kiln_warp_affine(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, float4 kiln_f0, float4 kiln_f1, float4 kiln_f2)\n"
+#define L12446 "kiln_dst_Write(KILN_ARGS, convert_uchar4(convert_uint4(convert_uchar4_sat_rte(sample(KILN_ARGS, from_x, from_y, s, b)))), x, y, s, b);\n"
+#define P3407 L12445 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L12439 L12440 L12251 L12441 L12442 \
+L12446 L20
+#define L12447 "kiln_dst_Write(KILN_ARGS, convert_uchar4((as_uint4((kiln_clamp_255_float4(sample(KILN_ARGS, from_x, from_y, s, b))) + 0x1p23f) & 255u)), x, y, s, b);\n"
+#define P3408 L12445 L11 L11773 L1624 L1625 L111 L11774 L4711 L116 L117 L12439 L12440 L12251 L12441 L12442 \
 L12447 L20
-#define L12448 "kiln_dst_Write(KILN_ARGS, convert_uchar4((as_uint4((kiln_clamp_255_float4(sample(KILN_ARGS, from_x, from_y, s, b))) + 0x1p23f) & 255u)), x, y, s, b);\n"
-#define P3401 L12446 L11 L11774 L1624 L1625 L111 L11775 L4711 L116 L117 L12440 L12441 L12252 L12442 L12443 \
-L12448 L20
-#define L12449 "#define args_weights_strides_0 kiln_i1.z\n"
-#define L12450 "#define args_weights_strides_2 kiln_i2.x\n"
-#define L12451 "#define args_tile_w kiln_i3.z\n"
-#define P3402 L753 L4389 L755 L4976 L4977 L4978 L12449 L3510 L12450 L4980 L5146 L5147 L5188 L5189 L12451 \
+#define L12448 "#define args_weights_strides_0 kiln_i1.z\n"
+#define L12449 "#define args_weights_strides_2 kiln_i2.x\n"
+#define L12450 "#define args_tile_w kiln_i3.z\n"
+#define P3409 L753 L4389 L755 L4976 L4977 L4978 L12448 L3510 L12449 L4980 L5146 L5147 L5188 L5189 L12450 \
 L5638 L5639 L5152 L5153 L6 L4403 L4404 L9
-#define L12452 "    (-1.0f), (-0.0f), (-0.0f),\n"
-#define L12453 "    0.5f, 0.5f, 0.5f,\n"
-#define L12454 "    0.5f, (-0.5f), 0.5f,\n"
-#define L12455 "__constant float factors2[] = {\n"
-#define L12456 "    if (tile == 2 && taps == 3) return factors1[row * 3 + column];\n"
-#define L12457 "    return factors2[row * 3 + column];\n"
-#define P3403 L4405 L4406 L627 L12452 L627 L12453 L627 L12454 L627 L4412 L2029 L4413 L1449 L12455 L627 \
+#define L12451 "    (-1.0f), (-0.0f), (-0.0f),\n"
+#define L12452 "    0.5f, 0.5f, 0.5f,\n"
+#define L12453 "    0.5f, (-0.5f), 0.5f,\n"
+#define L12454 "__constant float factors2[] = {\n"
+#define L12455 "    if (tile == 2 && taps == 3) return factors1[row * 3 + column];\n"
+#define L12456 "    return factors2[row * 3 + column];\n"
+#define P3410 L4405 L4406 L627 L12451 L627 L12452 L627 L12453 L627 L4412 L2029 L4413 L1449 L12454 L627 \
 L4407 L627 L4408 L627 L4409 L627 L4410 L627 L4411 L627 L4412 L2029 L4413 L2333 L4414 L3894 \
-L12456 L3894 L12457 L20 L9
-#define L12458 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L12459 "const int side = args_tile_w + 3 - 1;\n"
-#define L12460 "            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *\n"
-#define P3404 L28 L12458 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4726 L20 \
-L4440 L12459 L4442 L4443 L4444 L4445 L12460 L4447 L712 L4448 L4449 L630 L4727 L4728 L20 L20
-#define L12461 "#define args_tile_w kiln_i1.z\n"
-#define L12462 "#define args_tiles_y kiln_i1.w\n"
-#define L12463 "#define args_tiles_in_channels kiln_i3.y\n"
-#define P3405 L753 L326 L4619 L4620 L4621 L4729 L12461 L12462 L5314 L5207 L5208 L5209 L2592 L12463 L4533 \
+L12455 L3894 L12456 L20 L9
+#define L12457 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L12458 "const int side = args_tile_w + 3 - 1;\n"
+#define L12459 "            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *\n"
+#define P3411 L28 L12457 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4726 L20 \
+L4440 L12458 L4442 L4443 L4444 L4445 L12459 L4447 L712 L4448 L4449 L630 L4727 L4728 L20 L20
+#define L12460 "#define args_tile_w kiln_i1.z\n"
+#define L12461 "#define args_tiles_y kiln_i1.w\n"
+#define L12462 "#define args_tiles_in_channels kiln_i3.y\n"
+#define P3412 L753 L326 L4619 L4620 L4621 L4729 L12460 L12461 L5314 L5207 L5208 L5209 L2592 L12462 L4533 \
 L6 L9
-#define L12464 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define L12465 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;\n"
-#define P3406 L28 L44 L9 L12464 L11 L4754 L4755 L4756 L4476 L12465 L4478 L4757 L4758 L4759 L447 \
+#define L12463 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define L12464 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;\n"
+#define P3413 L28 L44 L9 L12463 L11 L4754 L4755 L4756 L4476 L12464 L4478 L4757 L4758 L4759 L447 \
 L4760 L447 L4761 L4762 L4763 L4764 L4765 L442 L20 L4766 L447 L4767 L4768 L20
-#define L12466 "#define args_tiles_out_height kiln_i0.w\n"
-#define L12467 "#define args_tiles_in_strides_2 kiln_i1.x\n"
-#define L12468 "#define args_tiles_in_strides_3 kiln_i1.y\n"
-#define L12469 "#define args_tiles_out_strides_2 kiln_i1.z\n"
-#define L12470 "#define args_tiles_out_strides_3 kiln_i1.w\n"
-#define L12471 "#define args_task_panels kiln_i2.x\n"
-#define L12472 "#define args_tiles_in_offset kiln_i2.w\n"
-#define L12473 "#define args_tiles_out_offset kiln_i4.y\n"
-#define L12474 "#define args_tiles_out_channels kiln_i4.z\n"
-#define L12475 "#define args_tiles_out_aligned kiln_i4.w\n"
-#define P3407 L4769 L4770 L755 L12466 L12467 L12468 L12469 L12470 L12471 L9462 L8902 L12472 L3781 L5427 L4673 \
-L4598 L1667 L12473 L12474 L12475 L6 L4534 L4535 L9
-#define L12476 "  return pixel_in_line(x, line, args_tiles_out_height, 1);\n"
-#define P3408 L4786 L4787 L1449 L4788 L1653 L12476 L20 L9
-#define L12477 "__kernel void kiln_conv2d_winograd_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define P3409 L12477 L11 L5050 L4805 L4806 L788 L4807 L4808 L4809 L4810 L4811 L4812 L4813 L4814 L447 \
+#define L12465 "#define args_tiles_out_height kiln_i0.w\n"
+#define L12466 "#define args_tiles_in_strides_2 kiln_i1.x\n"
+#define L12467 "#define args_tiles_in_strides_3 kiln_i1.y\n"
+#define L12468 "#define args_tiles_out_strides_2 kiln_i1.z\n"
+#define L12469 "#define args_tiles_out_strides_3 kiln_i1.w\n"
+#define L12470 "#define args_task_panels kiln_i2.x\n"
+#define L12471 "#define args_tiles_in_offset kiln_i2.w\n"
+#define L12472 "#define args_tiles_out_offset kiln_i4.y\n"
+#define L12473 "#define args_tiles_out_channels kiln_i4.z\n"
+#define L12474 "#define args_tiles_out_aligned kiln_i4.w\n"
+#define P3414 L4769 L4770 L755 L12465 L12466 L12467 L12468 L12469 L12470 L9462 L8902 L12471 L3781 L5427 L4673 \
+L4598 L1667 L12472 L12473 L12474 L6 L4534 L4535 L9
+#define L12475 "  return pixel_in_line(x, line, args_tiles_out_height, 1);\n"
+#define P3415 L4786 L4787 L1449 L4788 L1653 L12475 L20 L9
+#define L12476 "__kernel void kiln_conv2d_winograd_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define P3416 L12476 L11 L5050 L4805 L4806 L788 L4807 L4808 L4809 L4810 L4811 L4812 L4813 L4814 L447 \
 L4815 L4816 L1044 L4817 L4818 L4819 L4820 L447 L4821 L4822 L4363 L4823 L683 L4824 L4825 L4826 \
 L4827 L4828 L447 L4829 L4830 L4831 L182 L4832 L4833 L4834 L4666 L4835 L449 L4836 L447 L4837 \
 L4838 L4665 L4666 L4839 L712 L9
-#define L12478 "#define args_tiles_out_channels kiln_i2.x\n"
-#define L12479 "#define args_tiles_out_offset kiln_i2.y\n"
-#define L12480 "#define args_dst_width kiln_i2.w\n"
-#define L12481 "#define args_dst_height kiln_i3.x\n"
-#define P3410 L753 L326 L4856 L4857 L4858 L4729 L12461 L12462 L12478 L12479 L9463 L12480 L12481 L9593 L6 \
+#define L12477 "#define args_tiles_out_channels kiln_i2.x\n"
+#define L12478 "#define args_tiles_out_offset kiln_i2.y\n"
+#define L12479 "#define args_dst_width kiln_i2.w\n"
+#define L12480 "#define args_dst_height kiln_i3.x\n"
+#define P3417 L753 L326 L4856 L4857 L4858 L4729 L12460 L12461 L12477 L12478 L9463 L12479 L12480 L9593 L6 \
 L9
-#define L12482 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
-#define P3411 L28 L44 L9 L12482 L11 L4754 L4755 L4756 L4476 L12465 L4478 L4757 L4758 L4870 L447 \
+#define L12481 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)\n"
+#define P3418 L28 L44 L9 L12481 L11 L4754 L4755 L4756 L4476 L12464 L4478 L4757 L4758 L4870 L447 \
 L4767 L4871 L4766 L4872 L447 L4873 L447 L4874 L4875 L4876 L4877 L4878 L4879 L4880 L442 L20 \
 L20
-#define P3412 L28 L12458 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4604 L20 \
-L4440 L12459 L4442 L4443 L4444 L4445 L12460 L4447 L712 L4448 L4449 L630 L4615 L4616 L20 L20
-#define L12483 "#define args_tile_h kiln_i0.z\n"
-#define L12484 "#define args_tiles_x kiln_i0.w\n"
-#define L12485 "#define args_tiles_y kiln_i1.x\n"
-#define L12486 "#define args_tiles kiln_i4.x\n"
-#define L12487 "#define args_tiles_in_channels kiln_i4.y\n"
-#define L12488 "#define args_tiles_in_offset kiln_i4.z\n"
-#define P3413 L753 L3504 L12483 L12484 L12485 L5953 L7952 L7775 L5314 L1761 L1762 L1763 L1764 L1765 L1766 \
-L1738 L12486 L12487 L12488 L6 L4463 L4464 L9
-#define L12489 "    (-1.0f), 0.0f, 1.0f, 0.0f,\n"
-#define L12490 "    0.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L12491 "    0.0f, (-1.0f), 1.0f, 0.0f,\n"
-#define L12492 "    0.0f, (-1.0f), 0.0f, 1.0f,\n"
-#define L12493 "    if (tile == 2 && taps == 3) return factors1[row * 4 + column];\n"
-#define L12494 "    return factors2[row * 6 + column];\n"
-#define P3414 L4405 L4406 L627 L12489 L627 L12490 L627 L12491 L627 L12492 L2029 L4413 L1449 L12455 L627 \
+#define P3419 L28 L12457 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4604 L20 \
+L4440 L12458 L4442 L4443 L4444 L4445 L12459 L4447 L712 L4448 L4449 L630 L4615 L4616 L20 L20
+#define L12482 "#define args_tile_h kiln_i0.z\n"
+#define L12483 "#define args_tiles_x kiln_i0.w\n"
+#define L12484 "#define args_tiles_y kiln_i1.x\n"
+#define L12485 "#define args_tiles kiln_i4.x\n"
+#define L12486 "#define args_tiles_in_channels kiln_i4.y\n"
+#define L12487 "#define args_tiles_in_offset kiln_i4.z\n"
+#define P3420 L753 L3504 L12482 L12483 L12484 L5953 L7952 L7775 L5314 L1761 L1762 L1763 L1764 L1765 L1766 \
+L1738 L12485 L12486 L12487 L6 L4463 L4464 L9
+#define L12488 "    (-1.0f), 0.0f, 1.0f, 0.0f,\n"
+#define L12489 "    0.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L12490 "    0.0f, (-1.0f), 1.0f, 0.0f,\n"
+#define L12491 "    0.0f, (-1.0f), 0.0f, 1.0f,\n"
+#define L12492 "    if (tile == 2 && taps == 3) return factors1[row * 4 + column];\n"
+#define L12493 "    return factors2[row * 6 + column];\n"
+#define P3421 L4405 L4406 L627 L12488 L627 L12489 L627 L12490 L627 L12491 L2029 L4413 L1449 L12454 L627 \
 L4465 L627 L4466 L627 L4467 L627 L4468 L627 L4469 L627 L4470 L2029 L4413 L2333 L4414 L3894 \
-L12493 L3894 L12494 L20 L9
-#define L12495 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L12496 "const int tile = line / (args_tile_h + 3 - 1), j = line % (args_tile_h + 3 - 1);\n"
-#define L12497 "const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
-#define L12498 "const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;\n"
-#define L12499 "    const float weight = factor(args_tile_h, 3, j, k);\n"
-#define L12500 "if (args_tile_h == 2 && 3 == 3) {\n"
-#define L12501 "    t0 = - d0 + d2;\n"
-#define L12502 "    t1 = d1 + d2;\n"
-#define L12503 "    t2 = - d1 + d2;\n"
-#define L12504 "    t3 = - d1 + d3;\n"
-#define L12505 "if (args_tile_h == 4 && 3 == 3) {\n"
-#define P3415 L12495 L11 L4473 L786 L3521 L4474 L12496 L4476 L12497 L4478 L4479 L12498 L2333 L4481 L2333 \
-L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2039 L848 L4487 L12499 L4489 L1037 L4490 \
+L12492 L3894 L12493 L20 L9
+#define L12494 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L12495 "const int tile = line / (args_tile_h + 3 - 1), j = line % (args_tile_h + 3 - 1);\n"
+#define L12496 "const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
+#define L12497 "const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;\n"
+#define L12498 "    const float weight = factor(args_tile_h, 3, j, k);\n"
+#define L12499 "if (args_tile_h == 2 && 3 == 3) {\n"
+#define L12500 "    t0 = - d0 + d2;\n"
+#define L12501 "    t1 = d1 + d2;\n"
+#define L12502 "    t2 = - d1 + d2;\n"
+#define L12503 "    t3 = - d1 + d3;\n"
+#define L12504 "if (args_tile_h == 4 && 3 == 3) {\n"
+#define P3422 L12494 L11 L4473 L786 L3521 L4474 L12495 L4476 L12496 L4478 L4479 L12497 L2333 L4481 L2333 \
+L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2039 L848 L4487 L12498 L4489 L1037 L4490 \
 L1037 L4491 L1037 L4492 L1037 L4493 L1037 L4494 L1037 L4495 L20 L1040 L4496 L1040 L4497 L1040 \
 L4498 L1040 L4499 L1040 L4500 L1040 L4501 L3901 L4502 L3901 L4503 L3901 L4504 L3901 L4505 L3901 \
-L4506 L3901 L4507 L4508 L12500 L3305 L12501 L3305 L12502 L3305 L12503 L3305 L12504 L20 L4508 L12505 \
+L4506 L3901 L4507 L4508 L12499 L3305 L12500 L3305 L12501 L3305 L12502 L3305 L12503 L20 L4508 L12504 \
 L3305 L4510 L3305 L4511 L3305 L4512 L3305 L4513 L3305 L4514 L3305 L4515 L20 L4516 L4517 L1653 \
 L4518 L1653 L4519 L1653
-#define P3416 L4520 L1653 L4521 L1653 L4522 L20
-#define L12506 "#define args_tiles_in_channels kiln_i1.w\n"
-#define L12507 "#define args_tiles_in_stride_x kiln_i2.x\n"
-#define L12508 "#define args_tiles_in_stride_y kiln_i2.y\n"
-#define L12509 "#define args_tiles_in_offset kiln_i2.z\n"
-#define L12510 "#define args_tiles_in_aligned kiln_i2.w\n"
-#define L12511 "#define args_tiles_out_stride_x kiln_i3.y\n"
-#define L12512 "#define args_tiles_out_stride_y kiln_i3.z\n"
-#define P3417 L4681 L4881 L755 L12466 L9449 L9450 L9451 L12506 L12507 L12508 L12509 L12510 L9415 L12511 L12512 \
+#define P3423 L4520 L1653 L4521 L1653 L4522 L20
+#define L12505 "#define args_tiles_in_channels kiln_i1.w\n"
+#define L12506 "#define args_tiles_in_stride_x kiln_i2.x\n"
+#define L12507 "#define args_tiles_in_stride_y kiln_i2.y\n"
+#define L12508 "#define args_tiles_in_offset kiln_i2.z\n"
+#define L12509 "#define args_tiles_in_aligned kiln_i2.w\n"
+#define L12510 "#define args_tiles_out_stride_x kiln_i3.y\n"
+#define L12511 "#define args_tiles_out_stride_y kiln_i3.z\n"
+#define P3424 L4681 L4881 L755 L12465 L9449 L9450 L9451 L12505 L12506 L12507 L12508 L12509 L9415 L12510 L12511 \
 L4783 L4784 L4785 L6 L4534 L4535 L9
-#define P3418 L12477 L11 L5432 L4708 L4908 L788 L4909 L4910 L1032 L4911 L1032 L4912 L4913 L4914 L4913 \
+#define P3425 L12476 L11 L5432 L4708 L4908 L788 L4909 L4910 L1032 L4911 L1032 L4912 L4913 L4914 L4913 \
 L4915 L4913 L4916 L4913 L4917 L4807 L4808 L4918 L4919 L1827 L4920 L3976 L4921 L4922 L4923 L4833 \
 L4924 L4833 L4925 L4926 L4927 L4928 L4929 L4930 L1024 L4931 L1024 L4932 L1032 L11 L4933 L1037 \
 L4934 L1037 L4935 L20 L1032 L11 L4936 L1037 L4937 L1037 L4938 L20 L442 L20 L9
-#define L12513 "#define args_tiles kiln_i1.y\n"
-#define L12514 "#define args_tiles_out_channels kiln_i1.z\n"
-#define L12515 "#define args_tiles_out_offset kiln_i1.w\n"
-#define L12516 "#define args_dst_height kiln_i2.x\n"
-#define L12517 "#define args_dst_stride_x kiln_i2.w\n"
-#define L12518 "#define args_dst_stride_c kiln_i3.z\n"
-#define L12519 "#define args_dst_channels kiln_i4.x\n"
-#define L12520 "#define args_dst_aligned kiln_i4.y\n"
-#define P3419 L753 L3504 L12483 L12484 L12485 L12513 L12514 L12515 L12516 L4861 L4862 L12517 L1663 L1664 L12518 \
-L1608 L12519 L12520 L6 L4568 L4569 L9
-#define L12521 "    1.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L12522 "    0.0f, 1.0f, (-1.0f), 1.0f,\n"
-#define P3420 L4405 L4406 L627 L12521 L627 L12522 L2029 L4413 L1449 L12455 L627 L4570 L627 L4571 L627 \
-L4572 L627 L4573 L2029 L4413 L2333 L4414 L3894 L12493 L3894 L12494 L20 L9
-#define L12523 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
-#define L12524 "const int tile = line / args_tile_h, j = line % args_tile_h;\n"
-#define L12525 "    t0 = d0 + d1 + d2;\n"
-#define L12526 "    t1 = d1 - d2 + d3;\n"
-#define L12527 "if (0 < args_tile_h && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
-#define L12528 "if (1 < args_tile_h && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
-#define L12529 "if (2 < args_tile_h && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
-#define L12530 "if (3 < args_tile_h && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
-#define P3421 L12523 L11 L4473 L786 L3521 L4575 L12524 L4476 L12497 L4478 L4479 L12498 L2333 L4481 L2333 \
-L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2039 L848 L4487 L12499 L4577 L1037 L4578 \
+#define L12512 "#define args_tiles kiln_i1.y\n"
+#define L12513 "#define args_tiles_out_channels kiln_i1.z\n"
+#define L12514 "#define args_tiles_out_offset kiln_i1.w\n"
+#define L12515 "#define args_dst_height kiln_i2.x\n"
+#define L12516 "#define args_dst_stride_x kiln_i2.w\n"
+#define L12517 "#define args_dst_stride_c kiln_i3.z\n"
+#define L12518 "#define args_dst_channels kiln_i4.x\n"
+#define L12519 "#define args_dst_aligned kiln_i4.y\n"
+#define P3426 L753 L3504 L12482 L12483 L12484 L12512 L12513 L12514 L12515 L4861 L4862 L12516 L1663 L1664 L12517 \
+L1608 L12518 L12519 L6 L4568 L4569 L9
+#define L12520 "    1.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L12521 "    0.0f, 1.0f, (-1.0f), 1.0f,\n"
+#define P3427 L4405 L4406 L627 L12520 L627 L12521 L2029 L4413 L1449 L12454 L627 L4570 L627 L4571 L627 \
+L4572 L627 L4573 L2029 L4413 L2333 L4414 L3894 L12492 L3894 L12493 L20 L9
+#define L12522 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)\n"
+#define L12523 "const int tile = line / args_tile_h, j = line % args_tile_h;\n"
+#define L12524 "    t0 = d0 + d1 + d2;\n"
+#define L12525 "    t1 = d1 - d2 + d3;\n"
+#define L12526 "if (0 < args_tile_h && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
+#define L12527 "if (1 < args_tile_h && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
+#define L12528 "if (2 < args_tile_h && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
+#define L12529 "if (3 < args_tile_h && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
+#define P3428 L12522 L11 L4473 L786 L3521 L4575 L12523 L4476 L12496 L4478 L4479 L12497 L2333 L4481 L2333 \
+L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2039 L848 L4487 L12498 L4577 L1037 L4578 \
 L1037 L4579 L1037 L4580 L1037 L4581 L1037 L4582 L1037 L4583 L20 L3901 L4502 L3901 L4503 L3901 \
-L4504 L3901 L4505 L4508 L12500 L3305 L12525 L3305 L12526 L20 L4508 L12505 L3305 L4584 L3305 L4585 \
-L3305 L4586 L3305 L4587 L20 L4588 L4589 L4590 L606 L12527 L606 L12528 L606 L12529 L606 L12530 \
+L4504 L3901 L4505 L4508 L12499 L3305 L12524 L3305 L12525 L20 L4508 L12504 L3305 L4584 L3305 L4585 \
+L3305 L4586 L3305 L4587 L20 L4588 L4589 L4590 L606 L12526 L606 L12527 L606 L12528 L606 L12529 \
 L20
-#define P3422 L12477 L11 L5432 L4708 L4908 L788 L4909 L4953 L1032 L4911 L1032 L4912 L1032 L4954 L1032 \
+#define P3429 L12476 L11 L5432 L4708 L4908 L788 L4909 L4953 L1032 L4911 L1032 L4912 L1032 L4954 L1032 \
 L4955 L4913 L4914 L4913 L4915 L4913 L4916 L4913 L4917 L4913 L4956 L4913 L4957 L4913 L4958 L4913 \
 L4959 L4807 L4808 L4918 L4919 L1827 L4920 L3976 L4921 L4922 L4923 L4833 L4924 L4833 L4925 L4833 \
 L4960 L4833 L4961 L4926 L4927 L4928 L4929 L4930 L1024 L4931 L1024 L4932 L1024 L4962 L1024 L4963 \
 L1032 L11 L4933 L1037 L4934 L1037 L4935 L1037 L4964 L1037 L4965 L20 L1032 L11 L4936 L1037 \
 L4937 L1037 L4938 L1037 L4966 L1037 L4967 L20 L442 L20 L9
-#define L12531 "#define args_column_slices kiln_i4.y\n"
-#define L12532 "#define args_tile_h kiln_i4.w\n"
-#define P3423 L753 L4389 L755 L4976 L4977 L4978 L12449 L3510 L12450 L4980 L5146 L5147 L5188 L5189 L12451 \
-L5191 L5151 L12531 L5414 L12532 L6343 L6049 L6 L5195 L5196 L9
-#define L12533 "    1.0f,\n"
-#define L12534 "__constant float factors3[] = {\n"
-#define L12535 "__constant float factors4[] = {\n"
-#define L12536 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
-#define L12537 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
-#define L12538 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
-#define L12539 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,\n"
-#define L12540 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,\n"
-#define L12541 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,\n"
-#define L12542 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,\n"
-#define L12543 "    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
-#define L12544 "__constant float factors5[] = {\n"
-#define L12545 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
-#define L12546 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
-#define L12547 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
-#define L12548 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,\n"
-#define L12549 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,\n"
-#define L12550 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,\n"
-#define L12551 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,\n"
-#define L12552 "    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
-#define L12553 "    if (tile == 1 && taps == 1) return factors2[row * 1 + column];\n"
-#define L12554 "    if (tile == 4 && taps == 3) return factors3[row * 3 + column];\n"
-#define L12555 "    if (tile == 4 && taps == 5) return factors4[row * 5 + column];\n"
-#define L12556 "    return factors5[row * 7 + column];\n"
-#define P3424 L4405 L4406 L627 L12452 L627 L12453 L627 L12454 L627 L4412 L2029 L4413 L1449 L12455 L627 \
-L12533 L2029 L4413 L1449 L12534 L627 L4407 L627 L4408 L627 L4409 L627 L4410 L627 L4411 L627 \
-L4412 L2029 L4413 L1449 L12535 L627 L12536 L627 L12537 L627 L12538 L627 L12539 L627 L12540 L627 \
-L12541 L627 L12542 L627 L12543 L2029 L4413 L1449 L12544 L627 L12545 L627 L12546 L627 L12547 L627 \
-L12548 L627 L12549 L627 L12550 L627 L12551 L627 L12552 L2029 L4413 L2333 L4414 L3894 L12456 L3894 \
-L12553 L3894 L12554 L3894 L12555 L3894 L12556 L20 L9
-#define L12557 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L12558 "const int side = args_tile_w + args_kernel_w - 1;\n"
-#define L12559 "        for (int kx = 0; kx < args_kernel_w; ++kx) {\n"
-#define L12560 "            value += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *\n"
-#define P3425 L28 L12557 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4604 L20 \
-L4440 L12558 L4442 L5464 L12559 L4445 L12560 L4447 L712 L4448 L4449 L630 L4615 L4616 L20 L20
-#define L12561 "#define args_kernel_h kiln_i0.w\n"
-#define L12562 "#define args_tiles_x kiln_i1.x\n"
-#define L12563 "#define args_tile_w kiln_i1.y\n"
-#define L12564 "#define args_pad_left kiln_i2.w\n"
-#define L12565 "#define args_tiles kiln_i4.w\n"
-#define L12566 "#define args_tiles_in_channels kiln_i5.x\n"
-#define L12567 "#define args_tiles_in_offset kiln_i5.y\n"
-#define L12568 "#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L12569 "#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P3426 L753 L3504 L12483 L12561 L12562 L12563 L4730 L4688 L4731 L5442 L5208 L12564 L12429 L12430 L12431 \
-L12432 L12433 L12434 L2507 L12565 L12566 L12567 L6 L12568 L12569 L9
-#define L12570 "    (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f, 0.0f,\n"
-#define L12571 "    0.0f, 1.0f, 1.0f, (-4.25f), (-4.25f), 1.0f, 1.0f, 0.0f,\n"
-#define L12572 "    0.0f, (-1.0f), 1.0f, 4.25f, (-4.25f), (-1.0f), 1.0f, 0.0f,\n"
-#define L12573 "    0.0f, 0.5f, 0.25f, (-2.5f), (-1.25f), 2.0f, 1.0f, 0.0f,\n"
-#define L12574 "    0.0f, (-0.5f), 0.25f, 2.5f, (-1.25f), (-2.0f), 1.0f, 0.0f,\n"
-#define L12575 "    0.0f, 2.0f, 4.0f, (-2.5f), (-5.0f), 0.5f, 1.0f, 0.0f,\n"
-#define L12576 "    0.0f, (-2.0f), 4.0f, 2.5f, (-5.0f), (-0.5f), 1.0f, 0.0f,\n"
-#define L12577 "    0.0f, (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f,\n"
-#define L12578 "    if (tile == 4 && taps == 3) return factors3[row * 6 + column];\n"
-#define L12579 "    if (tile == 4 && taps == 5) return factors4[row * 8 + column];\n"
-#define L12580 "    return factors5[row * 8 + column];\n"
-#define P3427 L4405 L4406 L627 L12489 L627 L12490 L627 L12491 L627 L12492 L2029 L4413 L1449 L12455 L627 \
-L12533 L2029 L4413 L1449 L12534 L627 L4465 L627 L4466 L627 L4467 L627 L4468 L627 L4469 L627 \
-L4470 L2029 L4413 L1449 L12535 L627 L12570 L627 L12571 L627 L12572 L627 L12573 L627 L12574 L627 \
-L12575 L627 L12576 L627 L12577 L2029 L4413 L1449 L12544 L627 L12570 L627 L12571 L627 L12572 L627 \
-L12573 L627 L12574 L627 L12575 L627 L12576 L627 L12577 L2029 L4413 L2333 L4414 L3894 L12493 L3894 \
-L12553 L3894 L12578 L3894 L12579 L3894 L12580 L20 L9
-#define L12581 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L12582 "const int tile = line / (args_tile_h + args_kernel_h - 1), j = line % (args_tile_h + args_kernel_h - 1);\n"
-#define L12583 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
-#define L12584 "const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;\n"
-#define L12585 "float4 d6 = 0.0f;\n"
-#define L12586 "float4 d7 = 0.0f;\n"
-#define L12587 "    const float weight = factor(args_tile_h, args_kernel_h, j, k);\n"
-#define L12588 "    if (6 < side_x) d6 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 6 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
-#define L12589 "    if (7 < side_x) d7 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 7 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
-#define L12590 "if ((uint)(left + 6 - args_pad_left) >= (uint)args_src_width) d6 = 0.0f;\n"
-#define L12591 "if ((uint)(left + 7 - args_pad_left) >= (uint)args_src_width) d7 = 0.0f;\n"
-#define L12592 "float4 t6 = 0.0f;\n"
-#define L12593 "float4 t7 = 0.0f;\n"
-#define L12594 "if (args_tile_w == 2 && args_kernel_w == 3) {\n"
-#define L12595 "if (args_tile_w == 1 && args_kernel_w == 1) {\n"
-#define L12596 "    t0 = d0;\n"
-#define L12597 "if (args_tile_w == 4 && args_kernel_w == 3) {\n"
-#define P3428 L12581 L11 L4473 L786 L3521 L4474 L12582 L4476 L12583 L4478 L4479 L12584 L2333 L4481 L2333 \
-L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2333 L12585 L2333 L12586 L2039 L848 L4487 \
-L12587 L4489 L1037 L4490 L1037 L4491 L1037 L4492 L1037 L4493 L1037 L4494 L1037 L4495 L1037 L12588 \
-L1037 L12589 L20 L1040 L4496 L1040 L4497 L1040 L4498 L1040 L4499 L1040 L4500 L1040 L4501 L1040 \
-L12590 L1040 L12591 L3901 L4502 L3901 L4503 L3901 L4504 L3901 L4505 L3901 L4506 L3901 L4507 L3901 \
-L12592 L3901 L12593 L4508 L12594 L3305 L12501 L3305 L12502 L3305 L12503 L3305 L12504 L20 L4508 L12595 \
-L3305 L12596 L20 L4508 L12597 L3305 L4510 L3305 L4511 L3305 L4512 L3305 L4513 L3305
-#define L12598 "if (args_tile_w == 4 && args_kernel_w == 5) {\n"
-#define L12599 "    t0 = - d0 + 5.25f * d2 - 5.25f * d4 + d6;\n"
-#define L12600 "    t1 = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;\n"
-#define L12601 "    t2 = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;\n"
-#define L12602 "    t3 = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;\n"
-#define L12603 "    t4 = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;\n"
-#define L12604 "    t5 = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;\n"
-#define L12605 "    t6 = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;\n"
-#define L12606 "    t7 = - d1 + 5.25f * d3 - 5.25f * d5 + d7;\n"
-#define L12607 "if (args_tile_w == 2 && args_kernel_w == 7) {\n"
-#define L12608 "if (6 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 6) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t6);\n"
-#define L12609 "if (7 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 7) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t7);\n"
-#define P3429 L4514 L3305 L4515 L20 L4508 L12598 L3305 L12599 L3305 L12600 L3305 L12601 L3305 L12602 L3305 \
-L12603 L3305 L12604 L3305 L12605 L3305 L12606 L20 L4508 L12607 L3305 L12599 L3305 L12600 L3305 L12601 \
-L3305 L12602 L3305 L12603 L3305 L12604 L3305 L12605 L3305 L12606 L20 L4516 L4517 L1653 L4518 L1653 \
-L4519 L1653 L4520 L1653 L4521 L1653 L4522 L1653 L12608 L1653 L12609 L20
-#define L12610 "#define args_tile_w kiln_i1.x\n"
-#define L12611 "#define args_tiles_y kiln_i1.y\n"
-#define L12612 "#define args_kernel_w kiln_i1.z\n"
-#define L12613 "#define args_kernel_h kiln_i1.w\n"
-#define L12614 "#define args_tiles kiln_i2.x\n"
-#define L12615 "#define args_tiles_out_channels kiln_i2.y\n"
-#define L12616 "#define args_tiles_out_offset kiln_i2.z\n"
-#define L12617 "#define args_dst_width kiln_i3.y\n"
-#define L12618 "#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
-#define L12619 "#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
-#define P3430 L753 L3504 L12483 L12484 L12610 L12611 L12612 L12613 L12614 L12615 L12616 L4863 L4398 L12617 L1976 \
-L1977 L1978 L1610 L1979 L1980 L1981 L6 L12618 L12619 L9
-#define L12620 "    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,\n"
-#define L12621 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 0.0f,\n"
-#define L12622 "    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.25f, 0.25f, 0.0f,\n"
-#define L12623 "    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 0.125f, (-0.125f), 1.0f,\n"
-#define L12624 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 1.0f,\n"
-#define P3431 L4405 L4406 L627 L12521 L627 L12522 L2029 L4413 L1449 L12455 L627 L12533 L2029 L4413 L1449 \
-L12534 L627 L4570 L627 L4571 L627 L4572 L627 L4573 L2029 L4413 L1449 L12535 L627 L12620 L627 \
-L12621 L627 L12622 L627 L12623 L2029 L4413 L1449 L12544 L627 L12620 L627 L12624 L2029 L4413 L2333 \
-L4414 L3894 L12493 L3894 L12553 L3894 L12578 L3894 L12579 L3894 L12580 L20 L9
-#define L12625 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
-#define L12626 "    if (6 < side_x) d6 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 6) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
-#define L12627 "    if (7 < side_x) d7 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 7) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
-#define L12628 "    t0 = d0 + d1 + d2 + d3 + d4 + d5 + d6;\n"
-#define L12629 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;\n"
-#define L12630 "    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;\n"
-#define L12631 "    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;\n"
-#define L12632 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;\n"
-#define P3432 L12625 L11 L4473 L786 L3521 L4575 L12524 L4476 L12583 L4478 L4479 L12584 L2333 L4481 L2333 \
-L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2333 L12585 L2333 L12586 L2039 L848 L4487 \
-L12587 L4577 L1037 L4578 L1037 L4579 L1037 L4580 L1037 L4581 L1037 L4582 L1037 L4583 L1037 L12626 \
-L1037 L12627 L20 L3901 L4502 L3901 L4503 L3901 L4504 L3901 L4505 L4508 L12594 L3305 L12525 L3305 \
-L12526 L20 L4508 L12595 L3305 L12596 L20 L4508 L12597 L3305 L4584 L3305 L4585 L3305 L4586 L3305 \
-L4587 L20 L4508 L12598 L3305 L12628 L3305 L12629 L3305 L12630 L3305 L12631 L20 L4508 L12607 L3305 \
-L12628 L3305 L12632 L20 L4588 L4589
-#define L12633 "if (0 < args_tile_w && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
-#define L12634 "if (1 < args_tile_w && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
-#define L12635 "if (2 < args_tile_w && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
-#define L12636 "if (3 < args_tile_w && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
-#define P3433 L4590 L606 L12633 L606 L12634 L606 L12635 L606 L12636 L20
+#define L12530 "#define args_column_slices kiln_i4.y\n"
+#define L12531 "#define args_tile_h kiln_i4.w\n"
+#define P3430 L753 L4389 L755 L4976 L4977 L4978 L12448 L3510 L12449 L4980 L5146 L5147 L5188 L5189 L12450 \
+L5191 L5151 L12530 L5414 L12531 L6343 L6049 L6 L5195 L5196 L9
+#define L12532 "    1.0f,\n"
+#define L12533 "__constant float factors3[] = {\n"
+#define L12534 "__constant float factors4[] = {\n"
+#define L12535 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
+#define L12536 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
+#define L12537 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
+#define L12538 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,\n"
+#define L12539 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,\n"
+#define L12540 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,\n"
+#define L12541 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,\n"
+#define L12542 "    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
+#define L12543 "__constant float factors5[] = {\n"
+#define L12544 "    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),\n"
+#define L12545 "    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),\n"
+#define L12546 "    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),\n"
+#define L12547 "    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,\n"
+#define L12548 "    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,\n"
+#define L12549 "    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,\n"
+#define L12550 "    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,\n"
+#define L12551 "    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,\n"
+#define L12552 "    if (tile == 1 && taps == 1) return factors2[row * 1 + column];\n"
+#define L12553 "    if (tile == 4 && taps == 3) return factors3[row * 3 + column];\n"
+#define L12554 "    if (tile == 4 && taps == 5) return factors4[row * 5 + column];\n"
+#define L12555 "    return factors5[row * 7 + column];\n"
+#define P3431 L4405 L4406 L627 L12451 L627 L12452 L627 L12453 L627 L4412 L2029 L4413 L1449 L12454 L627 \
+L12532 L2029 L4413 L1449 L12533 L627 L4407 L627 L4408 L627 L4409 L627 L4410 L627 L4411 L627 \
+L4412 L2029 L4413 L1449 L12534 L627 L12535 L627 L12536 L627 L12537 L627 L12538 L627 L12539 L627 \
+L12540 L627 L12541 L627 L12542 L2029 L4413 L1449 L12543 L627 L12544 L627 L12545 L627 L12546 L627 \
+L12547 L627 L12548 L627 L12549 L627 L12550 L627 L12551 L2029 L4413 L2333 L4414 L3894 L12455 L3894 \
+L12552 L3894 L12553 L3894 L12554 L3894 L12555 L20 L9
+#define L12556 "__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L12557 "const int side = args_tile_w + args_kernel_w - 1;\n"
+#define L12558 "        for (int kx = 0; kx < args_kernel_w; ++kx) {\n"
+#define L12559 "            value += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *\n"
+#define P3432 L28 L12556 L11 L5154 L786 L4432 L788 L4433 L4434 L4435 L4436 L4437 L4438 L4604 L20 \
+L4440 L12557 L4442 L5464 L12558 L4445 L12559 L4447 L712 L4448 L4449 L630 L4615 L4616 L20 L20
+#define L12560 "#define args_kernel_h kiln_i0.w\n"
+#define L12561 "#define args_tiles_x kiln_i1.x\n"
+#define L12562 "#define args_tile_w kiln_i1.y\n"
+#define L12563 "#define args_pad_left kiln_i2.w\n"
+#define L12564 "#define args_tiles kiln_i4.w\n"
+#define L12565 "#define args_tiles_in_channels kiln_i5.x\n"
+#define L12566 "#define args_tiles_in_offset kiln_i5.y\n"
+#define L12567 "#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L12568 "#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P3433 L753 L3504 L12482 L12560 L12561 L12562 L4730 L4688 L4731 L5442 L5208 L12563 L12428 L12429 L12430 \
+L12431 L12432 L12433 L2507 L12564 L12565 L12566 L6 L12567 L12568 L9
+#define L12569 "    (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f, 0.0f,\n"
+#define L12570 "    0.0f, 1.0f, 1.0f, (-4.25f), (-4.25f), 1.0f, 1.0f, 0.0f,\n"
+#define L12571 "    0.0f, (-1.0f), 1.0f, 4.25f, (-4.25f), (-1.0f), 1.0f, 0.0f,\n"
+#define L12572 "    0.0f, 0.5f, 0.25f, (-2.5f), (-1.25f), 2.0f, 1.0f, 0.0f,\n"
+#define L12573 "    0.0f, (-0.5f), 0.25f, 2.5f, (-1.25f), (-2.0f), 1.0f, 0.0f,\n"
+#define L12574 "    0.0f, 2.0f, 4.0f, (-2.5f), (-5.0f), 0.5f, 1.0f, 0.0f,\n"
+#define L12575 "    0.0f, (-2.0f), 4.0f, 2.5f, (-5.0f), (-0.5f), 1.0f, 0.0f,\n"
+#define L12576 "    0.0f, (-1.0f), 0.0f, 5.25f, 0.0f, (-5.25f), 0.0f, 1.0f,\n"
+#define L12577 "    if (tile == 4 && taps == 3) return factors3[row * 6 + column];\n"
+#define L12578 "    if (tile == 4 && taps == 5) return factors4[row * 8 + column];\n"
+#define L12579 "    return factors5[row * 8 + column];\n"
+#define P3434 L4405 L4406 L627 L12488 L627 L12489 L627 L12490 L627 L12491 L2029 L4413 L1449 L12454 L627 \
+L12532 L2029 L4413 L1449 L12533 L627 L4465 L627 L4466 L627 L4467 L627 L4468 L627 L4469 L627 \
+L4470 L2029 L4413 L1449 L12534 L627 L12569 L627 L12570 L627 L12571 L627 L12572 L627 L12573 L627 \
+L12574 L627 L12575 L627 L12576 L2029 L4413 L1449 L12543 L627 L12569 L627 L12570 L627 L12571 L627 \
+L12572 L627 L12573 L627 L12574 L627 L12575 L627 L12576 L2029 L4413 L2333 L4414 L3894 L12492 L3894 \
+L12552 L3894 L12577 L3894 L12578 L3894 L12579 L20 L9
+#define L12580 "__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L12581 "const int tile = line / (args_tile_h + args_kernel_h - 1), j = line % (args_tile_h + args_kernel_h - 1);\n"
+#define L12582 "const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;\n"
+#define L12583 "const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;\n"
+#define L12584 "float4 d6 = 0.0f;\n"
+#define L12585 "float4 d7 = 0.0f;\n"
+#define L12586 "    const float weight = factor(args_tile_h, args_kernel_h, j, k);\n"
+#define L12587 "    if (6 < side_x) d6 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 6 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
+#define L12588 "    if (7 < side_x) d7 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 7 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);\n"
+#define L12589 "if ((uint)(left + 6 - args_pad_left) >= (uint)args_src_width) d6 = 0.0f;\n"
+#define L12590 "if ((uint)(left + 7 - args_pad_left) >= (uint)args_src_width) d7 = 0.0f;\n"
+#define L12591 "float4 t6 = 0.0f;\n"
+#define L12592 "float4 t7 = 0.0f;\n"
+#define L12593 "if (args_tile_w == 2 && args_kernel_w == 3) {\n"
+#define L12594 "if (args_tile_w == 1 && args_kernel_w == 1) {\n"
+#define L12595 "    t0 = d0;\n"
+#define L12596 "if (args_tile_w == 4 && args_kernel_w == 3) {\n"
+#define P3435 L12580 L11 L4473 L786 L3521 L4474 L12581 L4476 L12582 L4478 L4479 L12583 L2333 L4481 L2333 \
+L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2333 L12584 L2333 L12585 L2039 L848 L4487 \
+L12586 L4489 L1037 L4490 L1037 L4491 L1037 L4492 L1037 L4493 L1037 L4494 L1037 L4495 L1037 L12587 \
+L1037 L12588 L20 L1040 L4496 L1040 L4497 L1040 L4498 L1040 L4499 L1040 L4500 L1040 L4501 L1040 \
+L12589 L1040 L12590 L3901 L4502 L3901 L4503 L3901 L4504 L3901 L4505 L3901 L4506 L3901 L4507 L3901 \
+L12591 L3901 L12592 L4508 L12593 L3305 L12500 L3305 L12501 L3305 L12502 L3305 L12503 L20 L4508 L12594 \
+L3305 L12595 L20 L4508 L12596 L3305 L4510 L3305 L4511 L3305 L4512 L3305 L4513 L3305
+#define L12597 "if (args_tile_w == 4 && args_kernel_w == 5) {\n"
+#define L12598 "    t0 = - d0 + 5.25f * d2 - 5.25f * d4 + d6;\n"
+#define L12599 "    t1 = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;\n"
+#define L12600 "    t2 = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;\n"
+#define L12601 "    t3 = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;\n"
+#define L12602 "    t4 = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;\n"
+#define L12603 "    t5 = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;\n"
+#define L12604 "    t6 = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;\n"
+#define L12605 "    t7 = - d1 + 5.25f * d3 - 5.25f * d5 + d7;\n"
+#define L12606 "if (args_tile_w == 2 && args_kernel_w == 7) {\n"
+#define L12607 "if (6 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 6) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t6);\n"
+#define L12608 "if (7 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 7) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t7);\n"
+#define P3436 L4514 L3305 L4515 L20 L4508 L12597 L3305 L12598 L3305 L12599 L3305 L12600 L3305 L12601 L3305 \
+L12602 L3305 L12603 L3305 L12604 L3305 L12605 L20 L4508 L12606 L3305 L12598 L3305 L12599 L3305 L12600 \
+L3305 L12601 L3305 L12602 L3305 L12603 L3305 L12604 L3305 L12605 L20 L4516 L4517 L1653 L4518 L1653 \
+L4519 L1653 L4520 L1653 L4521 L1653 L4522 L1653 L12607 L1653 L12608 L20
+#define L12609 "#define args_tile_w kiln_i1.x\n"
+#define L12610 "#define args_tiles_y kiln_i1.y\n"
+#define L12611 "#define args_kernel_w kiln_i1.z\n"
+#define L12612 "#define args_kernel_h kiln_i1.w\n"
+#define L12613 "#define args_tiles kiln_i2.x\n"
+#define L12614 "#define args_tiles_out_channels kiln_i2.y\n"
+#define L12615 "#define args_tiles_out_offset kiln_i2.z\n"
+#define L12616 "#define args_dst_width kiln_i3.y\n"
+#define L12617 "#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5\n"
+#define L12618 "#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5\n"
+#define P3437 L753 L3504 L12482 L12483 L12609 L12610 L12611 L12612 L12613 L12614 L12615 L4863 L4398 L12616 L1976 \
+L1977 L1978 L1610 L1979 L1980 L1981 L6 L12617 L12618 L9
+#define L12619 "    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,\n"
+#define L12620 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 0.0f,\n"
+#define L12621 "    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.25f, 0.25f, 0.0f,\n"
+#define L12622 "    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 0.125f, (-0.125f), 1.0f,\n"
+#define L12623 "    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.5f, (-0.5f), 1.0f,\n"
+#define P3438 L4405 L4406 L627 L12520 L627 L12521 L2029 L4413 L1449 L12454 L627 L12532 L2029 L4413 L1449 \
+L12533 L627 L4570 L627 L4571 L627 L4572 L627 L4573 L2029 L4413 L1449 L12534 L627 L12619 L627 \
+L12620 L627 L12621 L627 L12622 L2029 L4413 L1449 L12543 L627 L12619 L627 L12623 L2029 L4413 L2333 \
+L4414 L3894 L12492 L3894 L12552 L3894 L12577 L3894 L12578 L3894 L12579 L20 L9
+#define L12624 "__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)\n"
+#define L12625 "    if (6 < side_x) d6 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 6) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
+#define L12626 "    if (7 < side_x) d7 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 7) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));\n"
+#define L12627 "    t0 = d0 + d1 + d2 + d3 + d4 + d5 + d6;\n"
+#define L12628 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;\n"
+#define L12629 "    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;\n"
+#define L12630 "    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;\n"
+#define L12631 "    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;\n"
+#define P3439 L12624 L11 L4473 L786 L3521 L4575 L12523 L4476 L12582 L4478 L4479 L12583 L2333 L4481 L2333 \
+L4482 L2333 L4483 L2333 L4484 L2333 L4485 L2333 L4486 L2333 L12584 L2333 L12585 L2039 L848 L4487 \
+L12586 L4577 L1037 L4578 L1037 L4579 L1037 L4580 L1037 L4581 L1037 L4582 L1037 L4583 L1037 L12625 \
+L1037 L12626 L20 L3901 L4502 L3901 L4503 L3901 L4504 L3901 L4505 L4508 L12593 L3305 L12524 L3305 \
+L12525 L20 L4508 L12594 L3305 L12595 L20 L4508 L12596 L3305 L4584 L3305 L4585 L3305 L4586 L3305 \
+L4587 L20 L4508 L12597 L3305 L12627 L3305 L12628 L3305 L12629 L3305 L12630 L20 L4508 L12606 L3305 \
+L12627 L3305 L12631 L20 L4588 L4589
+#define L12632 "if (0 < args_tile_w && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);\n"
+#define L12633 "if (1 < args_tile_w && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);\n"
+#define L12634 "if (2 < args_tile_w && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);\n"
+#define L12635 "if (3 < args_tile_w && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);\n"
+#define P3440 L4590 L606 L12632 L606 L12633 L606 L12634 L606 L12635 L20

@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P1717, P1718, P3340, P304, P3341};
+static const char *const pieces0[] = {P1717, P1718, P3341, P304, P3342};
 static const kiln_source source1[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
@@ -19,11 +19,11 @@ static const kiln_axis axes4[] = {{"i", 65, 16}};
 static const kiln_format formats5[] = {{11,1},{11,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P1717, P1710, P3340, P308, P3341};
+static const char *const pieces7[] = {P1717, P1710, P3341, P308, P3342};
 static const kiln_source source8[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces7, .piece_count = 5}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces10[] = {P1743, P798, P3342, P338, P3343};
+static const char *const pieces10[] = {P1743, P798, P3343, P338, P3344};
 static const kiln_source source11[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces10, .piece_count = 5}};
 static const kiln_slot slots12[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms13[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};

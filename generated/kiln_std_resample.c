@@ -20,7 +20,7 @@
 #undef cubic_a
 #undef exclude_outside
 #undef dst
-static const char *const pieces0[] = {P3175, P3176, P1585, P1471, P3177, P1506, P3178};
+static const char *const pieces0[] = {P3176, P3177, P1585, P1471, P3178, P1506, P3179};
 static const kiln_source source1[] = {{.kernel = "kiln_resample", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 10}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{238,2,0,0},{240,2,4,0},{242,2,8,0},{244,2,12,0},{246,3,0,0},{248,3,4,0},{250,3,8,0},{252,3,12,0},{254,4,0,0},{256,4,4,0},{258,4,8,0},{260,4,12,0},{53,5,0,0},{68,5,4,0},{21,5,8,0},{262,5,12,0},{195,6,0,0},{264,6,4,0},{268,6,8,0},{272,6,12,0},{276,7,0,0},{280,7,4,0},{284,7,8,0},{286,7,12,0},{290,8,0,0},{215,8,4,0},{216,8,8,0},{292,8,12,0},{296,9,0,0},{300,9,4,0},{304,9,8,0},{308,9,12,0},{312,10,0,0},{314,10,4,0},{316,11,0,3},{346,11,4,3},{387,11,8,3},{436,11,12,3},{502,12,0,3},{506,12,4,3},{548,12,8,3}};
@@ -28,7 +28,7 @@ static const kiln_axis axes4[] = {{"i", 214, 1}, {"y", 226, 1}, {"z", 230, 1}, {
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 41, .axes = axes4, .axis_count = 4}};
-static const char *const pieces7[] = {P3175, P3176, P1585, P1471, P3179, P1506, P3178};
+static const char *const pieces7[] = {P3176, P3177, P1585, P1471, P3180, P1506, P3179};
 static const kiln_source source8[] = {{.kernel = "kiln_resample", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 41, .axes = axes4, .axis_count = 4}};

@@ -18,70 +18,70 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char *const pieces0[] = {P3085, P3086, P3087, P3088, P3089, P3090, P3091, P3092, P3093};
-static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 9}};
+static const char *const pieces0[] = {P3085, P3086, P3087, P3088, P3089, P3090, P3091, P3092};
+static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 8}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{899,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_axis axes4[] = {{"segment", 891, 1}, {"top", 175, 16}, {"b", 179, 1}};
 static const kiln_format formats5[] = {{4,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{4,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 24, .axes = axes4, .axis_count = 3, .workgroup = {33, 33, 33}}};
-static const char *const pieces7[] = {P3085, P3086, P3087, P3088, P3089, P3094, P3095, P3096, P3097, P3098};
-static const kiln_source source8[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces7, .piece_count = 10}};
+static const char *const pieces7[] = {P3085, P3086, P3087, P3088, P3093, P3094, P3095, P3096, P3097};
+static const kiln_source source8[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces7, .piece_count = 9}};
 static const kiln_uniform uniforms9[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{1029,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_axis axes10[] = {{"segment", 1023, 1}, {"top", 175, 16}, {"b", 179, 1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms9, .uniform_count = 24, .axes = axes10, .axis_count = 3, .workgroup = {33, 33, 33}}};
-static const char *const pieces12[] = {P3085, P3086, P3087, P3088, P3089, P3094, P3095, P3099, P3100, P3101};
-static const kiln_source source13[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces12, .piece_count = 10}};
+static const char *const pieces12[] = {P3085, P3086, P3087, P3088, P3093, P3094, P3098, P3099, P3100};
+static const kiln_source source13[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces12, .piece_count = 9}};
 static const kiln_uniform uniforms14[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{949,4,12,0},{622,5,0,0},{237,5,4,0},{241,5,8,0},{249,5,12,0},{1121,6,0,0},{171,6,4,0},{175,6,8,0},{229,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_axis axes15[] = {{"segment", 1115, 1}, {"top", 175, 16}, {"b", 179, 1}};
 static const kiln_dispatch dispatches16[] = {
     {.name = "", .source = source13, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms14, .uniform_count = 24, .axes = axes15, .axis_count = 3, .workgroup = {33, 33, 33}}};
-static const char *const pieces17[] = {P3102, P3086, P3087, P3088, P3089, P3103, P3104, P3105, P3106, P3107};
-static const kiln_source source18[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces17, .piece_count = 10}};
+static const char *const pieces17[] = {P3101, P3086, P3087, P3088, P3102, P3103, P3104, P3105, P3106};
+static const kiln_source source18[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces17, .piece_count = 9}};
 static const kiln_uniform uniforms19[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{217,4,12,0},{221,5,0,0},{225,5,4,0},{229,5,8,0},{175,5,12,0},{237,6,0,0},{241,6,4,0},{245,6,8,0},{249,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_axis axes20[] = {{"x", 171, 1}, {"y", 175, 1}, {"b", 179, 1}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source18, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms19, .uniform_count = 24, .axes = axes20, .axis_count = 3}};
-static const char *const pieces22[] = {P3102, P3086, P3087, P3088, P3089, P3103, P3104, P3105, P3106, P3108};
-static const kiln_source source23[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces22, .piece_count = 10}};
+static const char *const pieces22[] = {P3101, P3086, P3087, P3088, P3102, P3103, P3104, P3105, P3107};
+static const kiln_source source23[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces22, .piece_count = 9}};
 static const kiln_axis axes24[] = {{"x", 171, 1}, {"y", 175, 4}, {"b", 179, 1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source23, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms19, .uniform_count = 24, .axes = axes24, .axis_count = 3}};
-static const char *const pieces26[] = {P3109, P3086, P3087, P3088, P3089, P3110, P3104, P3105, P3111, P3107};
-static const kiln_source source27[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces26, .piece_count = 10}};
+static const char *const pieces26[] = {P3108, P3086, P3087, P3088, P3109, P3103, P3104, P3110, P3106};
+static const kiln_source source27[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces26, .piece_count = 9}};
 static const kiln_uniform uniforms28[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{201,4,4,0},{205,4,8,0},{217,4,12,0},{221,5,0,0},{229,5,4,0},{175,5,8,0},{237,5,12,0},{241,6,0,0},{249,6,4,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_dispatch dispatches29[] = {
     {.name = "", .source = source27, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes20, .axis_count = 3}};
-static const char *const pieces30[] = {P3109, P3086, P3087, P3088, P3089, P3110, P3104, P3105, P3111, P3108};
-static const kiln_source source31[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces30, .piece_count = 10}};
+static const char *const pieces30[] = {P3108, P3086, P3087, P3088, P3109, P3103, P3104, P3110, P3107};
+static const kiln_source source31[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces30, .piece_count = 9}};
 static const kiln_dispatch dispatches32[] = {
     {.name = "", .source = source31, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes24, .axis_count = 3}};
-static const char *const pieces33[] = {P3109, P3086, P3087, P3088, P3089, P3112, P3104, P3105, P3113, P3107};
-static const kiln_source source34[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces33, .piece_count = 10}};
+static const char *const pieces33[] = {P3108, P3086, P3087, P3088, P3111, P3103, P3104, P3112, P3106};
+static const kiln_source source34[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces33, .piece_count = 9}};
 static const kiln_dispatch dispatches35[] = {
     {.name = "", .source = source34, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes20, .axis_count = 3}};
-static const char *const pieces36[] = {P3109, P3086, P3087, P3088, P3089, P3112, P3104, P3105, P3113, P3108};
-static const kiln_source source37[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces36, .piece_count = 10}};
+static const char *const pieces36[] = {P3108, P3086, P3087, P3088, P3111, P3103, P3104, P3112, P3107};
+static const kiln_source source37[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces36, .piece_count = 9}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "", .source = source37, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms28, .uniform_count = 22, .axes = axes24, .axis_count = 3}};
-static const char *const pieces39[] = {P3114, P3086, P3115, P3116, P3117, P488, P3118};
+static const char *const pieces39[] = {P3113, P3086, P3114, P3115, P3116, P488, P3117};
 static const kiln_source source40[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces39, .piece_count = 7}};
 static const kiln_uniform uniforms41[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{55,4,4,0},{201,4,8,0},{205,4,12,0},{217,5,0,0},{221,5,4,0},{225,5,8,0},{229,5,12,0},{237,6,0,0},{241,6,4,0},{245,6,8,0},{249,6,12,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_axis axes42[] = {{"i", 171, 1}, {"y", 175, 1}, {"b", 179, 1}};
 static const kiln_dispatch dispatches43[] = {
     {.name = "", .source = source40, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 24, .axes = axes42, .axis_count = 3}};
-static const char *const pieces44[] = {P3119, P3086, P3120, P3121, P3117, P526, P3118};
+static const char *const pieces44[] = {P3118, P3086, P3119, P3120, P3116, P526, P3117};
 static const kiln_source source45[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces44, .piece_count = 7}};
 static const kiln_uniform uniforms46[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{55,4,4,0},{201,4,8,0},{205,4,12,0},{217,5,0,0},{221,5,4,0},{229,5,8,0},{237,5,12,0},{241,6,0,0},{249,6,4,0},{253,7,0,3},{333,7,4,3},{404,7,8,3},{476,7,12,3}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "", .source = source45, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 22, .axes = axes42, .axis_count = 3}};
-static const char *const pieces48[] = {P3119, P3086, P3122, P3123, P3117, P3124, P3118};
+static const char *const pieces48[] = {P3118, P3086, P3121, P3122, P3116, P3123, P3117};
 static const kiln_source source49[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces48, .piece_count = 7}};
 static const kiln_dispatch dispatches50[] = {
     {.name = "", .source = source49, .flags = 3, .slots = slots2, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 22, .axes = axes42, .axis_count = 3}};
-static const char *const pieces51[] = {P3125, P3086, P1086, P3126, P507, P3127};
+static const char *const pieces51[] = {P3124, P3086, P1086, P3125, P507, P3126};
 static const kiln_source source52[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces51, .piece_count = 6}};
 static const kiln_slot slots53[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms54[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
@@ -89,7 +89,7 @@ static const kiln_axis axes55[] = {{"i", 163, 1}, {"y", 175, 1}, {"b", 179, 1}};
 static const kiln_format formats56[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "", .source = source52, .flags = 3, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 32, .axes = axes55, .axis_count = 3}};
-static const char *const pieces58[] = {P3128, P3086, P3129, P1906, P3117, P511, P3130};
+static const char *const pieces58[] = {P3127, P3086, P3128, P1906, P3116, P511, P3129};
 static const kiln_source source59[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces58, .piece_count = 7}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "", .source = source59, .flags = 3, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 32, .axes = axes55, .axis_count = 3}};

@@ -13,105 +13,105 @@
 #undef height
 #undef width
 #undef dst
-static const char *const pieces0[] = {P3131, P3132, P3133, P3089, P3134, P3135, P3136, P3137};
-static const kiln_source source1[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces0, .piece_count = 8}};
+static const char *const pieces0[] = {P3130, P3131, P3132, P3133, P3134, P3135, P3136};
+static const kiln_source source1[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces0, .piece_count = 7}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{117,4,4,0},{14,4,8,0},{147,4,12,0},{154,5,0,0},{121,5,4,0},{8,5,8,0},{183,5,12,0},{190,6,0,0},{660,6,4,0},{376,6,8,0},{233,6,12,0},{237,7,0,0},{245,7,4,0},{603,7,8,0},{231,7,12,0},{247,8,0,3},{265,8,4,3}};
 static const kiln_axis axes4[] = {{"segment", 595, 1}, {"top", 121, 16}, {"b", 125, 1}};
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms3, .uniform_count = 26, .axes = axes4, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces7[] = {P3138, P3132, P3133, P3089, P3090, P3091, P3139, P3093};
-static const kiln_source source8[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces7, .piece_count = 8}};
+static const char *const pieces7[] = {P3137, P3131, P3132, P3089, P3090, P3138, P3092};
+static const kiln_source source8[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_format formats9[] = {{4,1},{0,0},{0,0},{4,1}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms3, .uniform_count = 26, .axes = axes4, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces11[] = {P3131, P3132, P3133, P3089, P3094, P3140, P3141, P3142};
-static const kiln_source source12[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces11, .piece_count = 8}};
+static const char *const pieces11[] = {P3130, P3131, P3132, P3093, P3139, P3140, P3141};
+static const kiln_source source12[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces11, .piece_count = 7}};
 static const kiln_uniform uniforms13[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{117,4,4,0},{14,4,8,0},{147,4,12,0},{154,5,0,0},{121,5,4,0},{8,5,8,0},{183,5,12,0},{190,6,0,0},{660,6,4,0},{376,6,8,0},{233,6,12,0},{237,7,0,0},{245,7,4,0},{732,7,8,0},{231,7,12,0},{247,8,0,3},{265,8,4,3}};
 static const kiln_axis axes14[] = {{"segment", 726, 1}, {"top", 121, 16}, {"b", 125, 1}};
 static const kiln_dispatch dispatches15[] = {
     {.name = "", .source = source12, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms13, .uniform_count = 26, .axes = axes14, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces16[] = {P3138, P3132, P3133, P3089, P3094, P3095, P3096, P3143, P3098};
-static const kiln_source source17[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces16, .piece_count = 9}};
+static const char *const pieces16[] = {P3137, P3131, P3132, P3093, P3094, P3095, P3142, P3097};
+static const kiln_source source17[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces16, .piece_count = 8}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source17, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms13, .uniform_count = 26, .axes = axes14, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces19[] = {P3131, P3132, P3133, P3089, P3094, P3144, P3145, P3146};
-static const kiln_source source20[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces19, .piece_count = 8}};
+static const char *const pieces19[] = {P3130, P3131, P3132, P3093, P3143, P3144, P3145};
+static const kiln_source source20[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces19, .piece_count = 7}};
 static const kiln_uniform uniforms21[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{117,4,4,0},{14,4,8,0},{147,4,12,0},{154,5,0,0},{121,5,4,0},{8,5,8,0},{183,5,12,0},{190,6,0,0},{660,6,4,0},{376,6,8,0},{233,6,12,0},{237,7,0,0},{245,7,4,0},{824,7,8,0},{231,7,12,0},{247,8,0,3},{265,8,4,3}};
 static const kiln_axis axes22[] = {{"segment", 818, 1}, {"top", 121, 16}, {"b", 125, 1}};
 static const kiln_dispatch dispatches23[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms21, .uniform_count = 26, .axes = axes22, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces24[] = {P3138, P3132, P3133, P3089, P3094, P3095, P3099, P3147, P3101};
-static const kiln_source source25[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces24, .piece_count = 9}};
+static const char *const pieces24[] = {P3137, P3131, P3132, P3093, P3094, P3098, P3146, P3100};
+static const kiln_source source25[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces24, .piece_count = 8}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "", .source = source25, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms21, .uniform_count = 26, .axes = axes22, .axis_count = 3, .workgroup = {45, 45, 45}}};
-static const char *const pieces27[] = {P3148, P3132, P3133, P3089, P3149, P3150, P3151, P3152, P3153};
-static const kiln_source source28[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces27, .piece_count = 9}};
+static const char *const pieces27[] = {P3147, P3131, P3132, P3148, P3149, P3150, P3151, P3152};
+static const kiln_source source28[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces27, .piece_count = 8}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms30[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{117,4,4,0},{14,4,8,0},{147,4,12,0},{154,5,0,0},{121,5,4,0},{8,5,8,0},{183,5,12,0},{190,6,0,0},{219,6,4,0},{223,6,8,0},{227,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{247,9,0,3},{265,9,4,3}};
 static const kiln_axis axes31[] = {{"x", 117, 1}, {"y", 121, 1}, {"b", 125, 1}};
 static const kiln_dispatch dispatches32[] = {
     {.name = "", .source = source28, .flags = 3, .slots = slots29, .slot_count = 10, .uniforms = uniforms30, .uniform_count = 27, .axes = axes31, .axis_count = 3}};
-static const char *const pieces33[] = {P3148, P3132, P3133, P3089, P3149, P3150, P3151, P3152, P3154};
-static const kiln_source source34[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces33, .piece_count = 9}};
+static const char *const pieces33[] = {P3147, P3131, P3132, P3148, P3149, P3150, P3151, P3153};
+static const kiln_source source34[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces33, .piece_count = 8}};
 static const kiln_axis axes35[] = {{"x", 117, 1}, {"y", 121, 4}, {"b", 125, 1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "", .source = source34, .flags = 3, .slots = slots29, .slot_count = 10, .uniforms = uniforms30, .uniform_count = 27, .axes = axes35, .axis_count = 3}};
-static const char *const pieces37[] = {P3155, P3132, P3133, P3089, P3103, P3104, P3156, P3106, P3157};
-static const kiln_source source38[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces37, .piece_count = 9}};
+static const char *const pieces37[] = {P3154, P3131, P3132, P3102, P3103, P3155, P3105, P3156};
+static const kiln_source source38[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces37, .piece_count = 8}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "", .source = source38, .flags = 3, .slots = slots29, .slot_count = 10, .uniforms = uniforms30, .uniform_count = 27, .axes = axes31, .axis_count = 3}};
-static const char *const pieces40[] = {P3155, P3132, P3133, P3089, P3103, P3104, P3156, P3106, P3158};
-static const kiln_source source41[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces40, .piece_count = 9}};
+static const char *const pieces40[] = {P3154, P3131, P3132, P3102, P3103, P3155, P3105, P3157};
+static const kiln_source source41[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces40, .piece_count = 8}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source41, .flags = 3, .slots = slots29, .slot_count = 10, .uniforms = uniforms30, .uniform_count = 27, .axes = axes35, .axis_count = 3}};
-static const char *const pieces43[] = {P3159, P3132, P3133, P3089, P3160, P3150, P3151, P3161, P3162};
-static const kiln_source source44[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces43, .piece_count = 9}};
+static const char *const pieces43[] = {P3158, P3131, P3132, P3159, P3149, P3150, P3160, P3161};
+static const kiln_source source44[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces43, .piece_count = 8}};
 static const kiln_uniform uniforms45[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{117,4,4,0},{14,4,8,0},{147,4,12,0},{154,5,0,0},{121,5,4,0},{8,5,8,0},{183,5,12,0},{190,6,0,0},{219,6,4,0},{223,6,8,0},{231,6,12,0},{233,7,0,0},{237,7,4,0},{245,7,8,0},{247,8,0,3},{265,8,4,3}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source44, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes31, .axis_count = 3}};
-static const char *const pieces47[] = {P3159, P3132, P3133, P3089, P3160, P3150, P3151, P3161, P3163};
-static const kiln_source source48[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces47, .piece_count = 9}};
+static const char *const pieces47[] = {P3158, P3131, P3132, P3159, P3149, P3150, P3160, P3162};
+static const kiln_source source48[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces47, .piece_count = 8}};
 static const kiln_dispatch dispatches49[] = {
     {.name = "", .source = source48, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes35, .axis_count = 3}};
-static const char *const pieces50[] = {P3164, P3132, P3133, P3089, P3110, P3104, P3156, P3111, P3165};
-static const kiln_source source51[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces50, .piece_count = 9}};
+static const char *const pieces50[] = {P3163, P3131, P3132, P3109, P3103, P3155, P3110, P3164};
+static const kiln_source source51[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces50, .piece_count = 8}};
 static const kiln_dispatch dispatches52[] = {
     {.name = "", .source = source51, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes31, .axis_count = 3}};
-static const char *const pieces53[] = {P3164, P3132, P3133, P3089, P3110, P3104, P3156, P3111, P3166};
-static const kiln_source source54[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces53, .piece_count = 9}};
+static const char *const pieces53[] = {P3163, P3131, P3132, P3109, P3103, P3155, P3110, P3165};
+static const kiln_source source54[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces53, .piece_count = 8}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source54, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes35, .axis_count = 3}};
-static const char *const pieces56[] = {P3159, P3132, P3133, P3089, P3167, P3150, P3151, P3168, P3162};
-static const kiln_source source57[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces56, .piece_count = 9}};
+static const char *const pieces56[] = {P3158, P3131, P3132, P3166, P3149, P3150, P3167, P3161};
+static const kiln_source source57[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces56, .piece_count = 8}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "", .source = source57, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes31, .axis_count = 3}};
-static const char *const pieces59[] = {P3159, P3132, P3133, P3089, P3167, P3150, P3151, P3168, P3163};
-static const kiln_source source60[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces59, .piece_count = 9}};
+static const char *const pieces59[] = {P3158, P3131, P3132, P3166, P3149, P3150, P3167, P3162};
+static const kiln_source source60[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces59, .piece_count = 8}};
 static const kiln_dispatch dispatches61[] = {
     {.name = "", .source = source60, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes35, .axis_count = 3}};
-static const char *const pieces62[] = {P3164, P3132, P3133, P3089, P3112, P3104, P3156, P3113, P3165};
-static const kiln_source source63[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces62, .piece_count = 9}};
+static const char *const pieces62[] = {P3163, P3131, P3132, P3111, P3103, P3155, P3112, P3164};
+static const kiln_source source63[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces62, .piece_count = 8}};
 static const kiln_dispatch dispatches64[] = {
     {.name = "", .source = source63, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes31, .axis_count = 3}};
-static const char *const pieces65[] = {P3164, P3132, P3133, P3089, P3112, P3104, P3156, P3113, P3166};
-static const kiln_source source66[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces65, .piece_count = 9}};
+static const char *const pieces65[] = {P3163, P3131, P3132, P3111, P3103, P3155, P3112, P3165};
+static const kiln_source source66[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces65, .piece_count = 8}};
 static const kiln_dispatch dispatches67[] = {
     {.name = "", .source = source66, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 25, .axes = axes35, .axis_count = 3}};
-static const char *const pieces68[] = {P3169, P3132, P3133, P3089, P1086, P3150, P3151, P891, P3170};
-static const kiln_source source69[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces68, .piece_count = 9}};
+static const char *const pieces68[] = {P3168, P3131, P3132, P3169, P3149, P3150, P891, P3170};
+static const kiln_source source69[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces68, .piece_count = 8}};
 static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms71[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{589,4,4,0},{591,4,8,0},{593,4,12,0},{117,5,0,0},{14,5,4,0},{147,5,8,0},{154,5,12,0},{121,6,0,0},{8,6,4,0},{183,6,8,0},{190,6,12,0},{344,7,0,0},{353,7,4,0},{219,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{574,8,8,0},{298,8,12,0},{233,9,0,0},{237,9,4,0},{241,9,8,0},{245,9,12,0},{291,10,0,0},{576,10,4,0},{247,11,0,3},{265,11,4,3}};
 static const kiln_axis axes72[] = {{"x", 117, 1}, {"y", 121, 1}, {"s", 582, 1}, {"b", 125, 1}};
 static const kiln_dispatch dispatches73[] = {
     {.name = "", .source = source69, .flags = 3, .slots = slots70, .slot_count = 12, .uniforms = uniforms71, .uniform_count = 36, .axes = axes72, .axis_count = 4}};
-static const char *const pieces74[] = {P3171, P3132, P3133, P3089, P1901, P3104, P3156, P3172, P3173};
-static const kiln_source source75[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces74, .piece_count = 9}};
+static const char *const pieces74[] = {P3171, P3131, P3132, P3172, P3103, P3155, P3173, P3174};
+static const kiln_source source75[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces74, .piece_count = 8}};
 static const kiln_dispatch dispatches76[] = {
     {.name = "", .source = source75, .flags = 3, .slots = slots70, .slot_count = 12, .uniforms = uniforms71, .uniform_count = 36, .axes = axes72, .axis_count = 4}};
-static const char *const pieces77[] = {P3171, P3132, P3133, P3089, P1901, P3104, P3156, P1905, P511, P3174};
-static const kiln_source source78[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces77, .piece_count = 10}};
+static const char *const pieces77[] = {P3171, P3131, P3132, P3172, P3103, P3155, P1905, P511, P3175};
+static const kiln_source source78[] = {{.kernel = "kiln_resize_area", .options = "", .pieces = pieces77, .piece_count = 9}};
 static const kiln_dispatch dispatches79[] = {
     {.name = "", .source = source78, .flags = 3, .slots = slots70, .slot_count = 12, .uniforms = uniforms71, .uniform_count = 36, .axes = axes72, .axis_count = 4}};
 static const kiln_arg args80[] = {

@@ -11,7 +11,7 @@
 
 #undef src
 #undef dst
-static const char *const pieces0[] = {P0, P1, P3210, P3, P3211};
+static const char *const pieces0[] = {P0, P1, P3211, P3, P3212};
 static const kiln_source source1[] = {{.kernel = "kiln_square", .options = "", .pieces = pieces0, .piece_count = 5}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
@@ -19,12 +19,12 @@ static const kiln_axis axes4[] = {{"i", 65, 4}};
 static const kiln_format formats5[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
-static const char *const pieces7[] = {P0, P5, P3212, P7, P3211};
+static const char *const pieces7[] = {P0, P5, P3213, P7, P3212};
 static const kiln_source source8[] = {{.kernel = "kiln_square", .options = "", .pieces = pieces7, .piece_count = 5}};
 static const kiln_axis axes9[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char *const pieces11[] = {P8, P9, P3213, P11, P3214};
+static const char *const pieces11[] = {P8, P9, P3214, P11, P3215};
 static const kiln_source source12[] = {{.kernel = "kiln_square", .options = "", .pieces = pieces11, .piece_count = 5}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};

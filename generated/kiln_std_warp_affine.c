@@ -18,7 +18,7 @@
 #undef border
 #undef border_value
 #undef dst
-static const char *const pieces0[] = {P3354, P1773, P3176, P3149, P3355, P3356, P3357, P3358, P3359, P3360, P3361, P3362, P3363};
+static const char *const pieces0[] = {P3355, P1773, P3177, P3356, P3357, P3358, P3359, P3360, P3361, P3362, P3363, P3364, P3365};
 static const kiln_source source1[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces0, .piece_count = 13}};
 static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms3[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{228,4,4,0},{232,4,8,0},{236,4,12,0},{240,5,0,0},{95,5,4,0},{82,5,8,0},{8,5,12,0},{23,6,0,0},{727,6,4,0},{501,6,8,0},{242,6,12,0},{246,7,0,0},{254,7,4,0},{175,7,8,0},{171,7,12,0},{256,8,0,3},{260,8,4,3},{264,8,8,3},{268,8,12,3},{272,9,0,3},{289,9,4,3},{309,9,8,3},{340,9,12,3},{360,10,0,3},{377,10,4,3}};
@@ -26,94 +26,94 @@ static const kiln_axis axes4[] = {{"left", 720, 256}, {"top", 171, 16}, {"b", 20
 static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches6[] = {
     {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 34, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces7[] = {P3364, P1773, P3176, P3103, P3365, P3366, P3357, P3367, P3359, P3360, P3368, P3095, P3091, P3369};
+static const char *const pieces7[] = {P3366, P1773, P3177, P3367, P3368, P3369, P3359, P3370, P3361, P3362, P3371, P3094, P3090, P3372};
 static const kiln_source source8[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces7, .piece_count = 14}};
 static const kiln_format formats9[] = {{4,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{4,1}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 34, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces11[] = {P3370, P1773, P3176, P3160, P3355, P3356, P3357, P3358, P3359, P3360, P3361, P3140, P3371, P3372};
+static const char *const pieces11[] = {P3373, P1773, P3177, P3374, P3357, P3358, P3359, P3360, P3361, P3362, P3363, P3139, P3375, P3376};
 static const kiln_source source12[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces11, .piece_count = 14}};
 static const kiln_uniform uniforms13[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{228,4,4,0},{232,4,8,0},{240,4,12,0},{95,5,0,0},{82,5,4,0},{8,5,8,0},{23,5,12,0},{727,6,0,0},{501,6,4,0},{242,6,8,0},{246,6,12,0},{254,7,0,0},{175,7,4,0},{171,7,8,0},{256,8,0,3},{260,8,4,3},{264,8,8,3},{268,8,12,3},{272,9,0,3},{289,9,4,3},{309,9,8,3},{340,9,12,3},{360,10,0,3},{377,10,4,3}};
 static const kiln_dispatch dispatches14[] = {
     {.name = "", .source = source12, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms13, .uniform_count = 33, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces15[] = {P3373, P1773, P3176, P3110, P3365, P3366, P3357, P3367, P3359, P3360, P3368, P3095, P3096, P3374, P3375};
+static const char *const pieces15[] = {P3377, P1773, P3177, P3378, P3368, P3369, P3359, P3370, P3361, P3362, P3371, P3094, P3095, P3379, P3380};
 static const kiln_source source16[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces15, .piece_count = 15}};
 static const kiln_dispatch dispatches17[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms13, .uniform_count = 33, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces18[] = {P3376, P1773, P3176, P3377, P3355, P3356, P3357, P3358, P3359, P3360, P3361, P3144, P3378, P3379};
+static const char *const pieces18[] = {P3381, P1773, P3177, P3382, P3357, P3358, P3359, P3360, P3361, P3362, P3363, P3143, P3383, P3384};
 static const kiln_source source19[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces18, .piece_count = 14}};
 static const kiln_uniform uniforms20[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{228,4,4,0},{232,4,8,0},{240,4,12,0},{699,5,0,0},{95,5,4,0},{82,5,8,0},{8,5,12,0},{23,6,0,0},{727,6,4,0},{501,6,8,0},{242,6,12,0},{246,7,0,0},{254,7,4,0},{175,7,8,0},{171,7,12,0},{256,8,0,3},{260,8,4,3},{264,8,8,3},{268,8,12,3},{272,9,0,3},{289,9,4,3},{309,9,8,3},{340,9,12,3},{360,10,0,3},{377,10,4,3}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source19, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms20, .uniform_count = 34, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces22[] = {P3380, P1773, P3176, P3381, P3365, P3366, P3357, P3367, P3359, P3360, P3368, P3095, P3099, P3382, P3383};
+static const char *const pieces22[] = {P3385, P1773, P3177, P3386, P3368, P3369, P3359, P3370, P3361, P3362, P3371, P3094, P3098, P3387, P3388};
 static const kiln_source source23[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces22, .piece_count = 15}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "", .source = source23, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms20, .uniform_count = 34, .axes = axes4, .axis_count = 3, .workgroup = {62, 62, 62}}};
-static const char *const pieces25[] = {P3384, P1773, P3176, P3149, P3355, P3356, P3357, P3358, P3385, P3152, P3386};
+static const char *const pieces25[] = {P3389, P1773, P3177, P3356, P3357, P3358, P3359, P3360, P3390, P3151, P3391};
 static const kiln_source source26[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces25, .piece_count = 11}};
 static const kiln_uniform uniforms27[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{228,4,4,0},{232,4,8,0},{236,4,12,0},{240,5,0,0},{95,5,4,0},{82,5,8,0},{8,5,12,0},{23,6,0,0},{171,6,4,0},{242,6,8,0},{246,6,12,0},{250,7,0,0},{254,7,4,0},{256,8,0,3},{260,8,4,3},{264,8,8,3},{268,8,12,3},{272,9,0,3},{289,9,4,3},{309,9,8,3},{340,9,12,3},{360,10,0,3},{377,10,4,3}};
 static const kiln_axis axes28[] = {{"x", 175, 1}, {"y", 171, 2}, {"b", 204, 1}};
 static const kiln_dispatch dispatches29[] = {
     {.name = "", .source = source26, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 32, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces30[] = {P3384, P1773, P3176, P3149, P3355, P3356, P3357, P3358, P3385, P3152, P3387};
+static const char *const pieces30[] = {P3389, P1773, P3177, P3356, P3357, P3358, P3359, P3360, P3390, P3151, P3392};
 static const kiln_source source31[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces30, .piece_count = 11}};
 static const kiln_axis axes32[] = {{"x", 175, 1}, {"y", 171, 4}, {"b", 204, 1}};
 static const kiln_dispatch dispatches33[] = {
     {.name = "", .source = source31, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 32, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces34[] = {P3388, P1773, P3176, P3103, P3365, P3366, P3357, P3367, P3385, P3106, P3389};
+static const char *const pieces34[] = {P3393, P1773, P3177, P3367, P3368, P3369, P3359, P3370, P3390, P3105, P3394};
 static const kiln_source source35[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces34, .piece_count = 11}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "", .source = source35, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 32, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces37[] = {P3388, P1773, P3176, P3103, P3365, P3366, P3357, P3367, P3385, P3106, P3390};
+static const char *const pieces37[] = {P3393, P1773, P3177, P3367, P3368, P3369, P3359, P3370, P3390, P3105, P3395};
 static const kiln_source source38[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces37, .piece_count = 11}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "", .source = source38, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 32, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces40[] = {P3391, P1773, P3176, P3160, P3355, P3356, P3357, P3358, P3385, P3161, P3392};
+static const char *const pieces40[] = {P3396, P1773, P3177, P3374, P3357, P3358, P3359, P3360, P3390, P3160, P3397};
 static const kiln_source source41[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces40, .piece_count = 11}};
 static const kiln_slot slots42[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms43[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{228,4,4,0},{232,4,8,0},{240,4,12,0},{95,5,0,0},{82,5,4,0},{8,5,8,0},{23,5,12,0},{171,6,0,0},{242,6,4,0},{246,6,8,0},{254,6,12,0},{256,7,0,3},{260,7,4,3},{264,7,8,3},{268,7,12,3},{272,8,0,3},{289,8,4,3},{309,8,8,3},{340,8,12,3},{360,9,0,3},{377,9,4,3}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "", .source = source41, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces45[] = {P3391, P1773, P3176, P3160, P3355, P3356, P3357, P3358, P3385, P3161, P3393};
+static const char *const pieces45[] = {P3396, P1773, P3177, P3374, P3357, P3358, P3359, P3360, P3390, P3160, P3398};
 static const kiln_source source46[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces45, .piece_count = 11}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "", .source = source46, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces48[] = {P3394, P1773, P3176, P3110, P3365, P3366, P3357, P3367, P3385, P3111, P3395};
+static const char *const pieces48[] = {P3399, P1773, P3177, P3378, P3368, P3369, P3359, P3370, P3390, P3110, P3400};
 static const kiln_source source49[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces48, .piece_count = 11}};
 static const kiln_dispatch dispatches50[] = {
     {.name = "", .source = source49, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces51[] = {P3394, P1773, P3176, P3110, P3365, P3366, P3357, P3367, P3385, P3111, P3396};
+static const char *const pieces51[] = {P3399, P1773, P3177, P3378, P3368, P3369, P3359, P3370, P3390, P3110, P3401};
 static const kiln_source source52[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces51, .piece_count = 11}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source52, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces54[] = {P3391, P1773, P3176, P3167, P3355, P3356, P3357, P3358, P3385, P3168, P3392};
+static const char *const pieces54[] = {P3396, P1773, P3177, P3402, P3357, P3358, P3359, P3360, P3390, P3167, P3397};
 static const kiln_source source55[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces54, .piece_count = 11}};
 static const kiln_dispatch dispatches56[] = {
     {.name = "", .source = source55, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces57[] = {P3391, P1773, P3176, P3167, P3355, P3356, P3357, P3358, P3385, P3168, P3393};
+static const char *const pieces57[] = {P3396, P1773, P3177, P3402, P3357, P3358, P3359, P3360, P3390, P3167, P3398};
 static const kiln_source source58[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces57, .piece_count = 11}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces60[] = {P3394, P1773, P3176, P3112, P3365, P3366, P3357, P3367, P3385, P3113, P3395};
+static const char *const pieces60[] = {P3399, P1773, P3177, P3403, P3368, P3369, P3359, P3370, P3390, P3112, P3400};
 static const kiln_source source61[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces60, .piece_count = 11}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "", .source = source61, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes28, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces63[] = {P3394, P1773, P3176, P3112, P3365, P3366, P3357, P3367, P3385, P3113, P3396};
+static const char *const pieces63[] = {P3399, P1773, P3177, P3403, P3368, P3369, P3359, P3370, P3390, P3112, P3401};
 static const kiln_source source64[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces63, .piece_count = 11}};
 static const kiln_dispatch dispatches65[] = {
     {.name = "", .source = source64, .flags = 3, .slots = slots42, .slot_count = 10, .uniforms = uniforms43, .uniform_count = 30, .axes = axes32, .axis_count = 3, .workgroup = {208, 34, 62}}};
-static const char *const pieces66[] = {P3397, P1773, P3176, P1086, P3355, P3356, P3357, P3358, P3385, P891, P3398};
+static const char *const pieces66[] = {P3404, P1773, P3177, P1086, P3357, P3358, P3359, P3360, P3390, P891, P3405};
 static const kiln_source source67[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces66, .piece_count = 11}};
 static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms69[] = {{210,2,0,0},{212,2,4,0},{214,2,8,0},{216,2,12,0},{218,3,0,0},{220,3,4,0},{222,3,8,0},{224,3,12,0},{226,4,0,0},{714,4,4,0},{716,4,8,0},{718,4,12,0},{469,5,0,0},{478,5,4,0},{228,5,8,0},{232,5,12,0},{236,6,0,0},{240,6,4,0},{699,6,8,0},{95,6,12,0},{82,7,0,0},{8,7,4,0},{23,7,8,0},{171,7,12,0},{423,8,0,0},{242,8,4,0},{246,8,8,0},{250,8,12,0},{254,9,0,0},{416,9,4,0},{701,9,8,0},{256,10,0,3},{260,10,4,3},{264,10,8,3},{268,10,12,3},{272,11,0,3},{289,11,4,3},{309,11,8,3},{340,11,12,3},{360,12,0,3},{377,12,4,3}};
 static const kiln_axis axes70[] = {{"x", 175, 1}, {"y", 171, 1}, {"s", 707, 1}, {"b", 204, 1}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source67, .flags = 3, .slots = slots68, .slot_count = 13, .uniforms = uniforms69, .uniform_count = 41, .axes = axes70, .axis_count = 4, .workgroup = {208, 34, 62}}};
-static const char *const pieces72[] = {P3399, P1773, P3176, P1901, P3365, P3366, P3357, P3367, P3385, P3172, P3400};
+static const char *const pieces72[] = {P3406, P1773, P3177, P1901, P3368, P3369, P3359, P3370, P3390, P3173, P3407};
 static const kiln_source source73[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces72, .piece_count = 11}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .flags = 3, .slots = slots68, .slot_count = 13, .uniforms = uniforms69, .uniform_count = 41, .axes = axes70, .axis_count = 4, .workgroup = {208, 34, 62}}};
-static const char *const pieces75[] = {P3399, P1773, P3176, P1901, P3365, P3366, P3357, P3367, P3385, P1905, P511, P3401};
+static const char *const pieces75[] = {P3406, P1773, P3177, P1901, P3368, P3369, P3359, P3370, P3390, P1905, P511, P3408};
 static const kiln_source source76[] = {{.kernel = "kiln_warp_affine", .options = "", .pieces = pieces75, .piece_count = 12}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "", .source = source76, .flags = 3, .slots = slots68, .slot_count = 13, .uniforms = uniforms69, .uniform_count = 41, .axes = axes70, .axis_count = 4, .workgroup = {208, 34, 62}}};

@@ -81,9 +81,9 @@ variants:
     name: tiles_1
     classes: [gpu]
     when: [separable, src.channels == 1]
-    params: &tile_params {team: 64, line_length: 192}
-    let: &tile_let {span: line_length + 1 - window_x}
-    grid: &tile_grid {lane: "ceil_div(dst.width, span) * team", level: "ceil_div(dst.height, 4)", s: dst.slices, b: dst.batch}
+    params: {team: 64, line_length: 192}
+    let: {span: line_length + 1 - window_x}
+    grid: {lane: "ceil_div(dst.width, span) * team", level: "ceil_div(dst.height, 4)", s: dst.slices, b: dst.batch}
     guard: false
     workgroup: [team, 1, 1]
     template: kernels/filter/tiles.cl

@@ -169,10 +169,10 @@ variants:
         template: kernels/attention/decode/merge.cl
   - <<: *teams
     name: decode_128
-    params: {<<: *teams_params, least: 64, most: 128, lanes: 16, head_threads: 256, short: 256}
+    params: {<<: *teams_params, least: 64, most: 128, lanes: 16, short: 256}
   - <<: *teams
     name: decode_256
-    params: {<<: *teams_params, least: 128, most: 256, lanes: 32, head_threads: 256, short: 128}
+    params: {<<: *teams_params, least: 128, most: 256, lanes: 32, short: 128}
 
   - <<: *phases
     name: decode

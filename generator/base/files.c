@@ -147,10 +147,15 @@ const char *path_resolve(arena *pool, const char *path)
     return resolve(pool, path, &links_left);
 }
 
+const char *path_resolve_folder(arena *pool, const char *path)
+{
+    return path_join(pool, path_resolve(pool, path_folder(pool, path)), path_name(path));
+}
+
 const char *path_from(arena *pool, const char *folder, const char *file)
 {
     const char *from = path_join(pool, path_resolve(pool, folder), "");
-    const char *to = path_join(pool, path_resolve(pool, path_folder(pool, file)), path_name(file));
+    const char *to = path_resolve_folder(pool, file);
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         if (from[i] == '/') shared = i + 1;

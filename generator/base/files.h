@@ -31,8 +31,9 @@ const char *path_name(const char *path);
 bool path_ends_with(const char *path, const char *suffix);
 /* Absolute, with its links followed, whether or not the file exists yet. */
 const char *path_resolve(arena *pool, const char *path);
-/* The way from a folder to a file, which keeps its own name even if it is a link. Absolute if they
- * have only the root in common. */
+/* The same, but the file keeps its own name even if it is a link. */
+const char *path_resolve_folder(arena *pool, const char *path);
+/* The way from a folder to that. Absolute if they have only the root in common. */
 const char *path_from(arena *pool, const char *folder, const char *file);
 /* Whether both name one file, which need not exist yet. */
 bool path_same(const char *a, const char *b);

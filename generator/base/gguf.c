@@ -2,7 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/files.h"
-#include "kiln_code.h"
+#include "kiln_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,9 +64,7 @@ static uint64_t take_number(reader *in, size_t size)
 {
     uint8_t bytes[8] = {0};
     take(in, bytes, size);
-    uint64_t number = 0;
-    for (size_t i = 0; i < size; i++) number |= (uint64_t)bytes[i] << 8 * i;
-    return number;
+    return kiln_word_at(bytes);
 }
 
 /* Keeps the start of a string, with `?` for each byte that would control a terminal. */
@@ -127,12 +125,9 @@ static gguf_setting take_setting(reader *in, map *seen)
         uint32_t bits;
         float real;
     } narrow = {(uint32_t)bits};
-    const union {
-        uint64_t bits;
-        double real;
-    } wide = {bits};
-    if (type == TYPE_F32 || type == TYPE_F64)
-        return (gguf_setting){key, GGUF_REAL, .real = type == TYPE_F32 ? narrow.real : wide.real};
+    if (type == TYPE_F32) return (gguf_setting){key, GGUF_REAL, .real = narrow.real};
+    if (type == TYPE_F64)
+        return (gguf_setting){key, GGUF_REAL, .real = kiln_code_real((int64_t)bits)};
     const uint64_t sign = type_is_signed[type] ? UINT64_C(1) << (8 * type_sizes[type] - 1) : 0;
     return (gguf_setting){key, type == TYPE_BOOL ? GGUF_BOOLEAN : GGUF_INTEGER,
                           .integer = (int64_t)((bits ^ sign) - sign)};
@@ -271,14 +266,6 @@ bool gguf_matches(const char *path)
     return starts;
 }
 
-static int64_t field_of(lua_State *lua, const char *key)
-{
-    lua_getfield(lua, -1, key);
-    const int64_t number = lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
-    return number;
-}
-
 /* Called with the module and the list to fill. */
 static int list_formats(lua_State *lua)
 {
@@ -287,9 +274,9 @@ static int list_formats(lua_State *lua)
     luaL_checktype(lua, 1, LUA_TTABLE);
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) {
         if (lua_type(lua, -2) != LUA_TSTRING || !lua_istable(lua, -1)) continue;
-        const gguf_format made = {arena_format(pool, "%s", lua_tostring(lua, -2)),
-                                  field_of(lua, "id"), field_of(lua, "elements"),
-                                  field_of(lua, "bytes")};
+        const gguf_format made = {
+            arena_format(pool, "%s", lua_tostring(lua, -2)), sandbox_get_integer(lua, "id"),
+            sandbox_get_integer(lua, "elements"), sandbox_get_integer(lua, "bytes")};
         if (made.elements < 1 || made.bytes < 1)
             return luaL_error(lua, "the format '%s' needs its elements and bytes", made.name);
         PUSH(pool, *out, made);

@@ -55,7 +55,15 @@ int sandbox_exceed(lua_State *lua, const char *format, ...) PRINTF_LIKE(2, 3);
 /* For a C function: unwinds to the nearest sandbox_call, which fails with no further message. */
 int sandbox_abandon(lua_State *lua);
 
-/* These set a field of the table at the top of the stack. */
+/* These get or set a field of the table at the top of the stack. */
+static inline lua_Integer sandbox_get_integer(lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    const lua_Integer value = lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return value;
+}
+
 static inline void sandbox_set_text(lua_State *lua, const char *key, const char *value)
 {
     lua_pushstring(lua, value);

@@ -79,8 +79,7 @@ static bool read_axis(build *b, const node *name, const node *written, int index
 
     lua_State *lua = b->g->box.lua;
     lua_newtable(lua);
-    lua_pushstring(lua, out->name);
-    lua_setfield(lua, -2, "name");
+    sandbox_set_text(lua, "name", out->name);
     set_operand(b, out->name, "start",
                 windowed ? expr_leaf(in, KILN_OP_WINDOW_START, index) : expr_integer(in, 0), false);
     set_operand(b, out->name, "count",

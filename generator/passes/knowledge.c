@@ -14,14 +14,6 @@ static const char *string_field(gen *g, lua_State *lua, const char *key)
     return value;
 }
 
-static int64_t integer_field(lua_State *lua, const char *key)
-{
-    lua_getfield(lua, -1, key);
-    const int64_t value = lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
-    return value;
-}
-
 static bool boolean_field(lua_State *lua, const char *key)
 {
     lua_getfield(lua, -1, key);
@@ -60,7 +52,7 @@ static void read_class(gen *g, lua_State *lua, class_defaults *out)
     for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
         sample_device device = {.lacks = set_field(lua, "lacks", &names_features)};
         for (int figure = 0; figure < KILN_FIGURE_END; figure++)
-            device.figures[figure] = integer_field(lua, names_figures.names[figure]);
+            device.figures[figure] = sandbox_get_integer(lua, names_figures.names[figure]);
         PUSH(&g->pool, out->devices, device);
     }
     lua_pop(lua, 2);
@@ -75,7 +67,7 @@ static void read_entry(gen *g, lua_State *lua)
                  name, (kiln_kind)member(lua, &names_kinds, string_field(g, lua, "host")),
                  (kiln_storage)member(lua, &names_storages, string_field(g, lua, "storage")),
                  string_field(g, lua, "keys"), string_field(g, lua, "encoding"),
-                 integer_field(lua, "channel_multiple")});
+                 sandbox_get_integer(lua, "channel_multiple")});
     } else if (!strcmp(is, "quantised")) {
         PUSH(&g->pool, g->known.quantised,
              (quantised_type){name,

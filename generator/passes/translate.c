@@ -66,14 +66,6 @@ typedef struct translator {
     finding refusal;
 } translator;
 
-static lua_Integer integer_field(lua_State *lua, const char *key)
-{
-    lua_getfield(lua, -1, key);
-    const lua_Integer value = lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
-    return value;
-}
-
 static const char *text_field(lua_State *lua, arena *pool, const char *key)
 {
     lua_getfield(lua, -1, key);
@@ -94,14 +86,14 @@ static void read_shader(lua_State *lua, build *b, translation *out)
         lua_rawgeti(lua, -1, (lua_Integer)i + 1);
         resources[i].kind =
             (uint8_t)names_find(&names_resources, text_field(lua, &b->pool, "kind"));
-        resources[i].binding = (uint8_t)integer_field(lua, "binding");
+        resources[i].binding = (uint8_t)sandbox_get_integer(lua, "binding");
         lua_pop(lua, 1);
     }
     out->shader = NEW(&b->g->pool, kiln_shader, 1);
-    *out->shader = (kiln_shader){.flags = (uint16_t)integer_field(lua, "flags"),
+    *out->shader = (kiln_shader){.flags = (uint16_t)sandbox_get_integer(lua, "flags"),
                                  .resource_count = (uint16_t)count,
-                                 .vector_count = (uint16_t)integer_field(lua, "vector_count"),
-                                 .shared_bytes = (uint32_t)integer_field(lua, "shared_bytes"),
+                                 .vector_count = (uint16_t)sandbox_get_integer(lua, "vector_count"),
+                                 .shared_bytes = (uint32_t)sandbox_get_integer(lua, "shared_bytes"),
                                  .resources = GEN_INTERN(b->g, resources, count)};
     lua_getfield(lua, -1, "matrix");
     for (int i = 0; i < 3; i++) {
@@ -124,7 +116,7 @@ static int call_module(lua_State *lua)
     lua_pushinteger(lua, (lua_Integer)t->optional);
     lua_call(lua, 3, 1);
     t->refusal.message = text_field(lua, &t->b->pool, "refusal");
-    t->refusal.at = (origin)integer_field(lua, "at");
+    t->refusal.at = (origin)sandbox_get_integer(lua, "at");
     if (!t->refusal.message) read_shader(lua, t->b, t->out);
     return 0;
 }

@@ -73,8 +73,7 @@ static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
 /* Build tools drop `..` and the name before it, which goes astray where that is a link. */
 static const char *dependency_of(arena *pool, const char *path)
 {
-    if (!strstr(path, "/../")) return path;
-    return path_join(pool, path_resolve(pool, path_folder(pool, path)), path_name(path));
+    return strstr(path, "/../") ? path_resolve_folder(pool, path) : path;
 }
 
 bool weights_open(gen *g, const spec *pipeline, weights_file *out)

@@ -41,6 +41,12 @@ def rgb_to_yuv(rgb, standard=601, full_range=False, average=False):
     return yuv[..., :1], chroma if white == 1 else chroma.clip(0, white)
 
 
+def planes(form, luma, chroma):
+    if form == "i420":
+        return {"luma": luma, "u": chroma[..., :1], "v": chroma[..., 1:]}
+    return {"luma": luma, "chroma": chroma[..., :: 1 if form == "nv12" else -1]}
+
+
 def srgb_to_linear(v):
     return np.where(v <= 0.04045, v / 12.92, (np.abs(v + 0.055) / 1.055) ** 2.4)
 

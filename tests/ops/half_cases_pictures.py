@@ -2,6 +2,7 @@
 
 import colour_formulas as formulas
 import numpy as np
+from colour_formulas import planes
 from half_cases import case
 from harness import View, rand
 
@@ -48,12 +49,6 @@ def demosaic(x):
 def shifted(x):
     """A quarter of a pixel to the left."""
     return filtered([0, 0.75, 0.25], [0, 1, 0])(x)
-
-
-def planes(form, luma, chroma):
-    if form == "i420":
-        return {"luma": luma, "u": chroma[..., :1], "v": chroma[..., 1:]}
-    return {"luma": luma, "chroma": chroma[..., :: 1 if form == "nv12" else -1]}
 
 
 def yuv(form):

@@ -6,6 +6,7 @@ import unittest
 import colour_formulas as formulas
 import harness
 import numpy as np
+from colour_formulas import planes
 from harness import Config, View, rand, refuses, some, spec
 from pictures import cv2, near, picture, pitched, white
 
@@ -78,12 +79,6 @@ class Channels(unittest.TestCase):
     def test_swap(self):
         self.agree("rgb_to_bgr", "RGB2BGR", 3)
         self.agree("bgr_to_rgb", "BGRA2RGBA", 4)
-
-
-def planes(form, luma, chroma):
-    if form == "i420":
-        return {"luma": luma, "u": chroma[..., :1], "v": chroma[..., 1:]}
-    return {"luma": luma, "chroma": chroma[..., :: 1 if form == "nv12" else -1]}
 
 
 class Yuv(unittest.TestCase):

@@ -61,7 +61,6 @@ KILN_INLINE covered cover_y(KILN_PARAMS, int d) {
   return c;
 }
 
-KILN_INLINE float share_of(covered c, int i) { return i == c.first ? c.head : i == c.last ? c.tail : c.whole; }
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {

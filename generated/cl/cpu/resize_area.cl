@@ -60,7 +60,6 @@ KILN_INLINE covered cover_y(KILN_PARAMS, int d) {
   return c;
 }
 
-KILN_INLINE float share_of(covered c, int i) { return i == c.first ? c.head : i == c.last ? c.tail : c.whole; }
 
 typedef struct __attribute__((packed)) { float16 all; } unaligned;
 

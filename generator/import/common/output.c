@@ -41,9 +41,14 @@ static bool compiles(const import_draft *draft)
            REPORT_FAILURE("%s: the standard library cannot run those steps", draft->model);
 }
 
+bool import_cannot_write(const char *path)
+{
+    return REPORT_FAILURE("cannot write %s: %s", path, strerror(errno));
+}
+
 static bool move(const char *from, const char *to)
 {
-    return rename(from, to) == 0 || REPORT_FAILURE("cannot write %s: %s", to, strerror(errno));
+    return rename(from, to) == 0 || import_cannot_write(to);
 }
 
 static bool write_depfile(arena *pool, const depfile_request *depfile, string_list inputs)
@@ -52,8 +57,7 @@ static bool write_depfile(arena *pool, const depfile_request *depfile, string_li
         return REPORT_FAILURE("--depfile names the input '%s'; choose another file", depfile->path);
     text rule = {.pool = pool};
     depfile_rule(&rule, depfile, inputs.items, inputs.count);
-    return file_write(depfile->path, rule.bytes, rule.size) ||
-           REPORT_FAILURE("cannot write %s: %s", depfile->path, strerror(errno));
+    return file_write(depfile->path, rule.bytes, rule.size) || import_cannot_write(depfile->path);
 }
 
 static bool check_outputs(arena *pool, const importer *kind, const char *spec, const char *weights,

@@ -31,5 +31,7 @@ typedef struct importer {
 
 /* False if a fault was reported. */
 bool import_run(const importer *kind, const import_request *request, const void *options);
+/* Reports that, with errno's cause, and returns false. */
+bool import_cannot_write(const char *path);
 
 #endif

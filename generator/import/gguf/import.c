@@ -90,8 +90,7 @@ static bool run(sandbox *box, const gguf_options *options, const import_draft *d
     const char *text = lua_tolstring(lua, -2, &size), *caution = lua_tostring(lua, -1);
     if (!lua_toboolean(lua, -3)) return REPORT_FAILURE("%s: %s", draft->model, text);
     if (caution) report_as("warning", "%s: %s", draft->model, caution);
-    return file_write(draft->spec_path, text, size) ||
-           REPORT_FAILURE("cannot write %s: %s", draft->spec_path, strerror(errno));
+    return file_write(draft->spec_path, text, size) || import_cannot_write(draft->spec_path);
 }
 
 static bool convert(const void *options, import_draft *draft)

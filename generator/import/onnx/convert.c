@@ -4,7 +4,6 @@
 #include "base/report.h"
 #include "import/onnx/view.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* What any model may use, whatever its size. */
@@ -23,10 +22,8 @@ static void set_texts(lua_State *lua, const char *key, string_list texts)
 static void push_request(lua_State *lua, const onnx_options *options, const import_draft *draft)
 {
     lua_newtable(lua);
-    lua_pushstring(lua, draft->model);
-    lua_setfield(lua, -2, "path");
-    lua_pushstring(lua, draft->name);
-    lua_setfield(lua, -2, "name");
+    sandbox_set_text(lua, "path", draft->model);
+    sandbox_set_text(lua, "name", draft->name);
     set_texts(lua, "shapes", options->shapes);
     set_texts(lua, "dims", options->dims);
     set_texts(lua, "constants", options->constants);
@@ -74,23 +71,18 @@ static int write_arrays(lua_State *lua)
     return 1;
 }
 
-static bool cannot_write(const char *path)
-{
-    return REPORT_FAILURE("cannot write %s: %s", path, strerror(errno));
-}
-
 /* The header and the arrays are on top of the stack. */
 static bool write_weights(lua_State *lua, const import_draft *draft)
 {
     FILE *file = fopen(draft->weights_path, "wb");
-    if (!file) return cannot_write(draft->weights_path);
+    if (!file) return import_cannot_write(draft->weights_path);
     lua_pushcfunction(lua, write_arrays);
     lua_pushlightuserdata(lua, file);
     lua_rotate(lua, -4, 2);
     const bool ran = lua_pcall(lua, 3, 1, 0) == LUA_OK;
     const bool closed = fclose(file) == 0;
     if (!ran) return REPORT_FAILURE("%s: %s", draft->model, lua_tostring(lua, -1));
-    return (lua_toboolean(lua, -1) && closed) || cannot_write(draft->weights_path);
+    return (lua_toboolean(lua, -1) && closed) || import_cannot_write(draft->weights_path);
 }
 
 static bool run(sandbox *box, const onnx_options *options, const import_draft *draft)
@@ -104,7 +96,7 @@ static bool run(sandbox *box, const onnx_options *options, const import_draft *d
     size_t size = 0;
     const char *text = lua_tolstring(lua, -3, &size);
     if (!lua_toboolean(lua, -4)) return REPORT_FAILURE("%s: %s", draft->model, text);
-    if (!file_write(draft->spec_path, text, size)) return cannot_write(draft->spec_path);
+    if (!file_write(draft->spec_path, text, size)) return import_cannot_write(draft->spec_path);
     return write_weights(lua, draft);
 }
 

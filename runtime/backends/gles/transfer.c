@@ -109,12 +109,9 @@ static kiln_status unmap(kiln_gl_session *s, const kiln_move *move)
 static kiln_status read_now(kiln_gl_session *s, const kiln_move *move)
 {
     const size_t bytes = bytes_of(move);
-    const bool whole = move->part.storage != KILN_STORAGE_DENSE;
     for (size_t at = 0, size; at < bytes; at += size) {
-        kiln_move piece = *move;
-        size = whole || bytes - at < PIECE_BYTES ? bytes - at : PIECE_BYTES;
-        if (!whole) piece.part.size[0] = size;
-        piece.start += at;
+        kiln_move piece = kiln_move_piece(move, at, PIECE_BYTES);
+        size = bytes_of(&piece);
         KILN_TRY(map(s, &piece));
         memcpy((char *)move->host + at, piece.host, size);
         KILN_TRY(unmap(s, &piece));

@@ -26,6 +26,17 @@ static inline size_t kiln_part_bytes(const kiln_footprint *part, uint32_t format
     return (size_t)(part->size[0] * part->size[1] * part->size[2]) * kiln_pixel_bytes(format);
 }
 
+/* What is left of a move after `at` bytes. Of a buffer it has at most `most`; an image goes whole.
+ */
+static inline kiln_move kiln_move_piece(const kiln_move *move, size_t at, size_t most)
+{
+    kiln_move piece = *move;
+    const uint64_t left = move->part.size[0] - at;
+    if (move->part.storage == KILN_STORAGE_DENSE) piece.part.size[0] = left < most ? left : most;
+    piece.start += at;
+    return piece;
+}
+
 /* A kiln_driver's `check_memory`, for an object with these contents. It leaves the place's `root`,
  * `origin`, `skew` and `forbidden` at zero. */
 kiln_status kiln_check_contents(const kiln_contents *contents, const kiln_footprint *footprint,

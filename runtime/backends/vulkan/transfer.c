@@ -158,14 +158,11 @@ static kiln_status read_later(const kiln_move *move)
 /* Through a mapping. A staged buffer goes in pieces, which take turns in one block. */
 static kiln_status move_now(const kiln_move *move)
 {
-    const size_t bytes = bytes_of(move), most = KILN_VK_SMALL_BLOCK / 2;
-    const bool whole = in_place(move) || move->part.storage != KILN_STORAGE_DENSE;
+    const size_t bytes = bytes_of(move), most = in_place(move) ? bytes : KILN_VK_SMALL_BLOCK / 2;
     const bool writing = move->access == KILN_MAP_WRITE;
     for (size_t at = 0, size; at < bytes; at += size) {
-        kiln_move piece = *move;
-        size = whole || bytes - at < most ? bytes - at : most;
-        if (!whole) piece.part.size[0] = size;
-        piece.start += at;
+        kiln_move piece = kiln_move_piece(move, at, most);
+        size = bytes_of(&piece);
         KILN_TRY(kiln_vk_map(&piece));
         char *host = (char *)move->host + at;
         memcpy(writing ? piece.host : host, writing ? host : piece.host, size);

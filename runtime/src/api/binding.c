@@ -100,11 +100,7 @@ void kiln_tensor_destroy(kiln_tensor *tensor)
 
 const char *kiln_tensor_type_name(const kiln_tensor *tensor)
 {
-    if (!tensor) return NULL;
-    const unsigned of = tensor->type;
-    return kiln_nth_name(type_names, of == KILN_UNORM8    ? UNORM8
-                                     : of == KILN_UNORM16 ? UNORM16
-                                                          : of);
+    return tensor ? kiln_type_name(tensor->type) : NULL;
 }
 
 int64_t kiln_tensor_size(const kiln_tensor *tensor, int axis)

@@ -24,5 +24,4 @@ KILN_INLINE covered cover_${name}(KILN_PARAMS, int d) {
 }
 
 % end
-KILN_INLINE float share_of(covered c, int i) { return i == c.first ? c.head : i == c.last ? c.tail : c.whole; }
 % end)
