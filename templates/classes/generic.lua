@@ -27,6 +27,7 @@
 ---@field local_memory boolean Staging shared data through local memory pays.
 ---@field own_tiles boolean It has tiled products of its own, in place of most portable ones.
 ---@field fma boolean `fma` is one instruction, so a division can be made exact at little cost.
+---@field close_natives boolean `native_exp2` and `native_log2` are within a few last places.
 ---@field mad boolean `mad` is faster than a multiply and an add.
 ---@field prefers_dot boolean `dot` is faster than a chain of multiply-adds.
 
@@ -55,6 +56,7 @@ return {
   local_memory = false,
   own_tiles = false,
   fma = false,
+  close_natives = false,
   mad = false,
   prefers_dot = false,
 }

@@ -9,6 +9,7 @@ return require("derive_class")({
   local_memory = true,
   own_tiles = true,
   fma = true,
+  close_natives = true,
   devices = {
     { compute_units = 132, wave_size = 32, local_memory = 48 << 10 },
     { compute_units = 72, wave_size = 32, local_memory = 48 << 10, lacks = { "wgmma" } },

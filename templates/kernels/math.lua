@@ -156,4 +156,14 @@ return (x < 0.0f ? 0.0f : x) - a * $exp2_bounded($TAIL(a));
 ]]):gsub("LAST", last))
 end
 
+---The quickest form of a built-in function that is close enough for a picture of `element`s. GLSL
+---bounds the error of the `native_` ones. OpenCL does not, and some drivers give only 14 bits.
+---@param name "exp2"|"log2"
+---@param element kiln.Type
+---@return string
+function M.quickest(name, element)
+  local close = element.bits == 8 or native.backend() ~= "opencl" or target.class.close_natives
+  return close and "native_" .. name or name
+end
+
 return M

@@ -234,7 +234,8 @@ sample_shader_test(lavapipe fourier ${some_of_fourier})
 # Filters and warps have a kernel for each window, type and count of channels.
 add_op_test(filters filters Defaults.test_blurs Defaults.test_refusals DRIVER intel)
 add_op_test(warp warp Warps.test_defaults Resizes.test_defaults DRIVER intel)
-add_op_test(filters.some.intel filters Defaults.test_the_others Separable.test_tiles DRIVER intel)
+add_op_test(filters.some.intel filters Defaults.test_the_others Separable.test_tiles
+            Windows.test_bilateral DRIVER intel)
 set_tests_properties(ops.filters.some.intel PROPERTIES LABELS slow)
 foreach(file filters warp)
   foreach(driver IN LISTS shader_drivers ITEMS intel pocl)

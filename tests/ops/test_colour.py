@@ -5,6 +5,7 @@ import unittest
 
 import colour_formulas as formulas
 import harness
+import native
 import numpy as np
 from colour_formulas import planes
 from harness import Config, View, rand, refuses, some, spec
@@ -148,8 +149,16 @@ class Maps(unittest.TestCase):
             layout.near("std/color_matrix", keeping_alpha(mapped, src), 1, **args)
 
     def test_srgb(self):
+        """NVIDIA's class counts on its own driver's `native_log2`, for all but bytes."""
+        own = native.device().device_class
         for name in "srgb_to_linear", "linear_to_srgb":
-            for (dtype, layout), channels in zip(cases(name), itertools.cycle((3, 4, 1, 3, 4))):
+            wide = [(dtype, Layout("mali", 4, 4)) for dtype in TYPES[1:]]
+            fair = [
+                (dtype, layout)
+                for dtype, layout in cases(name)
+                if dtype == "u1" or layout.on.device_class != "nvidia" or own == "nvidia"
+            ]
+            for (dtype, layout), channels in zip(fair + wide, itertools.cycle((3, 4, 1, 3, 4))):
                 src = picture(8, 37, channels, dtype=dtype)
                 src[0, :4, 0] = np.array([0, 0.002, 0.03, 1]) * white(dtype)
                 mapped = getattr(formulas, name)(src.astype("f8") / white(dtype)) * white(dtype)

@@ -18,7 +18,7 @@ const int4 straight = given <= ${float(knee * white)};
 %   if on_cpu then
 const float4 raised = ${fast.exp("float4")}(${fast.log("float4")}(straight ? 1.0f : base) * ${float(power)});
 %   else
-const float4 raised = native_exp2(native_log2(base) * ${float(power)});
+const float4 raised = ${fast.quickest("exp2", args.src.element)}(${fast.quickest("log2", args.src.element)}(base) * ${float(power)});
 %   end
 const float4 mapped = straight ? given * ${float(slope)} : raised * ${float(scale * white)} + ${float(shift * white)};
 in_out_value = (${T})(convert_${T}(${values.round("mapped", args.src.element, 4)}).xyz, in_out_value.w);

@@ -11,7 +11,7 @@ for (int dy = -args.radius; dy <= args.radius; dy++) {
     if (away > args.radius * args.radius) continue;
     const float4 found = args.src.ReadOrZero<float>(bordered(x + dx, args.src.Width(), args.border), row, 0, b);
     const float unlike = dot(fabs(found - centre), (float4)(1)) * args.color_scale;
-    const float share = native_exp2(away * args.space_scale - unlike * unlike);
+    const float share = ${require("kernels.math").quickest("exp2", args.src.element)}(away * args.space_scale - unlike * unlike);
     sum += share * found;
     total += share;
   }

@@ -18,7 +18,7 @@ for (int dy = -args.radius; dy <= args.radius; dy++) {
 %   if lanes > 1 then
       const ${F} share = ${require("kernels.math").exp_negative(F)}((away - unlike * unlike) * M_LN2_F);
 %   else
-      const ${F} share = native_exp2(away - unlike * unlike);
+      const ${F} share = ${require("kernels.math").quickest("exp2", args.src.element)}(away - unlike * unlike);
 %   end
       ${each(("sum%d_# += share * found#"):format(r), ", ")};
       total${r} += share;
