@@ -33,7 +33,8 @@ bool path_ends_with(const char *path, const char *suffix);
 const char *path_resolve(arena *pool, const char *path);
 /* The same, but the file keeps its own name even if it is a link. */
 const char *path_resolve_folder(arena *pool, const char *path);
-/* The way from a folder to that. Absolute if they have only the root in common. */
+/* The way from a folder to a file, as path_resolve_folder gives it. Absolute if they have only the
+ * root in common. */
 const char *path_from(arena *pool, const char *folder, const char *file);
 /* Whether both name one file, which need not exist yet. */
 bool path_same(const char *a, const char *b);

@@ -96,8 +96,10 @@ static void push_parameter(build *b, kiln_slot slot, lua_Integer index)
     lua_State *lua = b->g->box.lua;
     const bool packed = slot.value == KILN_NO_VALUE;
     lua_newtable(lua);
-    lua_pushstring(lua, packed ? names_slots.names[slot.kind] : b->values.items[slot.value].name);
-    lua_setfield(lua, -2, packed ? "vector" : "object");
+    if (packed)
+        sandbox_set_text(lua, "vector", names_slots.names[slot.kind]);
+    else
+        sandbox_set_text(lua, "object", b->values.items[slot.value].name);
     lua_rawseti(lua, -2, index);
 }
 

@@ -1,11 +1,11 @@
 """Colour ops and demosaic, against OpenCV, or against a formula in float64 where it has none."""
 
 import itertools
+import os
 import unittest
 
 import colour_formulas as formulas
 import harness
-import native
 import numpy as np
 from colour_formulas import planes
 from harness import Config, View, rand, refuses, some, spec
@@ -149,20 +149,18 @@ class Maps(unittest.TestCase):
             layout.near("std/color_matrix", keeping_alpha(mapped, src), 1, **args)
 
     def test_srgb(self):
-        """NVIDIA's class counts on its own driver's `native_log2`, for all but bytes."""
-        own = native.device().device_class
+        on_intel = os.environ.get("KILN_TEST_DRIVER") == "intel"
+        deep = [(dtype, Layout("mali", 4, 4)) for dtype in TYPES[1:]]
         for name in "srgb_to_linear", "linear_to_srgb":
-            wide = [(dtype, Layout("mali", 4, 4)) for dtype in TYPES[1:]]
-            fair = [
-                (dtype, layout)
-                for dtype, layout in cases(name)
-                if dtype == "u1" or layout.on.device_class != "nvidia" or own == "nvidia"
-            ]
-            for (dtype, layout), channels in zip(fair + wide, itertools.cycle((3, 4, 1, 3, 4))):
-                src = picture(8, 37, channels, dtype=dtype)
-                src[0, :4, 0] = np.array([0, 0.002, 0.03, 1]) * white(dtype)
-                mapped = getattr(formulas, name)(src.astype("f8") / white(dtype)) * white(dtype)
-                layout.near(f"std/{name}", keeping_alpha(mapped, src), 0.6, src=src)
+            counts = itertools.cycle((3, 4, 1, 3, 4))
+            for (dtype, layout), channels in zip([*cases(name), *deep], counts):
+                with self.subTest(name, dtype=dtype, on=layout.on.device_class):
+                    if on_intel and dtype != "u1" and layout.on.device_class == "nvidia":
+                        self.skipTest("NVIDIA's class needs closer native_ functions than Intel's")
+                    src = picture(8, 37, channels, dtype=dtype)
+                    src[0, :4, 0] = np.array([0, 0.002, 0.03, 1]) * white(dtype)
+                    mapped = getattr(formulas, name)(src.astype("f8") / white(dtype)) * white(dtype)
+                    layout.near(f"std/{name}", keeping_alpha(mapped, src), 0.6, src=src)
 
     def test_lut_of_bytes(self):
         for dtype, layout in cases("lut"):
